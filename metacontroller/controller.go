@@ -1,0 +1,163 @@
+package metacontroller
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Hook is the name of a hook, and the first segment of its route.
+type Hook string
+
+// The hooks of a CompositeController.
+const (
+	Sync      Hook = "sync"
+	Finalize  Hook = "finalize"
+	Customize Hook = "customize"
+)
+
+// HookFunc fills in the response to a request. It returns no error: trouble is a condition.
+type HookFunc[P Object] func(ctx context.Context, req *Request[P], res *Response)
+
+// Controller ties a parent kind to its functions.
+type Controller[P Parent] struct {
+	Parent   Type[P]
+	Children []Resource
+	// Related lists the kinds that Customize asks for, beyond Namespaces and the kinds of Children.
+	Related []Resource
+
+	// Customize names the related objects. Metacontroller caches the answer for each generation, so
+	// it may depend on the spec alone. It is called for invalid specs too.
+	Customize func(parent P) []Rule
+	// Sync is called for a valid spec.
+	Sync HookFunc[P]
+	// Invalid, if set, is called in place of Sync to do what does not depend on the spec.
+	Invalid HookFunc[P]
+	// Finalize is called once the parent's owner has asked to delete it together with its children.
+	// It calls [Response.Finalized], or says in a condition what it waits for.
+	Finalize HookFunc[P]
+}
+
+// Definition is what a CompositeController needs to know about a kind.
+type Definition struct {
+	Parent            Resource
+	Children, Related []Resource
+}
+
+// Name is the CompositeController's name. It is part of the finalizer, and can never change.
+func (d Definition) Name() string { return "statehook-" + d.Parent.Plural }
+
+// Finalizer is the finalizer that Metacontroller puts on each parent.
+func (d Definition) Finalizer() string { return "metacontroller.io/compositecontroller-" + d.Name() }
+
+// Reads lists every kind that may come as a related object.
+func (d Definition) Reads() []Resource {
+	return slices.Concat([]Resource{Namespaces.Resource}, d.Children, d.Related)
+}
+
+// Env is all that a hook knows beyond its request.
+type Env struct {
+	Now  time.Time
+	Rand io.Reader
+}
+
+// LiveEnv is the real clock and real randomness.
+func LiveEnv() Env { return Env{Now: time.Now(), Rand: rand.Reader} }
+
+// Answer is the outcome of a hook call.
+type Answer struct {
+	Body []byte
+	// Parent is "namespace/name".
+	Parent string
+	// Trouble holds the conditions that were set with Hold or Stall.
+	Trouble []metav1.Condition
+}
+
+// Kind is a [Controller] of any parent type.
+type Kind interface {
+	Definition() Definition
+	// Call answers one hook call. An error is [ErrBadRequest] or a bug.
+	Call(ctx context.Context, hook Hook, body []byte, env Env) (Answer, error)
+}
+
+// Definition implements [Kind].
+func (c Controller[P]) Definition() Definition {
+	return Definition{Parent: c.Parent.Resource, Children: c.Children, Related: c.Related}
+}
+
+// Call implements [Kind].
+func (c Controller[P]) Call(ctx context.Context, hook Hook, body []byte, env Env) (Answer, error) {
+	definition := c.Definition()
+	decoded, err := decodeEnvelope(body, definition)
+	if err != nil {
+		return Answer{}, err
+	}
+	req, err := c.newRequest(decoded, env)
+	if err != nil {
+		return Answer{}, err
+	}
+	answer := Answer{Parent: req.Parent.GetNamespace() + "/" + req.Parent.GetName()}
+	var reply any
+	if hook == Customize {
+		reply = customizeReply(definition, req.Observed, c.Customize(req.Parent))
+	} else {
+		res := newResponse(definition, req.Observed, decoded.Parent)
+		if hook == Finalize {
+			c.finalize(ctx, req, res)
+		} else {
+			c.sync(ctx, req, res)
+		}
+		if reply, err = res.reply(); err != nil {
+			return answer, fmt.Errorf("%s hook of %s: %w", hook, c.Parent.Kind, err)
+		}
+		answer.Trouble = res.trouble()
+	}
+	answer.Body, err = json.Marshal(reply, json.Deterministic(true))
+	return answer, err
+}
+
+func (c Controller[P]) newRequest(decoded *envelope, env Env) (*Request[P], error) {
+	parent, _ := c.Parent.newObject().(P)
+	invalid := decoded.Parent.decodeInto(parent)
+	observed := &Observed{
+		Now: env.Now, Rand: env.Rand, parent: parent,
+		children: decoded.Children.index(parent.GetNamespace()),
+		related:  decoded.Related.index(parent.GetNamespace()),
+		managed:  decoded.Controller.Spec.ChildResources,
+	}
+	return &Request[P]{Observed: observed, Parent: parent, Invalid: invalid}, checkChildren(observed.children, parent.GetNamespace())
+}
+
+func (c Controller[P]) sync(ctx context.Context, req *Request[P], res *Response) {
+	if req.Invalid != nil {
+		res.Stall(ConditionSpecValid, ReasonInvalidSpec, "Correct the spec; until then nothing is changed or deleted: %v", req.Invalid)
+	}
+	if res.holdForLeftovers() {
+		return
+	}
+	if req.Invalid == nil {
+		c.Sync(ctx, req, res)
+	} else if c.Invalid != nil {
+		c.Invalid(ctx, req, res)
+	}
+}
+
+func (c Controller[P]) finalize(ctx context.Context, req *Request[P], res *Response) {
+	finalizers := req.Parent.GetFinalizers()
+	switch {
+	case req.Parent.GetDeletionTimestamp() == nil:
+		res.finalizeUntouched("the parent has no deletionTimestamp")
+	case !slices.Contains(finalizers, res.definition.Finalizer()):
+		res.finalizeUntouched("the parent lacks the finalizer " + res.definition.Finalizer())
+	case slices.Contains(finalizers, metav1.FinalizerOrphanDependents) || res.childrenWereOrphaned():
+		res.finalizeUntouched("the parent was deleted with --cascade=orphan")
+	default:
+		c.Finalize(ctx, req, res)
+	}
+}

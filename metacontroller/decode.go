@@ -1,0 +1,167 @@
+package metacontroller
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ErrBadRequest marks a body that is no hook request.
+var ErrBadRequest = errors.New("not a hook request")
+
+func badRequest(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrBadRequest, fmt.Sprintf(format, args...))
+}
+
+type resourceRule struct {
+	APIVersion string `json:"apiVersion"`
+	Resource   string `json:"resource"`
+}
+
+// envelope is the body of any hook call, in hook version v1 or v2.
+type envelope struct {
+	Controller struct {
+		Spec struct {
+			ChildResources []resourceRule `json:"childResources"`
+		} `json:"spec"`
+	} `json:"controller"`
+	Parent   *rawParent `json:"parent"`
+	Children objectSet  `json:"children"`
+	Related  objectSet  `json:"related"`
+}
+
+func decodeEnvelope(body []byte, definition Definition) (*envelope, error) {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return nil, badRequest("the body is empty")
+	}
+	decoded := &envelope{
+		Children: objectSet{resources: definition.Children},
+		Related:  objectSet{resources: definition.Reads(), skipOthers: true},
+	}
+	if err := json.Unmarshal(body, decoded, skipManagedFields); err != nil {
+		return nil, badRequest("%s", describeJSONError(err))
+	}
+	return decoded, decoded.Parent.check(definition.Parent)
+}
+
+// Managed fields are a third of a request, and no hook reads them.
+var skipManagedFields = json.WithUnmarshalers(json.UnmarshalFromFunc(
+	func(decoder *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error { return decoder.SkipValue() }))
+
+// objectSet decodes `children` or `related` straight into typed objects.
+type objectSet struct {
+	resources  []Resource
+	skipOthers bool
+	objects    map[string][]Object
+}
+
+// UnmarshalJSONFrom reads {"Kind.apiVersion": {"key": object}}. The inner keys differ between hook
+// versions, so each object's own metadata identifies it.
+func (s *objectSet) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	s.objects = map[string][]Object{}
+	return eachMember(decoder, func(key string) error {
+		index := slices.IndexFunc(s.resources, func(r Resource) bool { return r.key() == key })
+		if index < 0 && s.skipOthers {
+			return decoder.SkipValue()
+		}
+		s.objects[key] = nil
+		return eachMember(decoder, func(string) error {
+			if index < 0 {
+				// Answering without it would delete it.
+				return requestFault("this parent has no children of that kind")
+			}
+			object := s.resources[index].newObject()
+			if err := json.UnmarshalDecode(decoder, object); err != nil {
+				return err
+			}
+			if object.GetName() == "" {
+				return requestFault("the object has no metadata.name")
+			}
+			s.objects[key] = append(s.objects[key], object)
+			return nil
+		})
+	})
+}
+
+// index sorts the objects for lookup. Namespaced objects without a namespace get the given one.
+func (s *objectSet) index(namespace string) map[string][]Object {
+	for _, resource := range s.resources {
+		objects := s.objects[resource.key()]
+		for _, object := range objects {
+			if !resource.ClusterScoped && object.GetNamespace() == "" {
+				object.SetNamespace(namespace)
+			}
+		}
+		slices.SortFunc(objects, func(a, b Object) int { return compareNames(a, b) })
+	}
+	return s.objects
+}
+
+func checkChildren(children map[string][]Object, namespace string) error {
+	for _, key := range slices.Sorted(maps.Keys(children)) {
+		for i, child := range children[key] {
+			if child.GetNamespace() != namespace {
+				return badRequest("child %s %q is not in the parent's namespace %q", key, child.GetName(), namespace)
+			}
+			if i > 0 && children[key][i-1].GetName() == child.GetName() {
+				return badRequest("child %s %q is listed twice", key, child.GetName())
+			}
+		}
+	}
+	return nil
+}
+
+func compareNames(a, b metav1.Object) int {
+	return cmp.Or(strings.Compare(a.GetNamespace(), b.GetNamespace()), strings.Compare(a.GetName(), b.GetName()))
+}
+
+// eachMember calls read with the decoder before each value of an object. Null is an empty object.
+func eachMember(decoder *jsontext.Decoder, read func(name string) error) error {
+	token, err := decoder.ReadToken()
+	if err != nil || token.Kind() == 'n' {
+		return err
+	}
+	if token.Kind() != '{' {
+		return requestFault("expected an object")
+	}
+	for decoder.PeekKind() != '}' {
+		name, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		if err := read(name.String()); err != nil {
+			return err
+		}
+	}
+	_, err = decoder.ReadToken()
+	return err
+}
+
+// requestFault is a cause that quotes nothing from the body.
+type requestFault string
+
+func (f requestFault) Error() string { return string(f) }
+
+// describeJSONError names the place and the cause, but never the value: it may be a secret.
+func describeJSONError(err error) string {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Sprintf("invalid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return "invalid JSON"
+	}
+	place := cmp.Or(string(semantic.JSONPointer), "the top")
+	if fault, ok := errors.AsType[requestFault](err); ok {
+		return fmt.Sprintf("at %.200s: %s", place, fault)
+	}
+	return fmt.Sprintf("at %.200s: the value has the wrong type or format", place)
+}

@@ -1,0 +1,142 @@
+package metacontroller
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/statehook/statehook/api"
+)
+
+// ControllerUIDLabel is the label by which Metacontroller finds a parent's children.
+const ControllerUIDLabel = "controller-uid"
+
+// Reasons for a false [ConditionChildrenOwned].
+const (
+	ReasonUnclaimedChildren     = "UnclaimedChildren"
+	ReasonWaitingForPredecessor = "WaitingForPredecessor"
+	ReasonNameConflict          = "NameConflict"
+)
+
+// ParentLabel is the label that every child of this kind of parent carries, with the [LabelValue]
+// of the parent's name. Unlike the UID, it survives a restore. Put it on nobody else's objects.
+func (r Resource) ParentLabel() string { return api.KeyPrefix + strings.ToLower(r.Kind) }
+
+// LabelValue returns the name itself if a label can hold it, and else a stand-in that is as distinct.
+func LabelValue(name string) string {
+	if len(validation.IsValidLabelValue(name)) == 0 {
+		return name
+	}
+	return fmt.Sprintf("sha256-%.20x", sha256.Sum256([]byte(name)))
+}
+
+// leftoverRules asks for objects that carry the parent's name, but are not its children.
+func leftoverRules(definition Definition, observed *Observed) []Rule {
+	parent := observed.parent
+	var rules []Rule
+	for _, resource := range definition.Children {
+		if !observed.Manages(resource) {
+			continue
+		}
+		rule := resource.Labelled(parent.GetNamespace(), map[string]string{definition.Parent.ParentLabel(): LabelValue(parent.GetName())})
+		// Sparing the children keeps requests small. During deletion they show whether they were orphaned.
+		if parent.GetDeletionTimestamp() == nil && parent.GetUID() != "" {
+			rule.LabelSelector.MatchExpressions = []metav1.LabelSelectorRequirement{{
+				Key: ControllerUIDLabel, Operator: metav1.LabelSelectorOpNotIn, Values: []string{string(parent.GetUID())},
+			}}
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// leftovers returns the objects that [leftoverRules] found, by "kind/name" as kubectl spells it.
+func (r *Response) leftovers() map[string]Object {
+	parent := r.observed.parent
+	label, value := r.definition.Parent.ParentLabel(), LabelValue(parent.GetName())
+	found := map[string]Object{}
+	for _, resource := range r.definition.Children {
+		for _, object := range r.observed.related[resource.key()] {
+			if object.GetNamespace() == parent.GetNamespace() && object.GetLabels()[label] == value &&
+				find(r.observed.children[resource.key()], object.GetNamespace(), object.GetName()) == nil {
+				found[strings.TrimSuffix(strings.ToLower(resource.Kind)+"."+resource.Group(), ".")+"/"+object.GetName()] = object
+			}
+		}
+	}
+	return found
+}
+
+// holdForLeftovers stops a sync that would generate anew what an earlier parent of this name left
+// behind, as after a restore from backup.
+func (r *Response) holdForLeftovers() bool {
+	parent := r.observed.parent
+	leftovers := r.leftovers()
+	var unclaimed, departing []string
+	for _, name := range slices.Sorted(maps.Keys(leftovers)) {
+		object := leftovers[name]
+		switch owner := metav1.GetControllerOfNoCopy(object); {
+		case owner == nil && object.GetDeletionTimestamp() == nil:
+			unclaimed = append(unclaimed, name)
+		case owner != nil && owner.Kind == r.definition.Parent.Kind && owner.Name == parent.GetName() && owner.UID != parent.GetUID():
+			departing = append(departing, name)
+		}
+	}
+	switch {
+	case len(departing) > 0:
+		r.Hold(ConditionChildrenOwned, ReasonWaitingForPredecessor, "Waiting for Kubernetes to delete or release what still belongs to an earlier %s of this name: %s.",
+			r.definition.Parent.Kind, strings.Join(departing, ", "))
+		r.ResyncAfter(2 * time.Second)
+	case len(unclaimed) > 0:
+		r.Stall(ConditionChildrenOwned, ReasonUnclaimedChildren, "An earlier %s of this name left objects behind, so nothing is generated or run. "+
+			"Delete them to start afresh, or hand them to this one: kubectl -n %s label %s %s=%s --overwrite",
+			r.definition.Parent.Kind, parent.GetNamespace(), strings.Join(unclaimed, " "), ControllerUIDLabel, parent.GetUID())
+	}
+	return len(departing)+len(unclaimed) > 0
+}
+
+// childrenWereOrphaned sees an orphan deletion whose finalizer came and went between two calls.
+func (r *Response) childrenWereOrphaned() bool {
+	for _, object := range r.leftovers() {
+		if object.GetLabels()[ControllerUIDLabel] == string(r.observed.parent.GetUID()) && len(object.GetOwnerReferences()) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// withholdConflicts drops each new child whose name a stranger's object has taken, and each new
+// workload that would use the stranger's. Metacontroller itself would say nothing. It sees only the
+// names that Customize relates.
+func (r *Response) withholdConflicts() {
+	parent := r.observed.parent
+	taken := map[reference]bool{}
+	var names []string
+	for id := range r.wanted {
+		resource := r.definition.Children[id.resource]
+		stranger := find(r.observed.related[resource.key()], parent.GetNamespace(), id.name)
+		if stranger != nil && r.isNew(id) && !metav1.IsControlledBy(stranger, parent) {
+			taken[reference{resource.Kind, id.name}] = true
+			names = append(names, resource.Kind+" "+id.name)
+			delete(r.wanted, id)
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	maps.DeleteFunc(r.wanted, func(id childID, child Object) bool {
+		return r.isNew(id) && slices.ContainsFunc(references(child), func(used reference) bool { return taken[used] })
+	})
+	slices.Sort(names)
+	r.Stall(ConditionChildrenOwned, ReasonNameConflict, "These names are taken by objects that do not belong to this %s: %s. Remove them, or use another name.",
+		r.definition.Parent.Kind, strings.Join(names, ", "))
+}
+
+func (r *Response) isNew(id childID) bool {
+	return find(r.observed.children[r.definition.Children[id.resource].key()], r.observed.parent.GetNamespace(), id.name) == nil
+}

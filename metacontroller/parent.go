@@ -1,0 +1,100 @@
+package metacontroller
+
+import (
+	"cmp"
+	stdjson "encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/statehook/statehook/api"
+)
+
+// Parent is a pointer to a kind that users write.
+type Parent interface {
+	Object
+	api.Parent
+}
+
+// rawParent leaves spec and status undecoded. A fault in the spec is the user's, and gets a
+// condition; a fault anywhere else means that the body is no hook request.
+type rawParent struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Metadata   metav1.ObjectMeta `json:"metadata"`
+	Spec       jsontext.Value    `json:"spec,omitzero"`
+	Status     jsontext.Value    `json:"status,omitzero"`
+}
+
+func (p *rawParent) check(want Resource) error {
+	switch {
+	case p == nil:
+		return badRequest("parent is missing or null")
+	case p.APIVersion != want.APIVersion || p.Kind != want.Kind:
+		return badRequest("parent is of kind %.80q in %.80q, but this route serves %s in %s", p.Kind, p.APIVersion, want.Kind, want.APIVersion)
+	case p.Metadata.Name == "":
+		return badRequest("parent has no metadata.name")
+	}
+	p.Metadata.Namespace = cmp.Or(p.Metadata.Namespace, metav1.NamespaceDefault)
+	return nil
+}
+
+// decodeInto fills parent as far as it can, applies the defaults, and says what is wrong with the spec.
+func (p *rawParent) decodeInto(parent Parent) error {
+	// A status that does not fit is as good as a wiped one.
+	if encoded, err := json.Marshal(rawParent{APIVersion: p.APIVersion, Kind: p.Kind, Status: p.Status}); err == nil {
+		_ = stdjson.Unmarshal(encoded, parent)
+	}
+	if holder, ok := parent.(metav1.ObjectMetaAccessor); ok {
+		if metadata, ok := holder.GetObjectMeta().(*metav1.ObjectMeta); ok {
+			*metadata = p.Metadata
+		}
+	}
+	err := p.decodeSpec(parent)
+	parent.Default()
+	if err != nil {
+		return err
+	}
+	return parent.Validate().ToAggregate()
+}
+
+func (p *rawParent) decodeSpec(parent Parent) error {
+	if len(p.Spec) == 0 {
+		return nil
+	}
+	unknown, err := strictjson.UnmarshalStrict(slices.Concat([]byte(`{"spec":`), p.Spec, []byte(`}`)), parent)
+	if mismatch, ok := errors.AsType[*stdjson.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s: expected %s, got %s", mismatch.Field, mismatch.Type.Kind(), mismatch.Value)
+	}
+	if err != nil {
+		return p.locate(parent, err)
+	}
+	if len(unknown) > 0 {
+		return errors.New(strings.ReplaceAll(errors.Join(unknown...).Error(), "\n", "; "))
+	}
+	return nil
+}
+
+// locate adds the place to an error that a field's own decoder gave, such as a bad quantity.
+func (p *rawParent) locate(parent Parent, cause error) error {
+	err := json.Unmarshal(slices.Concat([]byte(`{"spec":`), p.Spec, []byte(`}`)), parent)
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("%s: %w", strings.Join(slices.Collect(semantic.JSONPointer.Tokens()), "."), cause)
+	}
+	return fmt.Errorf("spec: %w", cause)
+}
+
+// lastStatus returns the status that the parent reported before, split into its conditions and the rest.
+func (p *rawParent) lastStatus() (conditions []metav1.Condition, rest fields) {
+	var common api.Status
+	if json.Unmarshal(p.Status, &common) != nil || json.Unmarshal(p.Status, &rest) != nil {
+		return nil, nil
+	}
+	return common.Conditions, rest
+}

@@ -1,0 +1,155 @@
+package metacontroller
+
+import (
+	"bytes"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// MaxBodyBytes is the size of the largest request.
+const MaxBodyBytes = 64 << 20
+
+// RouterOptions configure [NewRouter]. The zero value works.
+type RouterOptions struct {
+	// Token, if set, must come as a bearer token with every hook call. Probes and metrics need none.
+	Token string
+	// Logger defaults to slog's.
+	Logger *slog.Logger
+	// Registry receives the hook metrics, and is served at /metrics.
+	Registry *prometheus.Registry
+	// Ready, if set, decides /readyz.
+	Ready func() bool
+}
+
+// NewRouter serves POST /{hook}/{plural} for each kind, and GET /healthz, /readyz and /metrics.
+func NewRouter(options RouterOptions, kinds ...Kind) chi.Router {
+	if options.Logger == nil {
+		options.Logger = slog.Default()
+	}
+	if options.Registry == nil {
+		options.Registry = prometheus.NewRegistry()
+	}
+	metrics := newMetrics(options.Registry)
+
+	router := chi.NewRouter()
+	router.Get("/healthz", probe(nil))
+	router.Get("/readyz", probe(options.Ready))
+	router.Method(http.MethodGet, "/metrics", promhttp.HandlerFor(options.Registry, promhttp.HandlerOpts{}))
+	var plurals []string
+	for _, kind := range kinds {
+		plural := kind.Definition().Parent.Plural
+		plurals = append(plurals, plural)
+		for _, hook := range []Hook{Sync, Finalize, Customize} {
+			router.Method(http.MethodPost, "/"+string(hook)+"/"+plural, &hookHandler{
+				kind: kind, hook: hook, plural: plural, token: options.Token, metrics: metrics,
+				logger: options.Logger.With("hook", hook, "kind", plural),
+			})
+		}
+	}
+	router.NotFound(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "no such route: POST to /sync/KIND, /finalize/KIND or /customize/KIND, where KIND is one of "+strings.Join(plurals, ", "), http.StatusNotFound)
+	})
+	return router
+}
+
+func probe(ok func() bool) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		if ok != nil && !ok() {
+			http.Error(w, "shutting down", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = w.Write([]byte("ok\n"))
+	}
+}
+
+type hookHandler struct {
+	kind          Kind
+	hook          Hook
+	plural, token string
+	metrics       *metrics
+	logger        *slog.Logger
+}
+
+var errUnauthorized = errors.New("the bearer token is missing or wrong")
+
+func (h *hookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	start := time.Now()
+	answer, err := h.answer(w, r)
+	code := statusCode(err)
+	h.metrics.record(h.hook, h.plural, code, time.Since(start), answer.Trouble)
+	switch code {
+	case http.StatusOK:
+		h.logger.Debug("answered", "parent", answer.Parent, "duration", time.Since(start))
+		for _, condition := range answer.Trouble {
+			h.logger.Warn("holding", "parent", answer.Parent, "reason", condition.Reason, "message", condition.Message)
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(append(answer.Body, '\n'))
+	case http.StatusInternalServerError:
+		h.logger.Error("failed", "parent", answer.Parent, "error", err)
+		// Metacontroller copies the body into an Event, so the details stay in the log.
+		http.Error(w, "statehook hit a bug, and nothing was changed; its log has the details", code)
+	default:
+		h.logger.Warn("refused", "code", code, "error", err)
+		http.Error(w, err.Error(), code)
+	}
+}
+
+func (h *hookHandler) answer(w http.ResponseWriter, r *http.Request) (answer Answer, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if h.token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+h.token)) != 1 {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		return Answer{}, errUnauthorized
+	}
+	body, err := readBody(w, r)
+	if err != nil {
+		return Answer{}, err
+	}
+	return h.kind.Call(r.Context(), h.hook, body, LiveEnv())
+}
+
+var errTooLarge = fmt.Errorf("the body is larger than %d MiB", MaxBodyBytes>>20)
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	if r.ContentLength > MaxBodyBytes {
+		return nil, errTooLarge
+	}
+	// The declared length is trusted only so far, or an idle connection could reserve the maximum.
+	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 1<<20)+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, errTooLarge
+	}
+	if err != nil {
+		return nil, badRequest("reading the body: %v", err)
+	}
+	return body.Bytes(), nil
+}
+
+func statusCode(err error) int {
+	switch {
+	case err == nil:
+		return http.StatusOK
+	case errors.Is(err, errUnauthorized):
+		return http.StatusUnauthorized
+	case errors.Is(err, errTooLarge):
+		return http.StatusRequestEntityTooLarge
+	case errors.Is(err, ErrBadRequest):
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}

@@ -1,0 +1,102 @@
+package metacontroller
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// JobSucceeded reports whether a Job exists and is complete.
+func JobSucceeded(job *batchv1.Job) bool { return jobHas(job, batchv1.JobComplete) }
+
+// JobFailed reports whether a Job exists and has given up.
+func JobFailed(job *batchv1.Job) bool { return jobHas(job, batchv1.JobFailed) }
+
+func jobHas(job *batchv1.Job, condition batchv1.JobConditionType) bool {
+	return job != nil && slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Type == condition && c.Status == corev1.ConditionTrue
+	})
+}
+
+// PodReady reports whether a Pod exists, is ready, and is not being deleted.
+func PodReady(pod *corev1.Pod) bool {
+	return pod != nil && pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// PodEnded reports whether a Pod's containers have stopped for good.
+func PodEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// reference is an object that a Pod uses.
+type reference struct{ kind, name string }
+
+// references lists the claims, Secrets and ConfigMaps that a workload's Pods use.
+func references(object Object) []reference {
+	var spec *corev1.PodSpec
+	switch workload := object.(type) {
+	case *corev1.Pod:
+		spec = &workload.Spec
+	case *appsv1.Deployment:
+		spec = &workload.Spec.Template.Spec
+	case *batchv1.Job:
+		spec = &workload.Spec.Template.Spec
+	case *batchv1.CronJob:
+		spec = &workload.Spec.JobTemplate.Spec.Template.Spec
+	default:
+		return nil
+	}
+	var used []reference
+	for _, volume := range spec.Volumes {
+		used = append(used, volumeReferences(volume.VolumeSource)...)
+	}
+	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
+		used = append(used, envReferences(&container)...)
+	}
+	return used
+}
+
+func volumeReferences(volume corev1.VolumeSource) []reference {
+	var used []reference
+	switch {
+	case volume.PersistentVolumeClaim != nil:
+		used = append(used, reference{Claims.Kind, volume.PersistentVolumeClaim.ClaimName})
+	case volume.Secret != nil:
+		used = append(used, reference{Secrets.Kind, volume.Secret.SecretName})
+	case volume.ConfigMap != nil:
+		used = append(used, reference{ConfigMaps.Kind, volume.ConfigMap.Name})
+	case volume.Projected != nil:
+		for _, source := range volume.Projected.Sources {
+			if source.Secret != nil {
+				used = append(used, reference{Secrets.Kind, source.Secret.Name})
+			}
+			if source.ConfigMap != nil {
+				used = append(used, reference{ConfigMaps.Kind, source.ConfigMap.Name})
+			}
+		}
+	}
+	return used
+}
+
+func envReferences(container *corev1.Container) []reference {
+	var used []reference
+	for _, variable := range container.Env {
+		if from := variable.ValueFrom; from != nil && from.SecretKeyRef != nil {
+			used = append(used, reference{Secrets.Kind, from.SecretKeyRef.Name})
+		} else if from != nil && from.ConfigMapKeyRef != nil {
+			used = append(used, reference{ConfigMaps.Kind, from.ConfigMapKeyRef.Name})
+		}
+	}
+	for _, from := range container.EnvFrom {
+		if from.SecretRef != nil {
+			used = append(used, reference{Secrets.Kind, from.SecretRef.Name})
+		} else if from.ConfigMapRef != nil {
+			used = append(used, reference{ConfigMaps.Kind, from.ConfigMapRef.Name})
+		}
+	}
+	return used
+}
