@@ -123,7 +123,7 @@ func (c Controller[P]) Call(ctx context.Context, hook Hook, body []byte, env Env
 }
 
 func (c Controller[P]) newRequest(decoded *envelope, env Env) (*Request[P], error) {
-	parent, _ := c.Parent.newObject().(P)
+	parent := c.Parent.New()
 	invalid := decoded.Parent.decodeInto(parent)
 	observed := &Observed{
 		Now: env.Now, Rand: env.Rand, parent: parent,

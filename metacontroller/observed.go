@@ -85,7 +85,7 @@ func (t Type[T]) Applied(o *Observed, name string) T {
 	}
 	// A hand-edited annotation may not fit the type. The observed object always does.
 	for _, content := range []fields{held(t.Resource, child), cleaned(child)} {
-		applied, _ = t.newObject().(T)
+		applied = t.New()
 		if encoded, err := json.Marshal(content); err == nil && json.Unmarshal(encoded, applied) == nil {
 			break
 		}

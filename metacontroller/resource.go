@@ -49,6 +49,12 @@ func NewType[T any, P interface {
 	return Type[P]{resource}
 }
 
+// New returns an empty object.
+func (t Type[T]) New() T {
+	object, _ := t.newObject().(T)
+	return object
+}
+
 // The built-in kinds.
 var (
 	ConfigMaps      = NewType[corev1.ConfigMap](Resource{APIVersion: "v1", Kind: "ConfigMap", Plural: "configmaps"})

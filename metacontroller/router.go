@@ -49,8 +49,8 @@ func NewRouter(options RouterOptions, kinds ...Kind) chi.Router {
 	for _, kind := range kinds {
 		plural := kind.Definition().Parent.Plural
 		plurals = append(plurals, plural)
-		for _, hook := range []Hook{Sync, Finalize, Customize} {
-			router.Method(http.MethodPost, "/"+string(hook)+"/"+plural, &hookHandler{
+		for _, hook := range hooks {
+			router.Method(http.MethodPost, kind.Definition().route(hook), &hookHandler{
 				kind: kind, hook: hook, plural: plural, token: options.Token, metrics: metrics,
 				logger: options.Logger.With("hook", hook, "kind", plural),
 			})

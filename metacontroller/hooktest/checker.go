@@ -1,0 +1,172 @@
+package hooktest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// Checker holds a response to the rules that every hook keeps. It reads the bytes of a call, and
+// shares no logic with the package that made them.
+type Checker struct {
+	// MayRelease lists, by "Kind/name", the data-holding children that the test expects to go.
+	MayRelease []string
+}
+
+type object = unstructured.Unstructured
+
+// exchange is a sync or finalize call, decoded.
+type exchange struct {
+	hook              mc.Hook
+	parent            *object
+	observed, related []*object
+	children          []*object
+	status            api.Status
+	reply             mc.Reply
+}
+
+// Check returns every rule that the response breaks.
+func (c *Checker) Check(hook mc.Hook, request, response []byte) error {
+	if hook == mc.Customize {
+		return checkRules(response)
+	}
+	call, err := decodeExchange(hook, request, response)
+	if err != nil {
+		return err
+	}
+	return errors.Join(c.checkNothingIsLost(call), checkIdentities(call), checkConditions(call), checkCanonical(call), checkSecrecy(call))
+}
+
+func decodeExchange(hook mc.Hook, request, response []byte) (*exchange, error) {
+	var in struct {
+		Parent            *object
+		Children, Related map[string]map[string]*object
+	}
+	var out struct{ Status api.Status }
+	call := &exchange{hook: hook}
+	// Metacontroller refuses a field that it does not know.
+	strict := json.NewDecoder(bytes.NewReader(response))
+	strict.DisallowUnknownFields()
+	if err := errors.Join(json.Unmarshal(request, &in), json.Unmarshal(response, &out), strict.Decode(&call.reply)); err != nil {
+		return nil, err
+	}
+	call.parent, call.status, call.observed, call.related = in.Parent, out.Status, flatten(in.Children), flatten(in.Related)
+	for _, child := range call.reply.Children {
+		call.children = append(call.children, &object{Object: child})
+	}
+	return call, nil
+}
+
+func flatten(set map[string]map[string]*object) []*object {
+	var all []*object
+	for _, objects := range set {
+		for _, one := range objects {
+			all = append(all, one)
+		}
+	}
+	return all
+}
+
+func nameOf(o *object) string { return o.GetKind() + "/" + o.GetName() }
+
+func contains(objects []*object, wanted *object) bool {
+	return slices.ContainsFunc(objects, func(o *object) bool { return nameOf(o) == nameOf(wanted) })
+}
+
+func holdsData(o *object) bool {
+	if o.GetKind() == "Secret" {
+		return o.GetLabels()[mc.VersionOfLabel] == ""
+	}
+	return slices.Contains([]string{"PersistentVolumeClaim", "VolumeSnapshot", "Database"}, o.GetKind())
+}
+
+func (c *Checker) checkNothingIsLost(call *exchange) error {
+	var faults []error
+	invalid := call.hook == mc.Sync && meta.IsStatusConditionFalse(call.status.Conditions, mc.ConditionSpecValid)
+	for _, child := range call.observed {
+		if contains(call.children, child) || slices.Contains(c.MayRelease, nameOf(child)) {
+			continue
+		}
+		if holdsData(child) || invalid {
+			faults = append(faults, fmt.Errorf("keep by default: %s would be deleted", nameOf(child)))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func checkIdentities(call *exchange) error {
+	var faults []error
+	for i, child := range call.children {
+		if contains(call.children[:i], child) {
+			faults = append(faults, fmt.Errorf("identity: %s is returned twice", nameOf(child)))
+		}
+		if call.parent.GetNamespace() != "" && child.GetNamespace() != call.parent.GetNamespace() {
+			faults = append(faults, fmt.Errorf("identity: %s is in namespace %q", nameOf(child), child.GetNamespace()))
+		}
+		if child.GetLabels()[mc.ControllerUIDLabel] != string(call.parent.GetUID()) {
+			faults = append(faults, fmt.Errorf("identity: %s does not carry its parent's UID", nameOf(child)))
+		}
+		if err := metavalidation.ValidateLabels(child.GetLabels(), field.NewPath("labels")).ToAggregate(); err != nil {
+			faults = append(faults, fmt.Errorf("identity: %s: %w", nameOf(child), err))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func checkConditions(call *exchange) error {
+	conditions := call.status.Conditions
+	if err := metavalidation.ValidateConditions(conditions, field.NewPath("conditions")).ToAggregate(); err != nil {
+		return fmt.Errorf("kstatus: %w", err)
+	}
+	ready := meta.FindStatusCondition(conditions, api.ConditionReady)
+	stalled := meta.IsStatusConditionTrue(conditions, api.ConditionStalled)
+	reconciling := meta.IsStatusConditionTrue(conditions, api.ConditionReconciling)
+	var fault string
+	switch {
+	case ready == nil || ready.Message == "":
+		fault = "Ready is missing, or has no message"
+	case slices.ContainsFunc(conditions, func(c metav1.Condition) bool { return c.ObservedGeneration != call.parent.GetGeneration() }):
+		fault = "a condition is about another generation"
+	case stalled && reconciling:
+		fault = "both Stalled and Reconciling"
+	case ready.Status == metav1.ConditionTrue && (stalled || reconciling || call.hook == mc.Finalize):
+		fault = "Ready while Stalled, Reconciling or finalizing"
+	case ready.Status != metav1.ConditionTrue && !stalled && !reconciling && !call.reply.Finalized:
+		fault = "not Ready, yet neither Stalled nor Reconciling"
+	case stalled && call.reply.ResyncAfterSeconds <= 0:
+		fault = "Stalled without a resync delay"
+	case call.reply.Finalized && call.hook != mc.Finalize:
+		fault = "finalized in answer to a sync"
+	default:
+		return nil
+	}
+	return errors.New("kstatus: " + fault)
+}
+
+func checkRules(response []byte) error {
+	var reply mc.CustomizeReply
+	if err := json.Unmarshal(response, &reply); err != nil {
+		return err
+	}
+	for _, rule := range reply.RelatedResources {
+		clusterScoped := rule.Resource == mc.Namespaces.Plural || rule.Resource == mc.StorageClasses.Plural
+		if !clusterScoped && rule.Namespace == "" {
+			return fmt.Errorf("related: the rule for %s matches every namespace", rule.Resource)
+		}
+		if !clusterScoped && len(rule.Names) == 0 && (rule.LabelSelector == nil || len(rule.LabelSelector.MatchLabels) == 0) {
+			return fmt.Errorf("related: the rule for %s matches a whole namespace", rule.Resource)
+		}
+	}
+	return nil
+}

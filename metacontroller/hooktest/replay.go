@@ -1,0 +1,51 @@
+package hooktest
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"math/rand/v2"
+
+	"github.com/stretchr/testify/require"
+
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// replayer repeats each sync call without the parent's status. The children must come out the same:
+// sync is a function of its request, and the status is never its memory.
+type replayer struct {
+	mc.Kind
+	harness *Harness
+}
+
+func (r replayer) Call(ctx context.Context, hook mc.Hook, body []byte, env mc.Env) (mc.Answer, error) {
+	if hook != mc.Sync {
+		return r.Kind.Call(ctx, hook, body, env)
+	}
+	var seed [32]byte
+	if _, err := io.ReadFull(env.Rand, seed[:]); err != nil {
+		return mc.Answer{}, err
+	}
+	answer, err := r.Kind.Call(ctx, hook, body, mc.Env{Now: env.Now, Rand: rand.NewChaCha8(seed)})
+	if err != nil || r.harness.NoReplay {
+		return answer, err
+	}
+	t := r.harness.t
+	var request, parent map[string]json.RawMessage
+	require.NoError(t, json.Unmarshal(body, &request))
+	require.NoError(t, json.Unmarshal(request["parent"], &parent))
+	delete(parent, "status")
+	request["parent"], err = json.Marshal(parent)
+	require.NoError(t, err)
+	wiped, err := json.Marshal(request)
+	require.NoError(t, err)
+
+	again, err := r.Kind.Call(ctx, hook, wiped, mc.Env{Now: env.Now, Rand: rand.NewChaCha8(seed)})
+	require.NoError(t, err)
+	require.NoError(t, r.harness.Check(hook, wiped, again.Body))
+	var first, second mc.Reply
+	require.NoError(t, json.Unmarshal(answer.Body, &first))
+	require.NoError(t, json.Unmarshal(again.Body, &second))
+	require.Equal(t, first.Children, second.Children, "%s gets other children when its status is wiped", answer.Parent)
+	return answer, nil
+}

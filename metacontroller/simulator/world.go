@@ -1,0 +1,143 @@
+// Package simulator runs hooks through Metacontroller's loop in memory. A [World] stands in for the
+// API server, the garbage collector and Metacontroller; hooks see the same JSON as in a cluster.
+package simulator
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// Object is any Kubernetes object. A World stores kinds that it has no Go type for.
+type Object = unstructured.Unstructured
+
+// World is a cluster in memory. It is not safe for concurrent use.
+type World struct {
+	// Now moves on by a second with every step.
+	Now  time.Time
+	Rand io.Reader
+	// Actors run at the end of every step, and stand in for whatever else writes to a cluster.
+	// See [Succeed].
+	Actors []func(*World)
+	// OnCall, if set, sees every answered hook call.
+	OnCall func(Call)
+	// Events lists what Metacontroller did, in order.
+	Events []Event
+
+	kinds    []mc.Kind
+	objects  map[Key]*Object
+	created  map[Key]int
+	writes   int
+	stepping int
+}
+
+// Key identifies an object.
+type Key struct{ APIVersion, Kind, Namespace, Name string }
+
+// KeyOf returns an object's key.
+func KeyOf(object *Object) Key {
+	return Key{object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName()}
+}
+
+// KeyFor returns the key of the object of that kind and name.
+func KeyFor(resource mc.Resource, namespace, name string) Key {
+	return Key{resource.APIVersion, resource.Kind, namespace, name}
+}
+
+func (k Key) String() string { return k.Kind + "/" + k.Name }
+
+// Call is a hook call and its answer.
+type Call struct {
+	Kind              mc.Kind
+	Hook              mc.Hook
+	Parent            Key
+	Request, Response []byte
+}
+
+// Verb is what Metacontroller did to an object.
+type Verb string
+
+// Create, Update and Delete act on children; Finalize lets a parent go.
+const (
+	Create   Verb = "create"
+	Update   Verb = "update"
+	Delete   Verb = "delete"
+	Finalize Verb = "finalize"
+)
+
+// Event is one of Metacontroller's writes, other than to a status.
+type Event struct {
+	Step           int
+	Verb           Verb
+	Object, Parent Key
+}
+
+// String gives, for example, "create Secret/orders-postgres".
+func (e Event) String() string { return fmt.Sprintf("%s %s", e.Verb, e.Object) }
+
+// NewAt returns a world whose clock starts at now. It holds the Namespace kube-system and a default StorageClass.
+func NewAt(now time.Time, kinds ...mc.Kind) *World {
+	world := &World{Now: now, Rand: rand.Reader, kinds: kinds, objects: map[Key]*Object{}, created: map[Key]int{}}
+	world.ensureNamespace("kube-system")
+	world.create(&Object{Object: map[string]any{
+		"apiVersion": mc.StorageClasses.APIVersion, "kind": mc.StorageClasses.Kind,
+		"metadata":    map[string]any{"name": "standard", "annotations": map[string]any{"storageclass.kubernetes.io/is-default-class": "true"}},
+		"provisioner": "simulator", "allowVolumeExpansion": true,
+	}})
+	return world
+}
+
+// Step syncs every parent once, collects garbage and runs the actors. It reports whether anything was written.
+func (w *World) Step(ctx context.Context) (bool, error) {
+	before := w.writes
+	w.stepping++
+	w.Now = w.Now.Add(time.Second)
+	// Collecting first leaves what a deleted child owned, such as its Pods, visible for one more sync.
+	w.collectGarbage()
+	for _, parent := range w.Parents() {
+		if err := w.Sync(ctx, parent); err != nil {
+			return false, fmt.Errorf("%s: %w", parent, err)
+		}
+	}
+	for _, act := range w.Actors {
+		act(w)
+	}
+	return w.writes != before, nil
+}
+
+// ErrRestless means that the writes never stopped.
+var ErrRestless = errors.New("the objects keep changing")
+
+const maxSteps = 200
+
+// Settle steps until a step writes nothing.
+func (w *World) Settle(ctx context.Context) error {
+	for range maxSteps {
+		if changed, err := w.Step(ctx); err != nil || !changed {
+			return err
+		}
+	}
+	return fmt.Errorf("%w after %d steps; the last events were %v", ErrRestless, maxSteps, w.Events[max(0, len(w.Events)-5):])
+}
+
+// Parents lists the objects that a controller acts on.
+func (w *World) Parents() []Key {
+	var parents []Key
+	for _, kind := range w.kinds {
+		for _, parent := range w.List(kind.Definition().Parent) {
+			parents = append(parents, KeyOf(parent))
+		}
+	}
+	return parents
+}
+
+func (w *World) record(verb Verb, object, parent Key) {
+	w.Events = append(w.Events, Event{Step: w.stepping, Verb: verb, Object: object, Parent: parent})
+}
