@@ -1,0 +1,165 @@
+package sqladmin
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+)
+
+const (
+	// DefaultPatience is how long a hook waits for a server.
+	DefaultPatience = time.Second
+	// slotsPerServer operations run at once. Each holds one connection, and briefly a second as the tenant.
+	slotsPerServer = 4
+	// An outcome is remembered for longer than any delay between two calls for one Database.
+	outcomeLifetime = 15 * time.Minute
+)
+
+var errPending = fail(Pending, "The server has not answered yet.")
+
+// Live is the [Admin] that talks to servers. Work that takes longer than its patience goes on
+// detached, one operation at a time for each Database. Meanwhile calls get the last outcome of the
+// same request, so that a slow server does not make conditions flap, or else [Pending].
+type Live struct {
+	patience time.Duration
+	running  sync.WaitGroup
+	closing  chan struct{}
+
+	mutex sync.Mutex
+	// jobs are keyed by the owner's namespace and name, and slots by the server's address.
+	jobs  map[string]*job
+	slots map[string]chan struct{}
+}
+
+// job is the work for one Database.
+type job struct {
+	inFlight bool
+	// request is a digest of the last request that finished. The request itself holds passwords.
+	request [sha256.Size]byte
+	outcome error
+	expiry  *time.Timer
+}
+
+// NewLive returns an admin whose calls wait for the given time at most.
+func NewLive(patience time.Duration) *Live {
+	return &Live{patience: patience, closing: make(chan struct{}), jobs: map[string]*job{}, slots: map[string]chan struct{}{}}
+}
+
+// Ensure implements [Admin].
+func (l *Live) Ensure(ctx context.Context, tenant Tenant) error {
+	return l.call(ctx, "ensure", tenant, func(ctx context.Context) error { return perform(ctx, tenant, ensure) })
+}
+
+// Drop implements [Admin].
+func (l *Live) Drop(ctx context.Context, tenant Tenant) error {
+	return l.call(ctx, "drop", tenant, func(ctx context.Context) error { return perform(ctx, tenant, drop) })
+}
+
+// Shutdown abandons the work that has not begun, and waits for the rest until ctx ends.
+func (l *Live) Shutdown(ctx context.Context) error {
+	l.mutex.Lock()
+	if !l.isClosing() {
+		close(l.closing)
+	}
+	l.mutex.Unlock()
+	idle := make(chan struct{})
+	go func() {
+		l.running.Wait()
+		close(idle)
+	}()
+	select {
+	case <-idle:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("waiting for SQL statements: %w", ctx.Err())
+	}
+}
+
+func (l *Live) isClosing() bool {
+	select {
+	case <-l.closing:
+		return true
+	default:
+		return false
+	}
+}
+
+func (l *Live) call(ctx context.Context, verb string, tenant Tenant, work func(context.Context) error) error {
+	key := tenant.Owner.Namespace + "/" + tenant.Owner.Name
+	request := sha256.Sum256(fmt.Appendf(nil, "%q", []any{verb, tenant.Server, tenant.Name, tenant.Owner, tenant.Password}))
+	// Only the call that starts the work waits for it, or a stalled server would tie up all of Metacontroller's workers.
+	if done := l.start(context.WithoutCancel(ctx), key, request, tenant.Server.Address(), work); done != nil {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(l.patience):
+		case <-ctx.Done():
+		}
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if last := l.jobs[key]; last != nil && last.request == request {
+		return last.outcome
+	}
+	return errPending
+}
+
+// start returns nil if the Database already has work in flight.
+func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte, address string, work func(context.Context) error) <-chan error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.isClosing() {
+		return nil
+	}
+	current := l.jobs[key]
+	if current == nil {
+		current = &job{expiry: time.AfterFunc(outcomeLifetime, func() { l.forget(key) })}
+		l.jobs[key] = current
+	}
+	if current.inFlight {
+		return nil
+	}
+	current.inFlight = true
+	if l.slots[address] == nil {
+		l.slots[address] = make(chan struct{}, slotsPerServer)
+	}
+	slots, done := l.slots[address], make(chan error, 1)
+	l.running.Go(func() {
+		err := l.inSlot(ctx, slots, work)
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+		current.inFlight, current.request, current.outcome = false, request, err
+		current.expiry.Reset(outcomeLifetime)
+		done <- err
+	})
+	return done
+}
+
+func (l *Live) inSlot(ctx context.Context, slots chan struct{}, work func(context.Context) error) (err error) {
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+	case <-l.closing:
+		return errPending
+	}
+	// The router's recovery does not reach this goroutine.
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("SQL administration panicked", "cause", cause, "stack", string(debug.Stack()))
+			err = fail(StatementFailed, "statehook hit a bug; its log has the details.")
+		}
+	}()
+	return work(ctx)
+}
+
+func (l *Live) forget(key string) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if expired := l.jobs[key]; expired != nil && !expired.inFlight {
+		delete(l.jobs, key)
+	}
+}

@@ -1,0 +1,64 @@
+package sqladmin
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// markVersion changes only when an older release would misread a mark. New keys need no new version.
+const markVersion = 1
+
+// Owner is the Database object that a database belongs to.
+type Owner struct {
+	// Installation tells apart Kubernetes clusters that share a server.
+	Installation string `json:"installation"`
+	Namespace    string `json:"namespace"`
+	Name         string `json:"name"`
+	UID          string `json:"uid"`
+}
+
+// succeeds reports whether o is the other, or was created anew in its place.
+func (o Owner) succeeds(other Owner) bool {
+	other.UID = o.UID
+	return o == other
+}
+
+// mark records on the server whom a name belongs to. Servers keep marks for longer than any
+// release lives, so the meaning of a key never changes.
+type mark struct {
+	Version int `json:"statehook"`
+	Owner
+	// Provisioned is set once the database is complete. From then on, a missing one is a loss.
+	Provisioned bool `json:"provisioned"`
+}
+
+func encodeMark(owner Owner, provisioned bool) string {
+	encoded, _ := json.Marshal(mark{markVersion, owner, provisioned})
+	return string(encoded)
+}
+
+// decodeMark returns nil for text that is no mark, such as a person's comment.
+func decodeMark(text string) (*mark, error) {
+	var header struct {
+		Version json.RawMessage `json:"statehook"`
+	}
+	if isObject := json.Unmarshal([]byte(text), &header) == nil; !isObject || header.Version == nil {
+		return nil, nil
+	}
+	var decoded mark
+	if json.Unmarshal([]byte(text), &decoded) != nil || decoded.Version != markVersion {
+		return nil, fail(UnknownMark, "The name carries an ownership mark that is not in format %d.", markVersion)
+	}
+	return &decoded, nil
+}
+
+// describeTo names the mark's owner to another one.
+func (m *mark) describeTo(asker Owner) string {
+	switch {
+	case asker.succeeds(m.Owner):
+		return fmt.Sprintf("another Database of this name, with the UID %s", m.UID)
+	case m.Installation != asker.Installation:
+		return fmt.Sprintf("the Database %s/%s of the installation %q", m.Namespace, m.Name, m.Installation)
+	}
+	return fmt.Sprintf("the Database %s/%s", m.Namespace, m.Name)
+}

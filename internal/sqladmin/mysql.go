@@ -1,0 +1,116 @@
+package sqladmin
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Error numbers of MariaDB and MySQL.
+const (
+	myAccessDenied    = "1045"
+	myUnknownDatabase = "1049"
+	myServerShutdown  = "1053"
+	mySyntaxError     = "1064"
+	myUnknownThread   = "1094"
+	myKillDenied      = "1095"
+	myUnknownTable    = "1146"
+)
+
+// The marks are in a table of their own, as neither server has a comment that is closed to the tenant.
+const (
+	claimsSchema = "statehook"
+	claimsTable  = claimsSchema + ".claims"
+)
+
+// mysqlSession claims a name before it creates anything, and gives the claim up last.
+type mysqlSession struct {
+	Tenant
+	conn    mysqlConn
+	mariaDB bool
+	account string
+}
+
+func openMySQL(ctx context.Context, t Tenant) (session, error) {
+	m := &mysqlSession{Tenant: t, account: myIdent(t.Name) + "@`%`"}
+	return m, t.run(ctx, stepConnect, func(ctx context.Context) (err error) {
+		if m.conn, err = connectMySQL(ctx, t.Server, t.Server.user, t.Server.password, ""); err != nil {
+			return err
+		}
+		if m.mariaDB, err = m.conn.configure(ctx); err != nil {
+			m.conn.close()
+		}
+		return err
+	})
+}
+
+func (m *mysqlSession) close(context.Context) { m.conn.close() }
+
+// statements returns a step that runs its statements one by one.
+func (m *mysqlSession) statements(name step, statements ...string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return m.run(ctx, name, func(ctx context.Context) error {
+			for _, statement := range statements {
+				if _, err := m.conn.ExecContext(ctx, statement); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+}
+
+// unless drops an error that the server sent with one of the codes.
+func unless(err error, codes ...string) error {
+	if code, _ := serverAnswer(err); slices.Contains(codes, code) {
+		return nil
+	}
+	return err
+}
+
+func (m *mysqlSession) lock(ctx context.Context) error {
+	return m.run(ctx, stepLock, func(ctx context.Context) error {
+		var granted sql.NullBool
+		query := fmt.Sprintf("SELECT GET_LOCK('statehook:%.20x', %d)", lockKey(m.Name), lockWaitSeconds)
+		if err := m.conn.QueryRowContext(ctx, query).Scan(&granted); err != nil || granted.Bool {
+			return err
+		}
+		return fail(StatementFailed, "Another session holds the lock on the name %q.", m.Name)
+	})
+}
+
+func (m *mysqlSession) inspect(ctx context.Context) (found state, err error) {
+	err = m.run(ctx, stepInspect, func(ctx context.Context) error {
+		// A namesake at any host takes the name, but only the one at "%" can be ours.
+		users := "SELECT COUNT(*) > 0, COALESCE(SUM(Host = '%'), 0) = 0 FROM mysql.user WHERE User = " + myLiteral(m.Name)
+		if err := m.conn.QueryRowContext(ctx, users).Scan(&found.role, &found.needsSetUp); err != nil {
+			return err
+		}
+		// Unlike a search of the catalog, this follows the server's own rule for upper and lower case.
+		_, err := m.conn.ExecContext(ctx, "SHOW CREATE DATABASE "+myIdent(m.Name))
+		if found.database = err == nil; unless(err, myUnknownDatabase) != nil {
+			return err
+		}
+		var text string
+		err = m.conn.QueryRowContext(ctx, "SELECT mark FROM "+claimsTable+" WHERE name = "+myLiteral(m.Name)).Scan(&text)
+		if !errors.Is(err, sql.ErrNoRows) && unless(err, myUnknownDatabase, myUnknownTable) != nil {
+			return err
+		}
+		found.mark, err = decodeMark(text)
+		return err
+	})
+	return found, err
+}
+
+func (m *mysqlSession) claim(ctx context.Context) error {
+	return m.statements(stepClaim,
+		"CREATE DATABASE IF NOT EXISTS "+claimsSchema,
+		"CREATE TABLE IF NOT EXISTS "+claimsTable+" (name VARBINARY(255) PRIMARY KEY, mark TEXT CHARACTER SET utf8mb4 NOT NULL) ENGINE = InnoDB",
+		"INSERT INTO "+claimsTable+" (name, mark) VALUES ("+myLiteral(m.Name)+", "+myLiteral(encodeMark(m.Owner, false))+")")(ctx)
+}
+
+func (m *mysqlSession) writeMark(ctx context.Context, provisioned bool) error {
+	return m.statements(stepMark, "UPDATE "+claimsTable+" SET mark = "+myLiteral(encodeMark(m.Owner, provisioned))+" WHERE name = "+myLiteral(m.Name))(ctx)
+}

@@ -1,0 +1,152 @@
+package sqladmin
+
+import (
+	"context"
+	"encoding/binary"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// SQLSTATE codes.
+const (
+	pgInvalidPassword  = "28P01"
+	pgDependentObjects = "2BP01"
+	pgObjectInUse      = "55006"
+	pgAdminShutdown    = "57P01"
+	pgCannotConnectNow = "57P03"
+)
+
+// postgresSession keeps the mark in the role's comment, which the tenant cannot change. The
+// database is ours exactly when that role owns it.
+type postgresSession struct {
+	Tenant
+	conn *pgx.Conn
+	// ident is the quoted name of both the role and the database.
+	ident string
+}
+
+func openPostgres(ctx context.Context, t Tenant) (session, error) {
+	p := &postgresSession{Tenant: t, ident: pgx.Identifier{t.Name}.Sanitize()}
+	return p, t.run(ctx, stepConnect, func(ctx context.Context) (err error) {
+		p.conn, err = connectPostgres(ctx, t.Server, t.Server.user, t.Server.password, t.Server.database)
+		return err
+	})
+}
+
+func (p *postgresSession) close(ctx context.Context) { _ = p.conn.Close(ctx) }
+
+// statements returns a step that sends its statements as one message, and thus as one transaction.
+func (p *postgresSession) statements(name step, statements ...string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return p.run(ctx, name, func(ctx context.Context) error {
+			return p.conn.PgConn().Exec(ctx, strings.Join(statements, "; ")).Close()
+		})
+	}
+}
+
+func (p *postgresSession) lock(ctx context.Context) error {
+	key := lockKey(p.Name)
+	return p.run(ctx, stepLock, func(ctx context.Context) error {
+		_, err := p.conn.Exec(ctx, "SELECT pg_advisory_lock($1::bigint)", int64(binary.BigEndian.Uint64(key[:])))
+		return err
+	})
+}
+
+const pgInspect = `
+SELECT admin.rolsuper OR admin.rolinherit,
+       r.oid IS NOT NULL,
+       coalesce(shobj_description(r.oid, 'pg_authid'), ''),
+       d.oid IS NOT NULL,
+       d.oid IS NOT NULL AND d.datdba IS DISTINCT FROM r.oid,
+       coalesce(d.datconnlimit = -2, false),
+       d.datacl IS NULL
+FROM pg_roles admin
+LEFT JOIN pg_roles r ON r.rolname = $1
+LEFT JOIN pg_database d ON d.datname = $1
+WHERE admin.rolname = current_user`
+
+func (p *postgresSession) inspect(ctx context.Context) (found state, err error) {
+	err = p.run(ctx, stepInspect, func(ctx context.Context) error {
+		var inherits bool
+		var comment string
+		err := p.conn.QueryRow(ctx, pgInspect, p.Name).
+			Scan(&inherits, &found.role, &comment, &found.database, &found.foreign, &found.halfDropped, &found.needsSetUp)
+		if err != nil {
+			return err
+		}
+		// Without it, the admin could not drop, and its REVOKE would succeed and do nothing.
+		if !inherits {
+			return fail(AdminRefused, "The admin role lacks the attribute INHERIT.")
+		}
+		found.mark, err = decodeMark(comment)
+		return err
+	})
+	return found, err
+}
+
+func (p *postgresSession) comment(provisioned bool) string {
+	return "COMMENT ON ROLE " + p.ident + " IS " + pgLiteral(encodeMark(p.Owner, provisioned))
+}
+
+// claim makes the admin a member of the role, which it must be to make or drop the role's database.
+func (p *postgresSession) claim(ctx context.Context) error {
+	return p.statements(stepClaim, "CREATE ROLE "+p.ident, p.comment(false), "GRANT "+p.ident+" TO CURRENT_USER")(ctx)
+}
+
+func (p *postgresSession) writeMark(ctx context.Context, provisioned bool) error {
+	return p.statements(stepMark, p.comment(provisioned))(ctx)
+}
+
+func (p *postgresSession) setUp(ctx context.Context, found state) error {
+	if !found.database {
+		// It stays closed until PUBLIC has lost its rights. A session in template1 would block a copy of that.
+		create := "CREATE DATABASE " + p.ident + " OWNER " + p.ident + " TEMPLATE template0 ALLOW_CONNECTIONS false"
+		if err := p.statements(stepCreateDatabase, create)(ctx); err != nil {
+			return err
+		}
+	}
+	enable := "ALTER ROLE " + p.ident + " LOGIN"
+	if found.mark == nil || !found.mark.Provisioned {
+		enable = p.alterPassword() + " LOGIN"
+	}
+	return inOrder(ctx,
+		p.statements(stepGrant, "REVOKE ALL ON DATABASE "+p.ident+" FROM PUBLIC", "ALTER DATABASE "+p.ident+" ALLOW_CONNECTIONS true"),
+		p.statements(stepEnableLogin, enable))
+}
+
+func (p *postgresSession) alterPassword() string {
+	return "ALTER ROLE " + p.ident + " PASSWORD " + pgLiteral(scramVerifier(p.Password))
+}
+
+func (p *postgresSession) setPassword(ctx context.Context) error {
+	return p.statements(stepSetPassword, p.alterPassword())(ctx)
+}
+
+func (p *postgresSession) login(ctx context.Context) (bool, error) {
+	err := p.run(ctx, stepLogin, func(ctx context.Context) error {
+		conn, err := connectPostgres(ctx, p.Server, p.Name, p.Password, p.Name)
+		if err == nil {
+			_ = conn.Close(ctx)
+		}
+		return err
+	})
+	return hasCode(err, pgInvalidPassword), err
+}
+
+func (p *postgresSession) endSessions(ctx context.Context) error {
+	return p.statements(stepEndSessions, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = "+pgLiteral(p.Name))(ctx)
+}
+
+func (p *postgresSession) remove(ctx context.Context, found state) error {
+	// An open transaction of the tenant can block ALTER ROLE, and it can reconnect until that is through.
+	steps := []func(context.Context) error{p.endSessions, p.statements(stepDisableLogin, "ALTER ROLE "+p.ident+" NOLOGIN"), p.endSessions}
+	if found.database && !found.foreign {
+		// To alter a half-dropped database would end our connection.
+		if !found.halfDropped {
+			steps = append(steps, p.statements(stepClearTemplate, "ALTER DATABASE "+p.ident+" IS_TEMPLATE false"))
+		}
+		steps = append(steps, p.statements(stepDropDatabase, "DROP DATABASE IF EXISTS "+p.ident+" WITH (FORCE)"))
+	}
+	return inOrder(ctx, append(steps, p.statements(stepDropRole, "DROP OWNED BY "+p.ident, "DROP ROLE IF EXISTS "+p.ident))...)
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package sqltest
+
+import "syscall"
+
+// dyingWithParent can do nothing here: only Linux ties a process to its parent.
+func dyingWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{} }

@@ -1,0 +1,71 @@
+package database
+
+import (
+	"time"
+
+	"github.com/statehook/statehook/internal/sqladmin"
+	"github.com/statehook/statehook/metacontroller"
+)
+
+// ConditionServerConfigured says whether the server Secret can be used, for these reasons.
+const (
+	ConditionServerConfigured = "ServerConfigured"
+
+	ReasonServerFound         = "ServerFound"
+	ReasonServerMissing       = "ServerSecretMissing"
+	ReasonServerInvalid       = "ServerSecretInvalid"
+	ReasonNamespaceNotAllowed = "NamespaceNotAllowed"
+	ReasonInstallationUnknown = "InstallationUnknown"
+)
+
+// ConditionProvisioned says whether the Secret opens the database, for these reasons or a [sqladmin.Reason].
+const (
+	ConditionProvisioned = "Provisioned"
+
+	ReasonLoginWorks       = "LoginWorks"
+	ReasonWaitingForSecret = "WaitingForSecret"
+	ReasonInvalidPassword  = "InvalidPassword"
+)
+
+// pendingDelay is the wait before the result of detached work is asked for.
+const pendingDelay = 2 * time.Second
+
+// Trouble is what keeps a hook from finishing. Its message names the cause and the cure.
+type Trouble struct {
+	Reason, Message string
+	NeedsPerson     bool
+}
+
+// Report sets the condition to false.
+func (t *Trouble) Report(res *metacontroller.Response, condition string) {
+	switch {
+	case t.Reason == string(sqladmin.Pending):
+		res.Wait(condition, t.Reason, "%s", t.Message)
+		res.ResyncAfter(pendingDelay)
+	case t.NeedsPerson:
+		res.Stall(condition, t.Reason, "%s", t.Message)
+	default:
+		res.Hold(condition, t.Reason, "%s", t.Message)
+	}
+}
+
+var cures = map[sqladmin.Reason]struct {
+	text        string
+	needsPerson bool
+}{
+	sqladmin.Pending:         {text: "The work goes on."},
+	sqladmin.Unreachable:     {text: "Start the server, or correct the server Secret."},
+	sqladmin.AdminRefused:    {text: "Check the admin's login in the server Secret, and its rights on the server."},
+	sqladmin.LoginRefused:    {text: "Let the database's own login connect from where statehook runs."},
+	sqladmin.StatementFailed: {text: "Remove that cause on the server; the step is retried."},
+	sqladmin.Conflict:        {"Nothing was changed. Delete this Database, which drops nothing of theirs, and create it with another spec.name.", true},
+	sqladmin.UnknownMark:     {"Run the release of statehook that wrote it, or a later one.", true},
+	sqladmin.Vanished: {"It is not replaced by an empty one. Restore it, or to start afresh, " +
+		"delete this Database with deletionPolicy Delete and create it again.", true},
+}
+
+// Explain adds the cure to an error of a [sqladmin.Admin].
+func Explain(err error) *Trouble {
+	reason := sqladmin.ReasonOf(err)
+	return &Trouble{Reason: string(reason), Message: err.Error() + " " + cures[reason].text, NeedsPerson: cures[reason].needsPerson}
+}

@@ -1,0 +1,46 @@
+package database
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/sqladmin"
+)
+
+const (
+	passwordKey    = "password"
+	passwordLength = 32
+
+	// provisionedAnnotation remembers that the database existed, for a server that has lost even the mark.
+	provisionedAnnotation = api.KeyPrefix + "provisioned"
+)
+
+func secretName(parent *v1alpha1.Database, engine sqladmin.Engine) string {
+	return parent.Name + "-" + engine.Scheme()
+}
+
+// readSecret returns what the observed Secret, if there is one, is the truth for.
+func readSecret(observed *corev1.Secret) (password string, provisioned bool) {
+	if observed == nil {
+		return "", false
+	}
+	return string(observed.Data[passwordKey]), observed.Annotations[provisionedAnnotation] == "true"
+}
+
+// secret is what applications mount. Keys that other tools add survive, as Metacontroller merges.
+func secret(name string, tenant sqladmin.Tenant) *corev1.Secret {
+	metadata := metav1.ObjectMeta{Name: name}
+	if tenant.Provisioned {
+		metadata.Annotations = map[string]string{provisionedAnnotation: "true"}
+	}
+	return &corev1.Secret{ObjectMeta: metadata, StringData: map[string]string{
+		"host":      tenant.Server.Host,
+		"port":      tenant.Server.Port,
+		"database":  tenant.Name,
+		"username":  tenant.Name,
+		passwordKey: tenant.Password,
+		"uri":       tenant.Server.URI(tenant.Name, tenant.Password),
+	}}
+}

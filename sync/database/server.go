@@ -1,0 +1,100 @@
+package database
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/internal/sqladmin"
+	"github.com/statehook/statehook/metacontroller"
+)
+
+// ServerLabel, with the value "true", offers a Secret to Databases as a server. Without it, a
+// Database could name any Secret in the service's namespace.
+const ServerLabel = api.KeyPrefix + "server"
+
+// The keys of a server Secret.
+const (
+	urlKey               = "url"
+	caKey                = "ca.crt"
+	allowedNamespacesKey = "allowedNamespaces"
+	installationKey      = "installation"
+)
+
+// Locate works out from the server Secret where a Database lives, and under which mark.
+func Locate(req *Request, serverNamespace string) (sqladmin.Tenant, *Trouble) {
+	parent := req.Parent
+	secret := metacontroller.Secrets.Related(req.Observed, serverNamespace, parent.Spec.ServerRef.Name)
+	if secret == nil || secret.Labels[ServerLabel] != "true" {
+		return sqladmin.Tenant{}, &Trouble{Reason: ReasonServerMissing, Message: fmt.Sprintf(
+			"There is no Secret %s/%s with the label %s=true. Create it, with an admin's postgres:// or mysql:// login under the key %s.",
+			serverNamespace, parent.Spec.ServerRef.Name, ServerLabel, urlKey)}
+	}
+	if trouble := checkNamespace(secret, parent.Namespace); trouble != nil {
+		return sqladmin.Tenant{}, trouble
+	}
+	server, trouble := parseServer(secret)
+	if trouble != nil {
+		return sqladmin.Tenant{}, trouble
+	}
+	installation, trouble := findInstallation(req, secret)
+	return sqladmin.Tenant{
+		Server: server, Name: parent.Spec.Name,
+		Owner: sqladmin.Owner{Installation: installation, Namespace: parent.Namespace, Name: parent.Name, UID: string(parent.UID)},
+	}, trouble
+}
+
+func parseServer(secret *corev1.Secret) (sqladmin.Server, *Trouble) {
+	if len(secret.Data[urlKey]) == 0 {
+		return sqladmin.Server{}, invalidKey(secret, urlKey, "is missing")
+	}
+	server, err := sqladmin.ParseServer(string(secret.Data[urlKey]))
+	if err != nil {
+		return server, invalidKey(secret, urlKey, err.Error())
+	}
+	if ca := secret.Data[caKey]; len(ca) > 0 {
+		if server, err = server.Trusting(ca); err != nil {
+			return server, invalidKey(secret, caKey, err.Error())
+		}
+	}
+	return server, nil
+}
+
+// checkNamespace allows every namespace when the key is absent, and none when it is empty.
+func checkNamespace(secret *corev1.Secret, namespace string) *Trouble {
+	globs, limited := secret.Data[allowedNamespacesKey]
+	allowed := !limited
+	for glob := range strings.SplitSeq(string(globs), ",") {
+		matches, err := path.Match(strings.TrimSpace(glob), namespace)
+		if err != nil {
+			return invalidKey(secret, allowedNamespacesKey, "has a malformed glob")
+		}
+		allowed = allowed || matches
+	}
+	if allowed {
+		return nil
+	}
+	return &Trouble{Reason: ReasonNamespaceNotAllowed, NeedsPerson: true, Message: fmt.Sprintf(
+		"The server does not serve the namespace %s. Add it to the key %s of the Secret %s/%s.", namespace, allowedNamespacesKey, secret.Namespace, secret.Name)}
+}
+
+func findInstallation(req *Request, secret *corev1.Secret) (string, *Trouble) {
+	if given := strings.TrimSpace(string(secret.Data[installationKey])); given != "" {
+		return given, nil
+	}
+	if system := metacontroller.Namespaces.Related(req.Observed, "", metav1.NamespaceSystem); system != nil && system.UID != "" {
+		return string(system.UID), nil
+	}
+	return "", &Trouble{Reason: ReasonInstallationUnknown, Message: fmt.Sprintf(
+		"The request lacks the Namespace kube-system, whose UID names this installation. Use hook version v2, or set the key %s of the Secret %s/%s.",
+		installationKey, secret.Namespace, secret.Name)}
+}
+
+func invalidKey(secret *corev1.Secret, key, fault string) *Trouble {
+	return &Trouble{Reason: ReasonServerInvalid, NeedsPerson: true, Message: fmt.Sprintf(
+		"The key %s of the Secret %s/%s %s. Correct the Secret.", key, secret.Namespace, secret.Name, fault)}
+}

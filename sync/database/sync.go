@@ -1,0 +1,73 @@
+// Package database is the sync hook of the Database kind: a database and a login on a SQL server,
+// and a Secret that opens it.
+package database
+
+import (
+	"context"
+	"time"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/sqladmin"
+	"github.com/statehook/statehook/metacontroller"
+)
+
+// Databases is the parent kind.
+var Databases = metacontroller.NewType[v1alpha1.Database](metacontroller.Resource{APIVersion: v1alpha1.APIVersion, Kind: "Database", Plural: "databases"})
+
+// Request is a hook call for a Database.
+type Request = metacontroller.Request[*v1alpha1.Database]
+
+// No watch event tells of a server that has stopped, or of a password that was changed there.
+const recheckDelay = time.Minute
+
+// Syncer answers the sync and customize hooks.
+type Syncer struct {
+	// Namespace is the service's own, which holds the server Secrets.
+	Namespace string
+	Admin     sqladmin.Admin
+}
+
+// Customize asks for the server Secret, and for whatever has taken the name of the Database's own.
+func (s Syncer) Customize(parent *v1alpha1.Database) []metacontroller.Rule {
+	return []metacontroller.Rule{
+		metacontroller.Secrets.Named(s.Namespace, parent.Spec.ServerRef.Name),
+		metacontroller.Secrets.Named(parent.Namespace, secretName(parent, sqladmin.PostgreSQL), secretName(parent, sqladmin.MySQL)),
+	}
+}
+
+// Sync issues the Secret, and once that is observed, makes the server agree with it.
+func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Response) {
+	tenant, trouble := Locate(req, s.Namespace)
+	if trouble != nil {
+		trouble.Report(res, ConditionServerConfigured)
+		return
+	}
+	res.Pass(ConditionServerConfigured, ReasonServerFound, "The server is at %s.", tenant.Server.Address())
+	if err := tenant.Server.CheckName(tenant.Name); err != nil {
+		res.Stall(metacontroller.ConditionSpecValid, metacontroller.ReasonInvalidSpec,
+			"spec.name %q %v. Delete this Database, and create it with another spec.name.", tenant.Name, err)
+		return
+	}
+	name := secretName(req.Parent, tenant.Server.Engine)
+	res.SetStatus(&v1alpha1.DatabaseStatus{SecretName: name})
+
+	tenant.Password, tenant.Provisioned = readSecret(metacontroller.Secrets.Child(req.Observed, name))
+	if tenant.Password == "" {
+		tenant.Password = req.NewPassword(passwordLength)
+		res.Want(secret(name, tenant))
+		res.Wait(ConditionProvisioned, ReasonWaitingForSecret, "Waiting for the Secret %s, whose password is used once it is stored.", name)
+		return
+	}
+	if err := sqladmin.CheckPassword(tenant.Password); err != nil {
+		res.Stall(ConditionProvisioned, ReasonInvalidPassword, "The key password of the Secret %s %v. Correct it, or remove the key to get a new one.", name, err)
+		return
+	}
+	if err := s.Admin.Ensure(ctx, tenant); err != nil {
+		Explain(err).Report(res, ConditionProvisioned)
+	} else {
+		tenant.Provisioned = true
+		res.Pass(ConditionProvisioned, ReasonLoginWorks, "The Secret %s opens the database %q.", name, tenant.Name)
+		res.ResyncAfter(recheckDelay)
+	}
+	res.Want(secret(name, tenant))
+}
