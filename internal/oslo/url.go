@@ -1,0 +1,109 @@
+package oslo
+
+import (
+	"errors"
+	"net"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const defaultBrokerPort = 5672
+
+// The faults of a broker's URL. None quotes the URL, which holds a password.
+var (
+	ErrSlashInPassword = errors.New(`the broker's password contains "/", which oslo.messaging cannot send in any encoding`)
+	ErrMalformedURL    = errors.New(`the URL must have the form rabbit://user:password@host:port/vhost, with "," in a password written as %2C`)
+)
+
+var (
+	brokerPattern  = regexp.MustCompile(`(?s)^([^:]+):(.*)@([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(?::([0-9]{1,5}))?$`)
+	escapePattern  = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
+	unsafeInSuffix = regexp.MustCompile(`[^!-~]|[$#]`)
+)
+
+// DatabaseURL returns the value of [database] connection for a MariaDB or MySQL database.
+func DatabaseURL(user, password, host string, port int32, database string) string {
+	return "mysql+pymysql://" + escape(user) + ":" + escape(password) + "@" +
+		net.JoinHostPort(host, strconv.Itoa(int(port))) + "/" + escape(database) + "?charset=utf8"
+}
+
+// DatabaseAddress returns the "host:port/database" of a [DatabaseURL], which is no secret.
+// It is empty for anything else.
+func DatabaseAddress(databaseURL string) string {
+	parsed, err := url.Parse(databaseURL)
+	if err != nil || parsed.User == nil {
+		return ""
+	}
+	return parsed.Host + parsed.Path
+}
+
+// Transport is a broker's URL in a form that is safe as the value of transport_url.
+type Transport struct {
+	URL string
+	// Port is the port of the first broker.
+	Port int
+}
+
+// ParseTransport reads rabbit://user:password@host:port[,user:password@host:port...][/vhost][?query].
+// A login may be percent-encoded or not. Only "," and a "%" before two hex digits have to be.
+func ParseTransport(text string) (Transport, error) {
+	rest, isRabbit := strings.CutPrefix(strings.TrimSpace(text), "rabbit://")
+	lastLogin := strings.LastIndex(rest, "@")
+	if !isRabbit || lastLogin < 0 {
+		return Transport{}, ErrMalformedURL
+	}
+	if strings.Contains(rest[:lastLogin], "/") {
+		return Transport{}, ErrSlashInPassword
+	}
+	var suffix string
+	if end := strings.IndexAny(rest[lastLogin:], "/?"); end >= 0 {
+		rest, suffix = rest[:lastLogin+end], rest[lastLogin+end:]
+	}
+
+	var transport Transport
+	brokers := strings.Split(rest, ",")
+	for i, broker := range brokers {
+		safe, port, err := parseBroker(broker)
+		if err != nil {
+			return Transport{}, err
+		}
+		brokers[i] = safe
+		if i == 0 {
+			transport.Port = port
+		}
+	}
+	transport.URL = "rabbit://" + strings.Join(brokers, ",") + unsafeInSuffix.ReplaceAllStringFunc(suffix, escape)
+	return transport, nil
+}
+
+func parseBroker(text string) (safe string, port int, err error) {
+	parts := brokerPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return "", 0, ErrMalformedURL
+	}
+	user, password, host := unescape(parts[1]), unescape(parts[2]), parts[3]
+	if strings.Contains(password, "/") {
+		return "", 0, ErrSlashInPassword
+	}
+	port = defaultBrokerPort
+	if parts[4] != "" {
+		if port, err = strconv.Atoi(parts[4]); err != nil || port < 1 || port > 65535 {
+			return "", 0, ErrMalformedURL
+		}
+		host += ":" + parts[4]
+	}
+	return escape(user) + ":" + escape(password) + "@" + host, port, nil
+}
+
+// escape leaves only unreserved characters. url.UserPassword would leave "$", which oslo.config expands.
+func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+// unescape keeps a "%" that starts no escape, as Python does.
+func unescape(text string) string {
+	return escapePattern.ReplaceAllStringFunc(text, func(code string) string {
+		decoded, _ := url.PathUnescape(code)
+		return decoded
+	})
+}
