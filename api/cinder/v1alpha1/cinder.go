@@ -1,0 +1,157 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/statehook/statehook/api"
+)
+
+// Cinder runs the API and the scheduler of OpenStack's block storage service. Storage is added with
+// CinderBackends. The API checks no credentials: whoever reaches it is an administrator.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Release",type=string,JSONPath=`.status.installedRelease`
+// +kubebuilder:printcolumn:name="Endpoint",type=string,JSONPath=`.status.endpoint`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 43",message="metadata.name may have at most 43 characters"
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z][^.]*$')",message="metadata.name must start with a letter and have no dot"
+type Cinder struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec says what to run, and which database and message broker it uses.
+	Spec CinderSpec `json:"spec"`
+	// Status reports what runs.
+	// +optional
+	Status CinderStatus `json:"status,omitzero"`
+}
+
+// CinderSpec says what to run, and which database and message broker it uses.
+type CinderSpec struct {
+	// OpenStackRelease is the release in the image, 2025.1 or later. Once the database schema is
+	// installed, a change is refused.
+	// +kubebuilder:validation:MaxLength=6
+	// +kubebuilder:validation:Pattern=`^\d{4}\.[12]$`
+	// +kubebuilder:validation:XValidation:rule="self >= '2025.1'",message="must be 2025.1 or later"
+	OpenStackRelease string `json:"openStackRelease"`
+	// Image runs every process and Job, those of the backends included.
+	Image Image `json:"image"`
+	// Database is the existing MariaDB or MySQL database in which Cinder records its volumes.
+	Database Database `json:"database"`
+	// Messaging is the RabbitMQ broker through which the processes talk.
+	Messaging Messaging `json:"messaging"`
+	// Cache names the memcached servers for Keystone's token cache.
+	// +optional
+	Cache *Cache `json:"cache,omitempty"`
+	// API sizes the block storage API.
+	// +optional
+	API API `json:"api,omitzero"`
+	// Scheduler sizes cinder-scheduler.
+	// +optional
+	Scheduler Process `json:"scheduler,omitzero"`
+	// Volume sizes the cinder-volume of each backend.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="!has(self.deployment) || !has(self.deployment.replicas) || self.deployment.replicas == 1",message="deployment.replicas must be 1: two processes cannot share a backend"
+	Volume Process `json:"volume,omitzero"`
+}
+
+// Image names a container image.
+// +kubebuilder:validation:XValidation:rule="has(self.tag) || has(self.digest)",message="set tag or digest"
+type Image struct {
+	// Repository is the image's name, without tag or digest.
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]+([._:/-][a-z0-9]+)*$`
+	Repository string `json:"repository"`
+	// Tag selects the image. One that starts with another release than openStackRelease is refused.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9_][a-zA-Z0-9._-]{0,127}$`
+	Tag string `json:"tag,omitempty"`
+	// Digest pins the image, whatever the tag says.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^sha256:[a-f0-9]{64}$`
+	Digest string `json:"digest,omitempty"`
+	// PullPolicy defaults to IfNotPresent with a digest, and to Always without one.
+	// +optional
+	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
+	PullPolicy string `json:"pullPolicy,omitempty"`
+}
+
+// Reference is the image as a container names it.
+func (i Image) Reference() string {
+	reference := i.Repository
+	if i.Tag != "" {
+		reference += ":" + i.Tag
+	}
+	if i.Digest != "" {
+		reference += "@" + i.Digest
+	}
+	return reference
+}
+
+// Database locates a database and its login.
+type Database struct {
+	// Host is the server's DNS name or IP address.
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9._:-]+$`
+	Host string `json:"host"`
+	// Port is the server's TCP port.
+	// +optional
+	// +kubebuilder:default=3306
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port int32 `json:"port,omitempty"`
+	// Database is the database's name.
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_]{1,64}$`
+	Database string `json:"database"`
+	// SecretRef names a Secret with the keys username and password.
+	SecretRef api.LocalRef `json:"secretRef"`
+}
+
+// Messaging locates a message broker.
+type Messaging struct {
+	// SecretRef names a Secret that holds a URL of the form rabbit://user:password@host:port/vhost.
+	SecretRef TransportSecretRef `json:"secretRef"`
+}
+
+// TransportSecretRef names the key of a Secret that holds a broker's URL.
+type TransportSecretRef struct {
+	api.LocalRef `json:",inline"`
+	// Key is the key within the Secret.
+	// +optional
+	// +kubebuilder:default=transport_url
+	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]{1,253}$`
+	Key string `json:"key,omitempty"`
+}
+
+// Cache locates memcached.
+type Cache struct {
+	// Servers lists them as host:port, for the option memcached_servers of [keystone_authtoken].
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:items:Pattern=`^[\[\]a-zA-Z0-9._:-]+$`
+	Servers []string `json:"servers"`
+}
+
+// CinderStatus reports what runs.
+type CinderStatus struct {
+	api.Status `json:",inline"`
+	// Endpoint is the API's URL within the cluster.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+	// InstalledRelease is the release whose schema the database holds.
+	// +optional
+	InstalledRelease string `json:"installedRelease,omitempty"`
+	// VolumeServices lists the backends that have a volume Deployment, sorted by name.
+	// +optional
+	// +listType=atomic
+	VolumeServices []VolumeService `json:"volumeServices,omitempty"`
+}
+
+// VolumeService is the cinder-volume of one backend.
+type VolumeService struct {
+	// Backend is the CinderBackend's name.
+	Backend string `json:"backend"`
+	// Host is its identity in Cinder's service registry.
+	Host string `json:"host"`
+}

@@ -1,0 +1,53 @@
+package finalize
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cinder"
+)
+
+// Cinder stops the processes of a Cinder, and waits for its backends to stop theirs. Only then may
+// the Secrets and the configuration go. The database and the volumes are never touched.
+func Cinder(_ context.Context, req *cinder.Request, res *mc.Response) {
+	if req.NamespaceTerminating() {
+		res.Finalized()
+		return
+	}
+	for _, job := range mc.Jobs.Children(req.Observed) {
+		res.Release(job)
+	}
+	if stopCinderProcesses(req.Observed, res, req.Parent.Namespace, cinder.Labels(req.Parent.Name)) {
+		res.Finalized()
+	}
+}
+
+// stopCinderProcesses releases the parent's Deployments, and reports whether all Deployments and Pods
+// with the labels have ended. A Deployment goes before its Pods do, so its absence proves nothing.
+func stopCinderProcesses(observed *mc.Observed, res *mc.Response, namespace string, labels map[string]string) bool {
+	var running []string
+	for _, deployment := range mc.Deployments.Children(observed) {
+		res.Release(deployment)
+		running = append(running, "deployment/"+deployment.Name)
+	}
+	if !mc.Pods.Known(observed) || !mc.Deployments.Known(observed) {
+		res.Hold(mc.ConditionFinalized, "PodsUnknown", "The request does not show whether the Pods have ended. Restart Metacontroller if this lasts.")
+		return false
+	}
+	for _, deployment := range mc.Deployments.AllRelated(observed, namespace, labels) {
+		running = append(running, "deployment/"+deployment.Name)
+	}
+	for _, pod := range mc.Pods.AllRelated(observed, namespace, labels) {
+		if !mc.PodEnded(pod) {
+			running = append(running, "pod/"+pod.Name)
+		}
+	}
+	if len(running) > 0 {
+		slices.Sort(running)
+		res.Wait(mc.ConditionFinalized, "StoppingProcesses", "Waiting for the processes to stop. If they do not, delete them, adding --force for a Pod "+
+			"whose node is gone: kubectl -n %s delete %s", namespace, strings.Join(slices.Compact(running), " "))
+	}
+	return len(running) == 0
+}

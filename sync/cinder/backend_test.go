@@ -1,0 +1,93 @@
+package cinder_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/statehook/statehook/api"
+	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/hooktest"
+	"github.com/statehook/statehook/sync/cinder"
+)
+
+func TestSecondBackendLeavesTheFirstUntouched(t *testing.T) {
+	w := settledWorld(t)
+	second := w.ApplyYAML(`
+apiVersion: cinder.openstack.c5c3.io/v1alpha1
+kind: CinderBackend
+metadata: {name: nfs-b, namespace: demo}
+spec: {cinderRef: {name: cinder}, type: NFS, nfs: {server: nfs-server.openstack.svc.cluster.local, path: /volumes}}`)[0]
+	events := w.MustSettle()
+	require.Len(t, events, 2)
+	assert.Regexp(t, `^create Secret/cinder-backend-nfs-b-[0-9a-f]{8}$`, events[0])
+	assert.Equal(t, "create Deployment/cinder-volume-nfs-b", events[1])
+	w.RequireReady(second)
+
+	assert.Contains(t, w.deployment("cinder-volume-nfs-b").Spec.Template.Spec.Containers[0].VolumeMounts,
+		corev1.VolumeMount{Name: "export", MountPath: "/var/lib/cinder/mnt/6f3cb55ed3b423dbb7791aaf3783754f"})
+	assert.Equal(t, []cinderv1.VolumeService{{Backend: "nfs-a", Host: "cinder@nfs-a"}, {Backend: "nfs-b", Host: "cinder@nfs-b"}},
+		hooktest.Get(w.Harness, cinder.Cinders, namespace, "cinder").Status.VolumeServices)
+}
+
+func TestRestartOfABackendRollsItAlone(t *testing.T) {
+	w := settledWorld(t)
+	w.editBackend(func(b *cinderv1.CinderBackend) { b.Annotations = map[string]string{api.RestartAnnotation: "now"} })
+	assert.Equal(t, []string{"update Deployment/cinder-volume-nfs-a"}, w.MustSettle())
+}
+
+func TestBackendKeepsThreeOlderSecrets(t *testing.T) {
+	w := settledWorld(t)
+	before := len(w.List(mc.Secrets.Resource))
+	for timeout := range 5 {
+		w.editBackend(func(b *cinderv1.CinderBackend) { b.Spec.NFS.MountOptions = fmt.Sprintf("timeo=%d", timeout) })
+		assert.Contains(t, w.MustSettle(), "update Deployment/cinder-volume-nfs-a")
+	}
+	assert.Len(t, w.List(mc.Secrets.Resource), before+3)
+}
+
+func TestRefusedChangeLeavesTheBackendRunning(t *testing.T) {
+	for _, refusal := range []struct {
+		reason, inMessage string
+		change            func(*cinderv1.CinderBackend)
+	}{
+		{"BackendMoved", "back to nfs-server.demo.svc.cluster.local:/volumes", func(b *cinderv1.CinderBackend) { b.Spec.NFS.Path = "/other" }},
+		{"BackendMoved", "spec.nfs.server", func(b *cinderv1.CinderBackend) { b.Spec.NFS.Server = "other" }},
+		{"BackendMoved", "spec.cinderRef", func(b *cinderv1.CinderBackend) { b.Spec.CinderRef.Name = "other" }},
+		{"InvalidSpec", "spec.nfs", func(b *cinderv1.CinderBackend) { b.Spec.NFS = nil }},
+	} {
+		w := settledWorld(t)
+		w.editBackend(refusal.change)
+		assert.Empty(t, w.MustSettle())
+		w.assertNotReady(backendKey, refusal.reason, refusal.inMessage)
+	}
+}
+
+func TestBackendWaitsForItsCinder(t *testing.T) {
+	w := newWorld(t)
+	w.remove(cinder.Cinders.Resource, "cinder")
+	w.MustSettle()
+	w.assertNotReady(backendKey, "WaitingForParent", "Cinder cinder does not exist")
+
+	w.ApplyFile("../../examples/cinder.yaml")
+	w.MustSettle()
+	w.RequireReady(backendKey)
+}
+
+func TestBackendIgnoresAStrangersRollout(t *testing.T) {
+	w := newWorld(t)
+	w.ApplyYAML(fmt.Sprintf(`
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: cinder-rollout, namespace: demo}
+data:
+  rollout.json: '{"format": 1, "cinderUID": "%s", "processes": {"volume": {"image": "other"}}}'`, w.World.Get(cinderKey).GetUID()))
+	w.MustSettle()
+	w.assertNotReady(cinderKey, mc.ReasonNameConflict, "ConfigMap cinder-rollout")
+	w.assertNotReady(backendKey, "WaitingForParent", "has not published")
+	assert.Nil(t, w.deployment("cinder-volume-nfs-a"))
+}

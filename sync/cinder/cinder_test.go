@@ -1,0 +1,153 @@
+package cinder_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/statehook/statehook/api"
+	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/hooktest"
+	"github.com/statehook/statehook/metacontroller/simulator"
+	"github.com/statehook/statehook/sync/cinder"
+)
+
+func TestSettledResponses(t *testing.T) {
+	w := settledWorld(t)
+	hooktest.Golden(t, "cinder", w.Last(cinderKey).Response)
+	hooktest.Golden(t, "backend", w.Last(backendKey).Response)
+}
+
+func TestNoProcessStartsBeforeTheSchemaIsInstalled(t *testing.T) {
+	w := newWorld(t)
+	w.Pending["Job/cinder-db-sync"] = true
+	assert.Contains(t, w.MustSettle(), "create Job/cinder-db-sync")
+	assert.Empty(t, w.List(mc.Deployments.Resource))
+	w.assertNotReady(cinderKey, "DBSyncInProgress", "cinder-db-sync")
+	w.assertNotReady(backendKey, "WaitingForParent", "database")
+
+	clear(w.Pending)
+	assert.Equal(t, []string{
+		"update ConfigMap/cinder-rollout", "create Service/cinder", "create Deployment/cinder",
+		"create Deployment/cinder-scheduler", "create Deployment/cinder-volume-nfs-a",
+	}, w.MustSettle())
+}
+
+func TestReadyFollowsEveryDeployment(t *testing.T) {
+	for name, reason := range map[string]string{
+		"cinder": "WaitingForDeployment", "cinder-scheduler": "WaitingForScheduler", "cinder-volume-nfs-a": "WaitingForVolumeServices",
+	} {
+		w := settledWorld(t)
+		w.Pending["Deployment/"+name] = true
+		w.editCinder(func(c *cinderv1.Cinder) { c.Annotations = map[string]string{api.RestartAnnotation: "now"} })
+		assert.Equal(t, rollOfAll, w.MustStep())
+		w.assertNotReady(cinderKey, "WaitingForDeployment", "")
+		assert.Empty(t, w.MustSettle())
+		w.assertNotReady(cinderKey, reason, "")
+	}
+}
+
+func TestCinderWithoutBackendIsReady(t *testing.T) {
+	w := newWorld(t)
+	w.remove(cinder.Backends.Resource, "nfs-a")
+	w.MustSettle()
+	w.RequireReady(cinderKey)
+	assert.Equal(t, "NoBackends", w.Condition(cinderKey, cinder.ConditionVolumeServices).Reason)
+}
+
+func TestRotatedLoginRollsOnceTheDerivedSecretHasIt(t *testing.T) {
+	for _, login := range []struct{ secret, key, value, derived, derivedKey, want string }{
+		{"cinder-database", "password", "a$b %41@:/#", "cinder-db-connection", "connection",
+			"mysql+pymysql://cinder:a%24b%20%2541%40%3A%2F%23@mariadb.demo.svc:3306/cinder?charset=utf8"},
+		{"cinder-broker", "transport_url", "rabbit://u:pa$$word@mq:5671/\n", "cinder-transport-url", "transport_url", "rabbit://u:pa%24%24word@mq:5671/"},
+	} {
+		w := settledWorld(t)
+		w.setSecret(login.secret, login.key, login.value)
+		assert.Equal(t, []string{"update Secret/" + login.derived}, w.MustStep())
+		w.assertNotReady(cinderKey, "UpdatingSecrets", login.derived)
+		assert.Equal(t, rollOfAll, w.MustSettle())
+		assert.Equal(t, login.want, string(hooktest.Get(w.Harness, mc.Secrets, namespace, login.derived).Data[login.derivedKey]))
+		w.RequireReady(cinderKey)
+	}
+}
+
+func TestTroubleChangesNothing(t *testing.T) {
+	for _, trouble := range []struct {
+		reason, inMessage string
+		cause             func(world)
+	}{
+		{"WaitingForDBCredentials", "cinder-database", func(w world) { w.remove(mc.Secrets.Resource, "cinder-database") }},
+		{"WaitingForMessagingCredentials", "transport_url", func(w world) { w.setSecret("cinder-broker", "transport_url", "") }},
+		{"InvalidTransportURL", `contains "/"`, func(w world) { w.setSecret("cinder-broker", "transport_url", "rabbit://u:with%2Fslash@mq/") }},
+		{"InvalidSpec", "spec.database.port", func(w world) { w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Database.Port = -1 }) }},
+		{"ImageReleaseMismatch", "spec.image.tag", func(w world) { w.setTag("2025.2-p1") }},
+		{"ReleaseChangeNotSupported", "spec.openStackRelease", moveToNextRelease},
+	} {
+		t.Run(trouble.reason, func(t *testing.T) {
+			w := settledWorld(t)
+			trouble.cause(w)
+			assert.Empty(t, w.MustSettle())
+			w.assertNotReady(cinderKey, trouble.reason, trouble.inMessage)
+			w.RequireReady(backendKey)
+		})
+	}
+}
+
+func moveToNextRelease(w world) {
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.OpenStackRelease, c.Spec.Image.Tag = "2025.2", "2025.2" })
+}
+
+func TestMissingSecretHoldsOnlyWhatNeedsIt(t *testing.T) {
+	w := newWorld(t)
+	w.remove(mc.Secrets.Resource, "cinder-broker")
+	w.MustSettle()
+	assert.Empty(t, w.List(mc.Jobs.Resource))
+
+	w = settledWorld(t)
+	w.remove(mc.Secrets.Resource, "cinder-broker")
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.API.Deployment.Replicas = new(int32(2)) })
+	assert.Equal(t, []string{"update ConfigMap/cinder-rollout", "update Deployment/cinder"}, w.MustSettle())
+}
+
+func TestLostRolloutIsRebuiltWithoutARestart(t *testing.T) {
+	w := settledWorld(t)
+	w.remove(mc.ConfigMaps.Resource, "cinder-rollout")
+	assert.Equal(t, []string{"create ConfigMap/cinder-rollout"}, w.MustSettle())
+
+	w.remove(mc.ConfigMaps.Resource, "cinder-rollout")
+	moveToNextRelease(w)
+	assert.Equal(t, []string{"create ConfigMap/cinder-rollout"}, w.MustSettle())
+	w.assertNotReady(cinderKey, "ReleaseChangeNotSupported", "2025.1 is installed")
+}
+
+func TestRolloutOfANewerFormatIsLeftAlone(t *testing.T) {
+	w := settledWorld(t)
+	hooktest.Edit(w.Harness, mc.ConfigMaps, namespace, "cinder-rollout", func(rollout *corev1.ConfigMap) {
+		rollout.Data["rollout.json"] = `{"format": 2}`
+		delete(rollout.Annotations, mc.LastAppliedAnnotation)
+	})
+	w.setTag("2025.1-p1")
+	assert.Subset(t, []string{"update ConfigMap/cinder-rollout"}, w.MustSettle())
+	w.assertNotReady(cinderKey, "RolloutUnreadable", "newer statehook")
+	w.assertNotReady(backendKey, "WaitingForParent", "newer statehook")
+}
+
+func TestOldConfigsArePrunedOnceNothingMountsThem(t *testing.T) {
+	w := settledWorld(t)
+	versions := func() int {
+		return len(slices.DeleteFunc(w.List(mc.ConfigMaps.Resource), func(o *simulator.Object) bool { return !strings.HasPrefix(o.GetName(), "cinder-config-") }))
+	}
+	w.Pending["Deployment/cinder-volume-nfs-a"] = true
+	for _, server := range []string{"a", "b", "c", "d", "e"} {
+		w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Cache = &cinderv1.Cache{Servers: []string{server + ":11211"}} })
+		w.MustSettle()
+	}
+	assert.Equal(t, 5, versions(), "the backend's old Pod still mounts the first version")
+	clear(w.Pending)
+	w.MustSettle()
+	assert.Equal(t, 4, versions())
+}
