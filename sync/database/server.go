@@ -13,7 +13,7 @@ import (
 	"github.com/statehook/statehook/metacontroller"
 )
 
-// ServerLabel, with the value "true", offers a Secret to Databases as a server. Without it, a
+// ServerLabel offers a Secret to Databases as a server, if its value is "true". Without it, a
 // Database could name any Secret in the service's namespace.
 const ServerLabel = api.KeyPrefix + "server"
 

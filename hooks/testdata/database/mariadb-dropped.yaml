@@ -1,0 +1,17 @@
+children: []
+finalized: true
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:24Z"
+    message: The finalizer is released.
+    observedGeneration: 2
+    reason: Deleted
+    status: "False"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:24Z"
+    message: The database "orders" and its login are gone from the server.
+    observedGeneration: 2
+    reason: Dropped
+    status: "True"
+    type: Finalized
+  observedGeneration: 2

@@ -1,0 +1,107 @@
+package sqladmin
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/sqltest"
+)
+
+func TestPostgres(t *testing.T) {
+	t.Parallel()
+	running := sqltest.StartPostgres(t)
+	f := newFixture(t, running, running.AdminURL)
+	testLifecycle(t, f)
+
+	t.Run("the mark is the role's comment", func(t *testing.T) {
+		f.provision(t, "orders")
+		var comment string
+		require.NoError(t, sqltest.Session(t, f.SuperuserURL).QueryRowContext(t.Context(), "SELECT shobj_description('orders'::regrole, 'pg_authid')").Scan(&comment))
+		assert.JSONEq(t, storedMark, comment)
+	})
+	t.Run("a tenant cannot keep its database from being dropped", func(t *testing.T) {
+		tenant := f.provision(t, "stubborn")
+		require.NoError(t, sqltest.Login(tenant.uri(), "ALTER DATABASE stubborn IS_TEMPLATE true"))
+		sqltest.Session(t, tenant.uri(), "BEGIN", "COMMENT ON DATABASE stubborn IS 'mine'", "ALTER ROLE stubborn PASSWORD 'mine'")
+		sqltest.Session(t, "postgres://stubborn:first-password@"+f.server.Address()+"/postgres", "SELECT lo_create(0)")
+		f.requireDropped(t, tenant)
+	})
+	t.Run("a blocked drop names the blocker, and can be called off", func(t *testing.T) {
+		tenant := f.provision(t, "blocked")
+		sqltest.Session(t, tenant.uri(), "BEGIN", "PREPARE TRANSACTION 'pending'")
+		require.ErrorContains(t, f.admin.Drop(t.Context(), tenant), "1 prepared transaction")
+		tenant.Owner.UID = "uid-2"
+		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+		require.NoError(t, sqltest.Login(tenant.uri(), "ROLLBACK PREPARED 'pending'"))
+		f.requireDropped(t, tenant)
+	})
+	t.Run("a half-dropped database is not ready, and can be dropped", func(t *testing.T) {
+		tenant := f.provision(t, "invalid")
+		f.Exec(t, "UPDATE pg_database SET datconnlimit = -2 WHERE datname = 'invalid'")
+		assert.Equal(t, Vanished, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
+		f.requireDropped(t, tenant)
+	})
+	t.Run("a database with another owner stays", func(t *testing.T) {
+		tenant := f.provision(t, "given_away")
+		f.Exec(t, "ALTER DATABASE given_away OWNER TO admin")
+		assert.Equal(t, Conflict, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
+		require.NoError(t, f.admin.Drop(t.Context(), tenant))
+		assert.True(t, f.HasDatabase(t, "given_away"))
+	})
+	t.Run("an admin without INHERIT is refused", func(t *testing.T) {
+		f.Exec(t, "CREATE ROLE aloof LOGIN CREATEDB CREATEROLE NOINHERIT PASSWORD 'aloof'")
+		aloof := newFixture(t, running, "postgres://aloof:aloof@"+f.server.Address())
+		assert.ErrorContains(t, aloof.admin.Ensure(t.Context(), aloof.tenant("unmade")), "INHERIT")
+	})
+	t.Run("no password reaches the server's log", func(t *testing.T) {
+		f.provision(t, "logged")
+		assert.Contains(t, f.Log(t), `ALTER ROLE "logged" PASSWORD`)
+		assert.NotContains(t, f.Log(t), "first-password")
+	})
+	t.Run("required TLS is not given up", f.testRequiredTLS)
+}
+
+func TestMariaDB(t *testing.T) {
+	t.Parallel()
+	running := sqltest.StartMariaDB(t)
+	f := newFixture(t, running, running.AdminURL)
+	testLifecycle(t, f)
+
+	t.Run("the mark is a row of the claims table", func(t *testing.T) {
+		tenant := f.provision(t, "orders")
+		const query = "SELECT mark FROM statehook.claims WHERE name = 'orders'"
+		var row string
+		require.NoError(t, sqltest.Session(t, f.SuperuserURL).QueryRowContext(t.Context(), query).Scan(&row))
+		assert.JSONEq(t, storedMark, row)
+		assert.ErrorContains(t, sqltest.Login(tenant.uri(), query), "denied")
+	})
+	t.Run("a user at another host takes the name", func(t *testing.T) {
+		f.Exec(t, "CREATE USER elsewhere@localhost")
+		assert.Equal(t, Conflict, ReasonOf(f.admin.Ensure(t.Context(), f.tenant("elsewhere"))))
+	})
+	t.Run("a lost user is made again", func(t *testing.T) {
+		tenant := f.provision(t, "userless")
+		f.Exec(t, "DROP USER userless")
+		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+		assert.NoError(t, sqltest.Login(tenant.uri()))
+	})
+	t.Run("required TLS is not given up", f.testRequiredTLS)
+}
+
+func (f fixture) testRequiredTLS(t *testing.T) {
+	f = newFixture(t, f.Server, f.AdminURL+"?sslmode=require")
+	assert.ErrorContains(t, f.admin.Ensure(t.Context(), f.tenant("encrypted")), "TLS")
+}
+
+func TestPostgresIgnoresTheEnvironment(t *testing.T) {
+	t.Setenv("PGSERVICE", "missing")
+	t.Setenv("PGOPTIONS", "-c role=other")
+	t.Setenv("PGTARGETSESSIONATTRS", "standby")
+	config := parseWithoutEnvironment()
+	assert.NotContains(t, config.RuntimeParams, "options")
+	assert.Nil(t, config.ValidateConnect)
+	assert.Equal(t, "missing", os.Getenv("PGSERVICE"))
+}

@@ -1,0 +1,184 @@
+package sqladmin
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/sqltest"
+)
+
+// fixture is a real server, administered by a login that is no superuser.
+type fixture struct {
+	*sqltest.Server
+	admin  *Live
+	server Server
+}
+
+func newFixture(t *testing.T, running *sqltest.Server, url string) fixture {
+	t.Helper()
+	server, err := ParseServer(url)
+	require.NoError(t, err)
+	return fixture{running, NewLive(time.Hour), server}
+}
+
+func (f fixture) tenant(name string) Tenant {
+	return Tenant{Server: f.server, Name: name, Password: "first-password", Owner: Owner{"here", "shop", name, "uid-1"}}
+}
+
+func (f fixture) provision(t *testing.T, name string) Tenant {
+	t.Helper()
+	require.NoError(t, f.server.CheckName(name))
+	require.NoError(t, f.admin.Ensure(t.Context(), f.tenant(name)))
+	return f.tenant(name)
+}
+
+func (f fixture) requireDropped(t *testing.T, tenant Tenant) {
+	t.Helper()
+	require.NoError(t, f.admin.Drop(t.Context(), tenant))
+	assert.False(t, f.HasDatabase(t, tenant.Name))
+	assert.False(t, f.HasRole(t, tenant.Name))
+}
+
+func (t Tenant) uri() string { return t.Server.URI(t.Name, t.Password) }
+
+// testLifecycle holds what is the same on every engine.
+func testLifecycle(t *testing.T, f fixture) {
+	t.Helper()
+	t.Run("any name is made, used and dropped twice", f.testNames)
+	t.Run("a superuser can be the admin", f.testSuperuser)
+	t.Run("tenants are kept apart", f.testIsolation)
+	t.Run("the password follows", f.testPasswordChange)
+	t.Run("unmarked objects are left alone", f.testUnmarked)
+	t.Run("another owner's are left alone", f.testOtherOwner)
+	t.Run("a successor takes its database back", f.testSuccessor)
+	t.Run("a vanished database is reported", f.testVanished)
+	t.Run("a bare claim is completed or dropped", f.testBareClaim)
+	t.Run("replicas race", f.testRace)
+	t.Run("a wrong admin password is reported", f.testWrongAdminPassword)
+}
+
+func (f fixture) testNames(t *testing.T) {
+	for _, name := range []string{"ak-test", "user", "Mixed", "a'b\"c`d", `a\b%; --`, "a/b?c@d", "größe", strings.Repeat("_", 32)} {
+		tenant := f.provision(t, name)
+		// An open transaction that has read a table blocks a plain drop.
+		sqltest.Session(t, tenant.uri(), "CREATE TABLE items (id int)", "BEGIN", "SELECT * FROM items")
+		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+		f.requireDropped(t, tenant)
+		f.requireDropped(t, tenant)
+	}
+}
+
+func (f fixture) testSuperuser(t *testing.T) {
+	f = newFixture(t, f.Server, f.SuperuserURL)
+	tenant := f.provision(t, "by_superuser")
+	require.NoError(t, sqltest.Login(tenant.uri(), "CREATE TABLE items (id int)"))
+	f.requireDropped(t, tenant)
+}
+
+func (f fixture) testIsolation(t *testing.T) {
+	wild, plain := f.provision(t, "a_b"), f.provision(t, "axb")
+	require.ErrorContains(t, sqltest.Login(strings.TrimSuffix(wild.uri(), "a_b")+"axb"), "denied")
+	neighbour := sqltest.Session(t, plain.uri())
+	f.requireDropped(t, wild)
+	assert.NoError(t, neighbour.PingContext(t.Context()))
+}
+
+func (f fixture) testPasswordChange(t *testing.T) {
+	old := f.provision(t, "rotated")
+	session := sqltest.Session(t, old.uri())
+	require.NoError(t, f.admin.Ensure(t.Context(), old))
+	require.NoError(t, session.PingContext(t.Context()), "the same password ends no session")
+
+	changed := old
+	changed.Password = `it's "new" \ $1 ? @/`
+	require.NoError(t, f.admin.Ensure(t.Context(), changed))
+	require.NoError(t, sqltest.Login(changed.uri()))
+	require.Error(t, sqltest.Login(old.uri()))
+	require.Eventually(t, func() bool { return session.PingContext(t.Context()) != nil }, time.Minute, 10*time.Millisecond)
+}
+
+func (f fixture) testUnmarked(t *testing.T) {
+	f.Exec(t, "CREATE DATABASE their_database", "CREATE USER their_user")
+	for _, name := range []string{"their_database", "their_user"} {
+		assert.Equal(t, Conflict, ReasonOf(f.admin.Ensure(t.Context(), f.tenant(name))))
+		assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), f.tenant(name))))
+		assert.Equal(t, name == "their_database", f.HasDatabase(t, name))
+		assert.Equal(t, name == "their_user", f.HasRole(t, name))
+	}
+}
+
+func (f fixture) testOtherOwner(t *testing.T) {
+	first := f.provision(t, "taken")
+	for _, owner := range []Owner{{"there", "shop", "taken", "uid-1"}, {"here", "blog", "taken", "uid-1"}, {"here", "shop", "other", "uid-1"}} {
+		second := first
+		second.Owner, second.Password = owner, "second-password"
+		require.ErrorContains(t, f.admin.Ensure(t.Context(), second), "belongs to the Database shop/taken")
+		assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), second)))
+	}
+	assert.NoError(t, sqltest.Login(first.uri()))
+}
+
+func (f fixture) testSuccessor(t *testing.T) {
+	first := f.provision(t, "kept")
+	require.NoError(t, sqltest.Login(first.uri(), "CREATE TABLE items (id int)"))
+	second := first
+	second.Owner.UID, second.Password = "uid-2", "second-password"
+	assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), second)), "before it has taken the database back")
+
+	require.NoError(t, f.admin.Ensure(t.Context(), second))
+	assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), first)), "a late drop for the predecessor")
+	require.NoError(t, sqltest.Login(second.uri(), "SELECT * FROM items"))
+	f.requireDropped(t, second)
+}
+
+func (f fixture) testVanished(t *testing.T) {
+	tenant := f.provision(t, "lost")
+	f.Exec(t, "DROP DATABASE lost")
+	for _, uid := range []string{"uid-1", "uid-2"} {
+		tenant.Owner.UID = uid
+		assert.Equal(t, Vanished, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
+		assert.False(t, f.HasDatabase(t, "lost"))
+	}
+	f.requireDropped(t, tenant)
+
+	tenant.Provisioned = true
+	assert.Equal(t, Vanished, ReasonOf(f.admin.Ensure(t.Context(), tenant)), "with the mark gone as well")
+	assert.False(t, f.HasRole(t, "lost"))
+	f.provision(t, "lost")
+}
+
+func (f fixture) testBareClaim(t *testing.T) {
+	claimOnly := func(ctx context.Context, _ Tenant, s session, _ state) error { return s.claim(ctx) }
+	for _, name := range []string{"resumed", "abandoned"} {
+		require.NoError(t, perform(t.Context(), f.tenant(name), claimOnly))
+	}
+	require.NoError(t, sqltest.Login(f.provision(t, "resumed").uri()))
+	f.requireDropped(t, f.tenant("abandoned"))
+
+	stranger := f.tenant("abandoned")
+	stranger.Owner.Name = "stranger"
+	assert.NoError(t, f.admin.Ensure(t.Context(), stranger), "the name is free again")
+}
+
+func (f fixture) testRace(t *testing.T) {
+	var replicas sync.WaitGroup
+	for range 4 {
+		replicas.Go(func() { assert.NoError(t, NewLive(time.Hour).Ensure(t.Context(), f.tenant("raced"))) })
+	}
+	replicas.Wait()
+	assert.NoError(t, sqltest.Login(f.tenant("raced").uri()))
+}
+
+func (f fixture) testWrongAdminPassword(t *testing.T) {
+	f = newFixture(t, f.Server, strings.Replace(f.AdminURL, sqltest.AdminPassword, "not-the-password", 1))
+	err := f.admin.Ensure(t.Context(), f.tenant("refused"))
+	require.Equal(t, AdminRefused, ReasonOf(err))
+	assert.NotContains(t, err.Error(), "not-the-password")
+	assert.NotContains(t, err.Error(), "127.0.0.1", "the client's address differs between replicas")
+}

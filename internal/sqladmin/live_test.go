@@ -1,0 +1,81 @@
+package sqladmin
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// These tests run on synctest's clock, which moves only while every goroutine is blocked.
+
+// stalled is work that ends when it is given its result.
+type stalled struct {
+	started atomic.Int32
+	results chan error
+}
+
+func (s *stalled) work(ctx context.Context) error {
+	s.started.Add(1)
+	select {
+	case err := <-s.results:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func onHost(host, name string) Tenant {
+	return Tenant{Server: Server{Host: host}, Owner: Owner{Name: name}}
+}
+
+func TestSlowWorkIsPickedUpByALaterCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		live, slow, tenant := NewLive(DefaultPatience), &stalled{results: make(chan error)}, onHost("a", "orders")
+		request, hangUp := context.WithCancel(t.Context())
+		start := time.Now()
+		for range 3 {
+			assert.Equal(t, Pending, ReasonOf(live.call(request, "ensure", tenant, slow.work)))
+		}
+		assert.Equal(t, time.Second, time.Since(start), "only the first call waits")
+		assert.EqualValues(t, 1, slow.started.Load())
+
+		hangUp()
+		synctest.Wait()
+		slow.results <- fail(Conflict, "taken")
+		synctest.Wait()
+		assert.Equal(t, Conflict, ReasonOf(live.call(t.Context(), "ensure", tenant, slow.work)))
+
+		assert.Equal(t, Pending, ReasonOf(live.call(t.Context(), "drop", tenant, slow.work)), "another verb")
+		tenant.Password = "changed"
+		assert.Equal(t, Pending, ReasonOf(live.call(t.Context(), "ensure", tenant, slow.work)), "another password")
+
+		close(slow.results)
+		<-time.After(2 * outcomeLifetime)
+		live.mutex.Lock()
+		defer live.mutex.Unlock()
+		assert.Empty(t, live.jobs)
+	})
+}
+
+func TestAStalledServerIsBoundedAndAwaitedAtShutdown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		live, slow := NewLive(DefaultPatience), &stalled{results: make(chan error)}
+		for i := range 50 {
+			assert.Equal(t, Pending, ReasonOf(live.call(t.Context(), "ensure", onHost("stalled", fmt.Sprint(i)), slow.work)))
+		}
+		require.NoError(t, live.call(t.Context(), "ensure", onHost("healthy", "orders"), func(context.Context) error { return nil }))
+
+		grace, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		require.ErrorIs(t, live.Shutdown(grace), context.DeadlineExceeded)
+		close(slow.results)
+		require.NoError(t, live.Shutdown(t.Context()))
+		assert.EqualValues(t, slotsPerServer, slow.started.Load())
+	})
+}

@@ -1,0 +1,48 @@
+children:
+- apiVersion: v1
+  data:
+    database: b3JkZXJz
+    host: cG9zdGdyZXMuZXhhbXBsZS5jb20=
+    password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDc=
+    port: NTQzMg==
+    uri: cG9zdGdyZXM6Ly9vcmRlcnM6NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdAcG9zdGdyZXMuZXhhbXBsZS5jb206NTQzMi9vcmRlcnM=
+    username: b3JkZXJz
+  kind: Secret
+  metadata:
+    labels:
+      controller-uid: d835f0eb-45b8-98e9-9a69-90b89ad32d76
+      statehook.dev/database: orders
+    name: orders-postgres
+    namespace: demo
+resyncAfterSeconds: 60
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: The cause. Nothing was changed. Delete this Database, which drops nothing
+      of theirs, and create it with another spec.name.
+    observedGeneration: 1
+    reason: NotOurs
+    status: "False"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:02Z"
+    message: The cause. Nothing was changed. Delete this Database, which drops nothing
+      of theirs, and create it with another spec.name.
+    observedGeneration: 1
+    reason: NotOurs
+    status: "True"
+    type: Stalled
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: The server is at postgres.example.com:5432.
+    observedGeneration: 1
+    reason: ServerFound
+    status: "True"
+    type: ServerConfigured
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: The cause. Nothing was changed. Delete this Database, which drops nothing
+      of theirs, and create it with another spec.name.
+    observedGeneration: 1
+    reason: NotOurs
+    status: "False"
+    type: Provisioned
+  observedGeneration: 1
+  secretName: orders-postgres

@@ -1,0 +1,47 @@
+children:
+- apiVersion: v1
+  data:
+    database: b3JkZXJz
+    host: cG9zdGdyZXMuZXhhbXBsZS5jb20=
+    password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDc=
+    port: NTQzMg==
+    uri: cG9zdGdyZXM6Ly9vcmRlcnM6NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdAcG9zdGdyZXMuZXhhbXBsZS5jb206NTQzMi9vcmRlcnM=
+    username: b3JkZXJz
+  kind: Secret
+  metadata:
+    labels:
+      controller-uid: d835f0eb-45b8-98e9-9a69-90b89ad32d76
+      statehook.dev/database: orders
+    name: orders-postgres
+    namespace: demo
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for the Secret orders-postgres, whose password is used once it
+      is stored.
+    observedGeneration: 1
+    reason: WaitingForSecret
+    status: "False"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for the Secret orders-postgres, whose password is used once it
+      is stored.
+    observedGeneration: 1
+    reason: WaitingForSecret
+    status: "True"
+    type: Reconciling
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: The server is at postgres.example.com:5432.
+    observedGeneration: 1
+    reason: ServerFound
+    status: "True"
+    type: ServerConfigured
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for the Secret orders-postgres, whose password is used once it
+      is stored.
+    observedGeneration: 1
+    reason: WaitingForSecret
+    status: "False"
+    type: Provisioned
+  observedGeneration: 1
+  secretName: orders-postgres

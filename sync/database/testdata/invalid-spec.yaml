@@ -1,0 +1,44 @@
+children:
+- apiVersion: v1
+  data:
+    database: b3JkZXJz
+    host: cG9zdGdyZXMuZXhhbXBsZS5jb20=
+    password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDc=
+    port: NTQzMg==
+    uri: cG9zdGdyZXM6Ly9vcmRlcnM6NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdAcG9zdGdyZXMuZXhhbXBsZS5jb206NTQzMi9vcmRlcnM=
+    username: b3JkZXJz
+  kind: Secret
+  metadata:
+    annotations:
+      statehook.dev/provisioned: "true"
+    labels:
+      controller-uid: d835f0eb-45b8-98e9-9a69-90b89ad32d76
+      statehook.dev/database: orders
+    name: orders-postgres
+    namespace: demo
+resyncAfterSeconds: 60
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: 'The spec is not acted on until it is corrected: spec.name: Required
+      value: the name of the database on the server'
+    observedGeneration: 2
+    reason: InvalidSpec
+    status: "False"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: 'The spec is not acted on until it is corrected: spec.name: Required
+      value: the name of the database on the server'
+    observedGeneration: 2
+    reason: InvalidSpec
+    status: "True"
+    type: Stalled
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: 'The spec is not acted on until it is corrected: spec.name: Required
+      value: the name of the database on the server'
+    observedGeneration: 2
+    reason: InvalidSpec
+    status: "False"
+    type: SpecValid
+  observedGeneration: 2
+  secretName: orders-postgres

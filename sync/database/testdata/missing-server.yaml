@@ -1,0 +1,44 @@
+children:
+- apiVersion: v1
+  data:
+    database: b3JkZXJz
+    host: cG9zdGdyZXMuZXhhbXBsZS5jb20=
+    password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDc=
+    port: NTQzMg==
+    uri: cG9zdGdyZXM6Ly9vcmRlcnM6NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdAcG9zdGdyZXMuZXhhbXBsZS5jb206NTQzMi9vcmRlcnM=
+    username: b3JkZXJz
+  kind: Secret
+  metadata:
+    annotations:
+      statehook.dev/provisioned: "true"
+    labels:
+      controller-uid: d835f0eb-45b8-98e9-9a69-90b89ad32d76
+      statehook.dev/database: orders
+    name: orders-postgres
+    namespace: demo
+resyncAfterSeconds: 15
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: There is no Secret statehook/default with the label statehook.dev/server=true.
+      Create it, with an admin's postgres:// or mysql:// login under the key url.
+    observedGeneration: 1
+    reason: ServerSecretMissing
+    status: "False"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: There is no Secret statehook/default with the label statehook.dev/server=true.
+      Create it, with an admin's postgres:// or mysql:// login under the key url.
+    observedGeneration: 1
+    reason: ServerSecretMissing
+    status: "True"
+    type: Reconciling
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: There is no Secret statehook/default with the label statehook.dev/server=true.
+      Create it, with an admin's postgres:// or mysql:// login under the key url.
+    observedGeneration: 1
+    reason: ServerSecretMissing
+    status: "False"
+    type: ServerConfigured
+  observedGeneration: 1
+  secretName: orders-postgres

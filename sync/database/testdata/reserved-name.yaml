@@ -1,0 +1,50 @@
+children:
+- apiVersion: v1
+  data:
+    database: b3JkZXJz
+    host: cG9zdGdyZXMuZXhhbXBsZS5jb20=
+    password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDc=
+    port: NTQzMg==
+    uri: cG9zdGdyZXM6Ly9vcmRlcnM6NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdAcG9zdGdyZXMuZXhhbXBsZS5jb206NTQzMi9vcmRlcnM=
+    username: b3JkZXJz
+  kind: Secret
+  metadata:
+    annotations:
+      statehook.dev/provisioned: "true"
+    labels:
+      controller-uid: d835f0eb-45b8-98e9-9a69-90b89ad32d76
+      statehook.dev/database: orders
+    name: orders-postgres
+    namespace: demo
+resyncAfterSeconds: 60
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: spec.name "pg_orders" is reserved by PostgreSQL. Delete this Database,
+      and create it with another spec.name.
+    observedGeneration: 2
+    reason: InvalidSpec
+    status: "False"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: spec.name "pg_orders" is reserved by PostgreSQL. Delete this Database,
+      and create it with another spec.name.
+    observedGeneration: 2
+    reason: InvalidSpec
+    status: "True"
+    type: Stalled
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: The server is at postgres.example.com:5432.
+    observedGeneration: 2
+    reason: ServerFound
+    status: "True"
+    type: ServerConfigured
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: spec.name "pg_orders" is reserved by PostgreSQL. Delete this Database,
+      and create it with another spec.name.
+    observedGeneration: 2
+    reason: InvalidSpec
+    status: "False"
+    type: SpecValid
+  observedGeneration: 2
+  secretName: orders-postgres
