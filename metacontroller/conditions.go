@@ -39,6 +39,7 @@ type severity int
 
 const (
 	noted severity = iota
+	warned
 	passed
 	waiting
 	holding
@@ -73,6 +74,16 @@ func (r *Response) Stall(condition, reason, format string, args ...any) {
 	r.report(stalled, false, condition, reason, fmt.Sprintf(format, args...))
 }
 
+// RefuseSpec stalls on a spec that cannot work.
+func (r *Response) RefuseSpec(cause error) {
+	r.Stall(ConditionSpecValid, ReasonInvalidSpec, "The spec is not acted on until it is corrected: %v", cause)
+}
+
+// Warn sets a condition to false and logs it, but has no bearing on Ready.
+func (r *Response) Warn(condition, reason, format string, args ...any) {
+	r.report(warned, false, condition, reason, fmt.Sprintf(format, args...))
+}
+
 // Note sets a condition that has no bearing on Ready.
 func (r *Response) Note(condition string, status bool, reason, format string, args ...any) {
 	r.report(noted, status, condition, reason, fmt.Sprintf(format, args...))
@@ -105,7 +116,7 @@ func (r *Response) worst() finding {
 func (r *Response) trouble() []metav1.Condition {
 	var trouble []metav1.Condition
 	for _, found := range r.findings {
-		if found.severity >= holding {
+		if found.severity >= holding || found.severity == warned {
 			trouble = append(trouble, found.Condition)
 		}
 	}

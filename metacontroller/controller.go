@@ -75,7 +75,7 @@ type Answer struct {
 	Body []byte
 	// Parent is "namespace/name".
 	Parent string
-	// Trouble holds the conditions that were set with Hold or Stall.
+	// Trouble holds the conditions that were set with Warn, Hold or Stall.
 	Trouble []metav1.Condition
 }
 
@@ -136,7 +136,7 @@ func (c Controller[P]) newRequest(decoded *envelope, env Env) (*Request[P], erro
 
 func (c Controller[P]) sync(ctx context.Context, req *Request[P], res *Response) {
 	if req.Invalid != nil {
-		res.Stall(ConditionSpecValid, ReasonInvalidSpec, "Correct the spec; until then nothing is changed or deleted: %v", req.Invalid)
+		res.RefuseSpec(req.Invalid)
 	}
 	if res.holdForLeftovers() {
 		return

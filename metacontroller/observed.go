@@ -90,6 +90,7 @@ func (t Type[T]) Applied(o *Observed, name string) T {
 			break
 		}
 	}
+	applied.SetName(name)
 	return applied
 }
 

@@ -111,7 +111,7 @@ func (r *Response) childrenWereOrphaned() bool {
 }
 
 // withholdConflicts drops each new child whose name a stranger's object has taken, and each new
-// workload that would use the stranger's. Metacontroller itself would say nothing. It sees only the
+// child that would use the stranger's. Metacontroller itself would say nothing. It sees only the
 // names that Customize relates.
 func (r *Response) withholdConflicts() {
 	parent := r.observed.parent

@@ -27,8 +27,6 @@ type RouterOptions struct {
 	Logger *slog.Logger
 	// Registry receives the hook metrics, and is served at /metrics.
 	Registry *prometheus.Registry
-	// Ready, if set, decides /readyz.
-	Ready func() bool
 }
 
 // NewRouter serves POST /{hook}/{plural} for each kind, and GET /healthz, /readyz and /metrics.
@@ -42,8 +40,8 @@ func NewRouter(options RouterOptions, kinds ...Kind) chi.Router {
 	metrics := newMetrics(options.Registry)
 
 	router := chi.NewRouter()
-	router.Get("/healthz", probe(nil))
-	router.Get("/readyz", probe(options.Ready))
+	router.Get("/healthz", probe)
+	router.Get("/readyz", probe)
 	router.Method(http.MethodGet, "/metrics", promhttp.HandlerFor(options.Registry, promhttp.HandlerOpts{}))
 	var plurals []string
 	for _, kind := range kinds {
@@ -62,15 +60,8 @@ func NewRouter(options RouterOptions, kinds ...Kind) chi.Router {
 	return router
 }
 
-func probe(ok func() bool) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		if ok != nil && !ok() {
-			http.Error(w, "shutting down", http.StatusServiceUnavailable)
-			return
-		}
-		_, _ = w.Write([]byte("ok\n"))
-	}
-}
+// probe depends on nothing: a stateless service that answers is ready.
+func probe(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) }
 
 type hookHandler struct {
 	kind          Kind
@@ -91,7 +82,7 @@ func (h *hookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case http.StatusOK:
 		h.logger.Debug("answered", "parent", answer.Parent, "duration", time.Since(start))
 		for _, condition := range answer.Trouble {
-			h.logger.Warn("holding", "parent", answer.Parent, "reason", condition.Reason, "message", condition.Message)
+			h.logger.Warn("trouble", "parent", answer.Parent, "reason", condition.Reason, "message", condition.Message)
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(append(answer.Body, '\n'))

@@ -6,6 +6,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 )
 
 // JobSucceeded reports whether a Job exists and is complete.
@@ -32,10 +33,10 @@ func PodEnded(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
-// reference is an object that a Pod uses.
+// reference is an object that another one uses.
 type reference struct{ kind, name string }
 
-// references lists the claims, Secrets and ConfigMaps that a workload's Pods use.
+// references lists the account, claims, Secrets and ConfigMaps that a workload's Pods use, or what a RoleBinding binds.
 func references(object Object) []reference {
 	var spec *corev1.PodSpec
 	switch workload := object.(type) {
@@ -47,10 +48,16 @@ func references(object Object) []reference {
 		spec = &workload.Spec.Template.Spec
 	case *batchv1.CronJob:
 		spec = &workload.Spec.JobTemplate.Spec.Template.Spec
+	case *rbacv1.RoleBinding:
+		used := []reference{{workload.RoleRef.Kind, workload.RoleRef.Name}}
+		for _, subject := range workload.Subjects {
+			used = append(used, reference{subject.Kind, subject.Name})
+		}
+		return used
 	default:
 		return nil
 	}
-	var used []reference
+	used := []reference{{ServiceAccounts.Kind, spec.ServiceAccountName}}
 	for _, volume := range spec.Volumes {
 		used = append(used, volumeReferences(volume.VolumeSource)...)
 	}

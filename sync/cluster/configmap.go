@@ -1,0 +1,51 @@
+package cluster
+
+import (
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// keyInitialized is present once the Cluster has had a data directory.
+const keyInitialized = "initialized"
+
+func configMap(cluster string) string { return cluster + "-config" }
+
+// wantConfigMap hands the spec to the managers. It is also the Cluster's memory, which a wiped status is not.
+func (p *planner) wantConfigMap(first instance) {
+	spec, err := json.Marshal(p.cluster.Spec)
+	if err != nil {
+		panic("a decoded spec cannot be encoded: " + err.Error())
+	}
+	data := map[string]string{pgpod.SpecFile: string(spec)}
+	if p.initialized() || p.hasData(first) {
+		data[keyInitialized] = "true"
+	}
+	p.res.Want(&corev1.ConfigMap{ObjectMeta: p.metadata(configMap(p.cluster.Name)), Data: data})
+}
+
+func (p *planner) remembered(key string) string {
+	if memory := mc.ConfigMaps.Child(p.Observed, configMap(p.cluster.Name)); memory != nil {
+		return memory.Data[key]
+	}
+	return ""
+}
+
+func (p *planner) initialized() bool { return p.remembered(keyInitialized) != "" }
+
+// lastValid returns the Cluster with the spec that was last acted on, or nil.
+func (p *planner) lastValid() *v1alpha1.Cluster {
+	last := &v1alpha1.Cluster{ObjectMeta: p.cluster.ObjectMeta}
+	if json.Unmarshal([]byte(p.remembered(pgpod.SpecFile)), &last.Spec) != nil {
+		return nil
+	}
+	// Users can edit the ConfigMap too.
+	if last.Default(); len(last.Validate()) > 0 {
+		return nil
+	}
+	return last
+}
