@@ -136,14 +136,14 @@ func TestRolloutOfANewerFormatIsLeftAlone(t *testing.T) {
 	w.assertNotReady(backendKey, "WaitingForParent", "newer statehook")
 }
 
-func TestOldConfigsArePrunedOnceNothingMountsThem(t *testing.T) {
+func TestOldBackendSecretsArePrunedOnceNothingMountsThem(t *testing.T) {
 	w := settledWorld(t)
 	versions := func() int {
-		return len(slices.DeleteFunc(w.List(mc.ConfigMaps.Resource), func(o *simulator.Object) bool { return !strings.HasPrefix(o.GetName(), "cinder-config-") }))
+		return len(slices.DeleteFunc(w.List(mc.Secrets.Resource), func(o *simulator.Object) bool { return !strings.HasPrefix(o.GetName(), "cinder-backend-") }))
 	}
 	w.Pending["Deployment/cinder-volume-nfs-a"] = true
-	for _, server := range []string{"a", "b", "c", "d", "e"} {
-		w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Cache = &cinderv1.Cache{Servers: []string{server + ":11211"}} })
+	for _, retries := range []string{"1", "2", "3", "4", "5"} {
+		hooktest.Edit(w.Harness, cinder.Backends, "demo", "nfs-a", func(b *cinderv1.CinderBackend) { b.Spec.NFS.MountOptions = "retrans=" + retries })
 		w.MustSettle()
 	}
 	assert.Equal(t, 5, versions(), "the backend's old Pod still mounts the first version")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	"github.com/statehook/statehook/internal/oslo"
@@ -37,7 +36,7 @@ func wantConfig(cinder *cinderv1.Cinder, res *mc.Response) (string, bool) {
 func sharedConfig(cinder *cinderv1.Cinder) oslo.Config {
 	// The Pods have neither capabilities nor sudo to give to the helper.
 	privsep := oslo.Options{"capabilities": "", "helper_command": "privsep-helper --config-dir " + configDir}
-	config := oslo.Config{
+	return oslo.Config{
 		"DEFAULT": {
 			"api_paste_config":            imageEtcDir + "/api-paste.ini",
 			"auth_strategy":               "noauth",
@@ -57,10 +56,6 @@ func sharedConfig(cinder *cinderv1.Cinder) oslo.Config {
 		// process in its own PID namespace.
 		"oslo_messaging_rabbit": {"rabbit_quorum_queue": "true"},
 	}
-	if cache := cinder.Spec.Cache; cache != nil {
-		config["keystone_authtoken"] = oslo.Options{"memcached_servers": strings.Join(cache.Servers, ",")}
-	}
-	return config
 }
 
 func renderFiles(configs map[string]oslo.Config) (map[string]string, error) {

@@ -46,7 +46,7 @@ func newPod(cinder, component string, process Process, command ...string) *pod {
 				podspec.SecretEnv("OS_DATABASE__CONNECTION", connectionSecretName(cinder), connectionKey),
 				podspec.SecretEnv("OS_DEFAULT__TRANSPORT_URL", transportSecretName(cinder), transportKey),
 			},
-			Resources:       corev1.ResourceRequirements{Requests: process.Resources.Requests, Limits: process.Resources.Limits},
+			Resources:       process.Resources.Requirements(),
 			SecurityContext: podspec.ContainerSecurity(),
 		}},
 	}

@@ -17,6 +17,7 @@ import (
 // A volume type selects it by its name, as volume_backend_name.
 //
 // +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=statehook
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`

@@ -10,6 +10,7 @@ import (
 // CinderBackends. The API checks no credentials: whoever reaches it is an administrator.
 //
 // +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=statehook
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
@@ -43,9 +44,6 @@ type CinderSpec struct {
 	Database Database `json:"database"`
 	// Messaging is the RabbitMQ broker through which the processes talk.
 	Messaging Messaging `json:"messaging"`
-	// Cache names the memcached servers for Keystone's token cache.
-	// +optional
-	Cache *Cache `json:"cache,omitempty"`
 	// API sizes the block storage API.
 	// +optional
 	API API `json:"api,omitzero"`
@@ -122,15 +120,6 @@ type TransportSecretRef struct {
 	// +kubebuilder:default=transport_url
 	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]{1,253}$`
 	Key string `json:"key,omitempty"`
-}
-
-// Cache locates memcached.
-type Cache struct {
-	// Servers lists them as host:port, for the option memcached_servers of [keystone_authtoken].
-	// +listType=atomic
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:items:Pattern=`^[\[\]a-zA-Z0-9._:-]+$`
-	Servers []string `json:"servers"`
 }
 
 // CinderStatus reports what runs.

@@ -25,7 +25,6 @@ var (
 	digestPattern       = regexp.MustCompile(`^sha256:[a-f0-9]{64}$`)
 	databaseHostPattern = regexp.MustCompile(`^[a-zA-Z0-9._:-]+$`)
 	databaseNamePattern = regexp.MustCompile(`^[A-Za-z0-9_]{1,64}$`)
-	cacheServerPattern  = regexp.MustCompile(`^[\[\]a-zA-Z0-9._:-]+$`)
 
 	pullPolicies = []string{"Always", "IfNotPresent", "Never"}
 )
@@ -55,7 +54,6 @@ func (c *Cinder) Validate() field.ErrorList {
 		spec.Database.validate(path.Child("database")),
 		accepted(path.Child("messaging", "secretRef", "name"), spec.Messaging.SecretRef.Name, validation.IsDNS1123Subdomain),
 		accepted(path.Child("messaging", "secretRef", "key"), spec.Messaging.SecretRef.Key, validation.IsConfigMapKey),
-		spec.Cache.validate(path.Child("cache")),
 		spec.API.validate(path.Child("api")),
 		spec.Scheduler.validate(path.Child("scheduler")),
 		spec.Volume.validate(path.Child("volume")),
@@ -96,18 +94,4 @@ func (d Database) validate(path *field.Path) field.ErrorList {
 		check(d.Port >= 1 && d.Port <= 65535, path.Child("port"), d.Port, "must be between 1 and 65535"),
 		matches(path.Child("database"), d.Database, databaseNamePattern),
 		accepted(path.Child("secretRef", "name"), d.SecretRef.Name, validation.IsDNS1123Subdomain))
-}
-
-func (c *Cache) validate(path *field.Path) field.ErrorList {
-	if c == nil {
-		return nil
-	}
-	if len(c.Servers) == 0 {
-		return field.ErrorList{field.Required(path.Child("servers"), "")}
-	}
-	var errs field.ErrorList
-	for i, server := range c.Servers {
-		errs = append(errs, matches(path.Child("servers").Index(i), server, cacheServerPattern)...)
-	}
-	return errs
 }

@@ -1,12 +1,13 @@
 package v1alpha1
 
 import (
-	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api"
 )
 
 const (
@@ -65,6 +66,11 @@ type Resources struct {
 	Limits corev1.ResourceList `json:"limits,omitempty"`
 }
 
+// Requirements returns the resources as a container spells them.
+func (r Resources) Requirements() corev1.ResourceRequirements {
+	return corev1.ResourceRequirements{Requests: r.Requests, Limits: r.Limits}
+}
+
 // DefaultResources returns the resources of a container that runs one Cinder process.
 func DefaultResources() Resources { return resourcesWithMemory(processMemory) }
 
@@ -97,26 +103,5 @@ func (a *API) validate(path *field.Path) field.ErrorList {
 
 func (p *Process) validate(path *field.Path) field.ErrorList {
 	path = path.Child("deployment")
-	return append(positive(path.Child("replicas"), *p.Deployment.Replicas), p.Deployment.Resources.validate(path.Child("resources"))...)
-}
-
-func (r *Resources) validate(path *field.Path) field.ErrorList {
-	errs := append(notNegative(path.Child("requests"), r.Requests), notNegative(path.Child("limits"), r.Limits)...)
-	for _, name := range slices.Sorted(maps.Keys(r.Requests)) {
-		request := r.Requests[name]
-		if limit, limited := r.Limits[name]; limited && request.Cmp(limit) > 0 {
-			errs = append(errs, field.Invalid(path.Child("requests").Key(string(name)), request.String(), "must not exceed its limit"))
-		}
-	}
-	return errs
-}
-
-func notNegative(path *field.Path, amounts corev1.ResourceList) field.ErrorList {
-	var errs field.ErrorList
-	for _, name := range slices.Sorted(maps.Keys(amounts)) {
-		if amount := amounts[name]; amount.Sign() < 0 {
-			errs = append(errs, field.Invalid(path.Key(string(name)), amount.String(), "must not be negative"))
-		}
-	}
-	return errs
+	return append(positive(path.Child("replicas"), *p.Deployment.Replicas), api.ValidateResources(p.Deployment.Resources.Requirements(), path.Child("resources"))...)
 }

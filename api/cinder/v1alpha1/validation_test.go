@@ -60,8 +60,6 @@ func TestCinderValidation(t *testing.T) {
 		`spec: {database: {host: "db:3306"}}`:                                            "spec.database.host",
 		`spec: {database: {port: 65536, database: "a?b"}}`:                               "spec.database.port spec.database.database",
 		`spec: {messaging: {secretRef: {name: "", key: a/b}}}`:                           "spec.messaging.secretRef.name spec.messaging.secretRef.key",
-		`spec: {cache: {}}`:                                                              "spec.cache.servers",
-		`spec: {cache: {servers: ["a:1", "b\n[c]"]}}`:                                    "spec.cache.servers[1]",
 		`spec: {api: {uwsgi: {processes: 0, threads: 0}}}`:                               "spec.api.uwsgi.processes spec.api.uwsgi.threads",
 		`spec: {scheduler: {deployment: {replicas: 0}}}`:                                 "spec.scheduler.deployment.replicas",
 		`spec: {volume: {deployment: {replicas: 2}}}`:                                    "spec.volume.deployment.replicas",
