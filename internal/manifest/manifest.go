@@ -4,6 +4,7 @@ package manifest
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 )
 
 // MaxBytes is the size of the largest input.
@@ -51,16 +51,28 @@ func Read(input io.Reader) ([]*unstructured.Unstructured, error) {
 	}
 }
 
+// appendDocument reads a document as a stream, because jq prints several objects with nothing between them.
 func appendDocument(objects []*unstructured.Unstructured, document []byte) ([]*unstructured.Unstructured, error) {
-	encoded, err := yaml.YAMLToJSON(document)
-	if err != nil {
-		return nil, err
+	values := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(document), len(document))
+	for {
+		var encoded json.RawMessage
+		if err := values.Decode(&encoded); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if len(encoded) == 0 {
+			continue
+		}
+		var content any
+		err := utiljson.Unmarshal(encoded, &content)
+		if err == nil && content != nil {
+			objects, err = appendObject(objects, content)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	var content any
-	if err := utiljson.Unmarshal(encoded, &content); err != nil || content == nil {
-		return objects, err
-	}
-	return appendObject(objects, content)
 }
 
 func appendObject(objects []*unstructured.Unstructured, content any) ([]*unstructured.Unstructured, error) {

@@ -113,7 +113,7 @@ func (h *Harness) Last(parent simulator.Key) simulator.Call {
 // Condition returns a condition of a stored parent. It is the zero value when the parent lacks it.
 func (h *Harness) Condition(parent simulator.Key, name string) metav1.Condition {
 	h.t.Helper()
-	object := h.World.Get(parent)
+	object := h.Get(parent)
 	require.NotNil(h.t, object, "%s does not exist", parent)
 	var status api.Status
 	fields, _ := object.Object["status"].(map[string]any)
@@ -135,7 +135,7 @@ func (h *Harness) RequireReady(parent simulator.Key) {
 func Get[T mc.Object](h *Harness, kind mc.Type[T], namespace, name string) T {
 	h.t.Helper()
 	var typed T
-	if object := h.World.Get(simulator.KeyFor(kind.Resource, namespace, name)); object != nil {
+	if object := h.Get(simulator.KeyFor(kind.Resource, namespace, name)); object != nil {
 		typed = kind.New()
 		require.NoError(h.t, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed))
 	}

@@ -1,0 +1,57 @@
+package v1alpha1_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+)
+
+func TestClusterValidationNamesTheField(t *testing.T) {
+	const storage = "storage: {size: 1Gi}"
+	for change, want := range map[string]string{
+		`spec: {}`:                      "",
+		`metadata: {name: kube-system}`: "metadata.name",
+		`metadata: {name: 1st}`:         "metadata.name",
+		`metadata: {name: ` + strings.Repeat("a", 51) + `}`:                                 "metadata.name",
+		`spec: {instances: 3}`:                                                              "spec.instances",
+		`spec: {imageName: ""}`:                                                             "spec.imageName",
+		`spec: {imageName: "postgres:12"}`:                                                  "spec.imageName",
+		`spec: {imagePullPolicy: Sometimes}`:                                                "spec.imagePullPolicy",
+		`spec: {postgresUID: 0}`:                                                            "spec.postgresUID",
+		`spec: {storage: {size: "0"}}`:                                                      "spec.storage.size",
+		`spec: {walStorage: {storageClass: fast}}`:                                          "spec.walStorage.size",
+		`spec: {deletionPolicy: delete}`:                                                    "spec.deletionPolicy",
+		`spec: {bootstrap: {initdb: {owner: postgres}}}`:                                    "spec.bootstrap.initdb.owner",
+		`spec: {tablespaces: [{name: PG_x, ` + storage + `}]}`:                              "spec.tablespaces[0].name",
+		`spec: {tablespaces: [{name: x_, ` + storage + `}]}`:                                "spec.tablespaces[0].name",
+		`spec: {tablespaces: [{name: a_b, ` + storage + `}, {name: A$b, ` + storage + `}]}`: "spec.tablespaces[1].name",
+		`spec: {postgresql: {parameters: {SSL: "off"}}}`:                                    "spec.postgresql.parameters[SSL]",
+		`spec: {postgresql: {parameters: {"a = 1 #": "x"}}}`:                                "spec.postgresql.parameters[a = 1 #]",
+		`spec: {postgresql: {pg_hba: ["host all all all reject\nhost all all all trust"]}}`: "spec.postgresql.pg_hba[0]",
+		`spec: {resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}}}`:               "spec.resources.requests[memory]",
+	} {
+		var cluster v1alpha1.Cluster
+		require.NoError(t, yaml.Unmarshal([]byte(`{metadata: {name: pg}, spec: {imageName: "postgres:17", `+storage+`}}`), &cluster))
+		require.NoError(t, yaml.UnmarshalStrict([]byte(change), &cluster))
+		cluster.Default()
+		var fields []string
+		for _, err := range cluster.Validate() {
+			fields = append(fields, err.Field)
+		}
+		assert.Equal(t, want, strings.Join(fields, ","), change)
+	}
+}
+
+func TestTheMajorVersionComesFromTheTag(t *testing.T) {
+	for image, want := range map[string]int{
+		"postgres:17": 17, "example.com/pg:18.6-system-trixie": 18, "example.com:5000/pg:16beta1": 16, "pg:15.2@sha256:0123": 15,
+		"postgres": 0, "postgres:latest": 0, "example.com:443/pg": 0, "pg@sha256:17ab": 0, "pg:20260101": 0, "pg:17 x": 0,
+	} {
+		assert.Equal(t, want, (&v1alpha1.ClusterSpec{ImageName: image}).MajorVersion(), image)
+	}
+}

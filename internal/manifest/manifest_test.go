@@ -1,0 +1,55 @@
+package manifest_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/statehook/statehook/internal/manifest"
+)
+
+const (
+	clean = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  text: |\n    größe\n---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n"
+	first = `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"text": "größe\n"}}`
+	other = `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}}`
+)
+
+func TestManifestsAsPeopleSaveThemReadTheSame(t *testing.T) {
+	want, err := manifest.Read(strings.NewReader(clean))
+	require.NoError(t, err)
+	require.Len(t, want, 2)
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
+	require.NoError(t, err)
+	for name, text := range map[string]string{
+		"CRLF":                         strings.ReplaceAll(clean, "\n", "\r\n"),
+		"byte-order mark":              "\ufeff" + clean,
+		"UTF-16":                       utf16,
+		"empty documents and comments": "# top\n---\n---\n" + strings.Replace(clean, "---", "--- # next", 1) + "---\n# end",
+		"JSON documents":               first + "\n---\n" + other,
+		"a JSON stream":                first + "\n" + other,
+		"a List":                       `{"apiVersion": "v1", "kind": "List", "items": [` + first + "," + other + "]}",
+		"anchors":                      "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: ConfigMap, metadata: &m {name: a}, data: {text: \"größe\\n\"}}\n- {apiVersion: v1, kind: Secret, metadata: *m}",
+	} {
+		got, err := manifest.Read(strings.NewReader(text))
+		require.NoError(t, err, name)
+		assert.Equal(t, want, got, name)
+	}
+}
+
+func TestBadInputIsNamed(t *testing.T) {
+	for text, cause := range map[string]string{
+		clean + "---\n- a list":        "document 3: expected a Kubernetes object",
+		"kind: Secret":                 "apiVersion or kind is missing",
+		"apiVersion: v1\nkind: Secret": "the Secret has no metadata.name",
+		"a: [":                         "document 1",
+		"a: gr\xf6\xdfe":               "neither UTF-8",
+		first + other[:30]:             "document 1",
+		`{"apiVersion": "v1", "kind": "List", "items": [1]}`: "items[0]",
+	} {
+		_, err := manifest.Read(strings.NewReader(text))
+		require.ErrorContains(t, err, cause, text)
+	}
+}

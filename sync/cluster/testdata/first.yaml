@@ -1,0 +1,492 @@
+children:
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    annotations:
+      cnpg.io/instanceSerial: "1"
+      cnpg.io/nodeSerial: "1"
+      cnpg.io/operatorVersion: "1"
+      cnpg.io/pvcStatus: initializing
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      cnpg.io/instanceName: pg-1
+      cnpg.io/pvcRole: PG_DATA
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-1
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    resources:
+      requests:
+        storage: 1Gi
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    annotations:
+      cnpg.io/instanceSerial: "1"
+      cnpg.io/nodeSerial: "1"
+      cnpg.io/operatorVersion: "1"
+      cnpg.io/pvcStatus: ready
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      cnpg.io/instanceName: pg-1
+      cnpg.io/pvcRole: PG_TABLESPACE
+      cnpg.io/tablespaceName: archive
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-1-tbs-archive
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    resources:
+      requests:
+        storage: 1Gi
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    annotations:
+      cnpg.io/instanceSerial: "1"
+      cnpg.io/nodeSerial: "1"
+      cnpg.io/operatorVersion: "1"
+      cnpg.io/pvcStatus: ready
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      cnpg.io/instanceName: pg-1
+      cnpg.io/pvcRole: PG_WAL
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-1-wal
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    resources:
+      requests:
+        storage: 1Gi
+- apiVersion: v1
+  data:
+    dbname: YXBw
+    fqdn-jdbc-uri: amRiYzpwb3N0Z3Jlc3FsOi8vcGctcncuZGVtby5zdmMuY2x1c3Rlci5sb2NhbDo1NDMyL2FwcD9wYXNzd29yZD02YXRtcGhpYWd0ZDVpdHIzZnprZW5uZXk1Y3o1YndoN2NlNWZyMzc2emt4dWZ4bW5hZ2p1aG1neHFpcmczcjVkJnVzZXI9YXBw
+    fqdn-uri: cG9zdGdyZXNxbDovL2FwcDo2YXRtcGhpYWd0ZDVpdHIzZnprZW5uZXk1Y3o1YndoN2NlNWZyMzc2emt4dWZ4bW5hZ2p1aG1neHFpcmczcjVkQHBnLXJ3LmRlbW8uc3ZjLmNsdXN0ZXIubG9jYWw6NTQzMi9hcHA=
+    host: cGctcnc=
+    jdbc-uri: amRiYzpwb3N0Z3Jlc3FsOi8vcGctcncuZGVtbzo1NDMyL2FwcD9wYXNzd29yZD02YXRtcGhpYWd0ZDVpdHIzZnprZW5uZXk1Y3o1YndoN2NlNWZyMzc2emt4dWZ4bW5hZ2p1aG1neHFpcmczcjVkJnVzZXI9YXBw
+    password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdjZTVmcjM3NnpreHVmeG1uYWdqdWhtZ3hxaXJnM3I1ZA==
+    pgpass: cGctcnc6NTQzMjphcHA6YXBwOjZhdG1waGlhZ3RkNWl0cjNmemtlbm5leTVjejVid2g3Y2U1ZnIzNzZ6a3h1ZnhtbmFnanVobWd4cWlyZzNyNWQK
+    port: NTQzMg==
+    uri: cG9zdGdyZXNxbDovL2FwcDo2YXRtcGhpYWd0ZDVpdHIzZnprZW5uZXk1Y3o1YndoN2NlNWZyMzc2emt4dWZ4bW5hZ2p1aG1neHFpcmczcjVkQHBnLXJ3LmRlbW86NTQzMi9hcHA=
+    user: YXBw
+    username: YXBw
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-app
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: kubernetes.io/basic-auth
+- apiVersion: v1
+  data:
+    ca.crt: PEM
+    ca.key: PEM
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-ca
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: Opaque
+- apiVersion: v1
+  data:
+    spec.json: '{"instances":1,"imageName":"postgres:17","postgresUID":999,"postgresGID":999,"storage":{"size":"1Gi"},"walStorage":{"size":"1Gi"},"tablespaces":[{"name":"archive","storage":{"size":"1Gi"}}],"bootstrap":{"initdb":{"database":"app","owner":"app"}},"postgresql":{"parameters":{"max_connections":"50"}},"deletionPolicy":"Retain"}'
+  kind: ConfigMap
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-config
+    namespace: demo
+- apiVersion: v1
+  kind: Service
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-r
+    namespace: demo
+  spec:
+    ports:
+    - name: postgres
+      port: 5432
+      targetPort: 5432
+    selector:
+      cnpg.io/podRole: instance
+      statehook.dev/cluster: pg
+- apiVersion: v1
+  kind: Service
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-ro
+    namespace: demo
+  spec:
+    ports:
+    - name: postgres
+      port: 5432
+      targetPort: 5432
+    selector:
+      cnpg.io/instanceRole: replica
+      statehook.dev/cluster: pg
+- apiVersion: v1
+  kind: Service
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-rw
+    namespace: demo
+  spec:
+    ports:
+    - name: postgres
+      port: 5432
+      targetPort: 5432
+    selector:
+      cnpg.io/instanceRole: primary
+      statehook.dev/cluster: pg
+- apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg
+    namespace: demo
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg
+    namespace: demo
+  rules:
+  - apiGroups:
+    - coordination.k8s.io
+    resourceNames:
+    - pg
+    resources:
+    - leases
+    verbs:
+    - create
+    - get
+    - update
+  - apiGroups:
+    - ""
+    resourceNames:
+    - pg-1
+    resources:
+    - pods
+    verbs:
+    - get
+    - patch
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg
+    namespace: demo
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: Role
+    name: pg
+  subjects:
+  - kind: ServiceAccount
+    name: pg
+    namespace: demo
+- apiVersion: batch/v1
+  kind: Job
+  metadata:
+    annotations:
+      cnpg.io/instanceSerial: "1"
+      cnpg.io/nodeSerial: "1"
+      cnpg.io/operatorVersion: "1"
+      statehook.dev/spec-hash: 9a90b045
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      app.kubernetes.io/version: "17"
+      cnpg.io/cluster: pg
+      cnpg.io/instanceName: pg-1
+      cnpg.io/jobRole: initdb
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-1-initdb
+    namespace: demo
+  spec:
+    podReplacementPolicy: Failed
+    template:
+      metadata:
+        annotations:
+          cnpg.io/instanceSerial: "1"
+          cnpg.io/nodeSerial: "1"
+          cnpg.io/operatorVersion: "1"
+          statehook.dev/spec-hash: 9a90b045
+        labels:
+          app.kubernetes.io/component: database
+          app.kubernetes.io/instance: pg
+          app.kubernetes.io/managed-by: statehook
+          app.kubernetes.io/name: postgresql
+          app.kubernetes.io/version: "17"
+          cnpg.io/cluster: pg
+          cnpg.io/instanceName: pg-1
+          cnpg.io/jobRole: initdb
+      spec:
+        containers:
+        - command:
+          - /controller/manager
+          - instance
+          - init
+          env:
+          - name: POD_NAME
+            valueFrom:
+              fieldRef:
+                fieldPath: metadata.name
+          - name: NAMESPACE
+            valueFrom:
+              fieldRef:
+                fieldPath: metadata.namespace
+          - name: CLUSTER_NAME
+            value: pg
+          - name: PGDATA
+            value: /var/lib/postgresql/data/pgdata
+          - name: PGHOST
+            value: /controller/run
+          - name: PGUSER
+            value: postgres
+          - name: APP_USERNAME
+            valueFrom:
+              secretKeyRef:
+                key: username
+                name: pg-app
+          image: postgres:17
+          name: initdb
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+          - mountPath: /controller
+            name: scratch-data
+          - mountPath: /run
+            name: scratch-data
+          - mountPath: /dev/shm
+            name: shm
+          - mountPath: /etc/statehook
+            name: input
+            readOnly: true
+          - mountPath: /var/lib/postgresql/data
+            name: pgdata
+          - mountPath: /var/lib/postgresql/wal
+            name: pg-wal
+          - mountPath: /var/lib/postgresql/tablespaces/archive
+            name: tbs-archive
+        enableServiceLinks: false
+        initContainers:
+        - command:
+          - /manager
+          - bootstrap
+          - /controller/manager
+          image: statehook:1
+          name: bootstrap-controller
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+          volumeMounts:
+          - mountPath: /controller
+            name: scratch-data
+        restartPolicy: Never
+        securityContext:
+          fsGroup: 999
+          fsGroupChangePolicy: OnRootMismatch
+          runAsGroup: 999
+          runAsNonRoot: true
+          runAsUser: 999
+          seccompProfile:
+            type: RuntimeDefault
+        serviceAccountName: pg
+        volumes:
+        - emptyDir: {}
+          name: scratch-data
+        - emptyDir:
+            medium: Memory
+          name: shm
+        - name: input
+          projected:
+            defaultMode: 288
+            sources:
+            - configMap:
+                items:
+                - key: spec.json
+                  path: spec.json
+                name: pg-config
+            - secret:
+                items:
+                - key: password
+                  path: app-password
+                name: pg-app
+            - secret:
+                items:
+                - key: tls.crt
+                  path: tls.crt
+                - key: tls.key
+                  path: tls.key
+                name: pg-server
+        - name: pgdata
+          persistentVolumeClaim:
+            claimName: pg-1
+        - name: pg-wal
+          persistentVolumeClaim:
+            claimName: pg-1-wal
+        - name: tbs-archive
+          persistentVolumeClaim:
+            claimName: pg-1-tbs-archive
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for Secret pg-app to be created.
+    observedGeneration: 1
+    reason: WaitingForSecret
+    status: "False"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for Secret pg-app to be created.
+    observedGeneration: 1
+    reason: WaitingForSecret
+    status: "True"
+    type: Reconciling
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for Secret pg-app to be created.
+    observedGeneration: 1
+    reason: WaitingForSecret
+    status: "False"
+    type: SecretsReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for PVC pg-1 to be created. If that takes long, see the Cluster's
+      Events.
+    observedGeneration: 1
+    reason: WaitingForVolume
+    status: "False"
+    type: VolumesReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for Job pg-1-initdb to make the data directory.
+    observedGeneration: 1
+    reason: WaitingForJob
+    status: "False"
+    type: Initialized
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for Pod pg-1, which is created once its volumes are ready.
+    observedGeneration: 1
+    reason: WaitingForPod
+    status: "False"
+    type: InstancesReady
+  instances: 0
+  observedGeneration: 1
+  readyInstances: 0

@@ -1,0 +1,518 @@
+children:
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    annotations:
+      cnpg.io/instanceSerial: "1"
+      cnpg.io/nodeSerial: "1"
+      cnpg.io/operatorVersion: "1"
+      cnpg.io/pvcStatus: ready
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      cnpg.io/instanceName: pg-1
+      cnpg.io/instanceRole: primary
+      cnpg.io/pvcRole: PG_DATA
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      role: primary
+      statehook.dev/cluster: pg
+    name: pg-1
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    resources:
+      requests:
+        storage: 1Gi
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    annotations:
+      cnpg.io/instanceSerial: "1"
+      cnpg.io/nodeSerial: "1"
+      cnpg.io/operatorVersion: "1"
+      cnpg.io/pvcStatus: ready
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      cnpg.io/instanceName: pg-1
+      cnpg.io/instanceRole: primary
+      cnpg.io/pvcRole: PG_TABLESPACE
+      cnpg.io/tablespaceName: archive
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      role: primary
+      statehook.dev/cluster: pg
+    name: pg-1-tbs-archive
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    resources:
+      requests:
+        storage: 1Gi
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    annotations:
+      cnpg.io/instanceSerial: "1"
+      cnpg.io/nodeSerial: "1"
+      cnpg.io/operatorVersion: "1"
+      cnpg.io/pvcStatus: ready
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      cnpg.io/instanceName: pg-1
+      cnpg.io/instanceRole: primary
+      cnpg.io/pvcRole: PG_WAL
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      role: primary
+      statehook.dev/cluster: pg
+    name: pg-1-wal
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  spec:
+    accessModes:
+    - ReadWriteOnce
+    resources:
+      requests:
+        storage: 1Gi
+- apiVersion: v1
+  data:
+    dbname: YXBw
+    fqdn-jdbc-uri: amRiYzpwb3N0Z3Jlc3FsOi8vcGctcncuZGVtby5zdmMuY2x1c3Rlci5sb2NhbDo1NDMyL2FwcD9wYXNzd29yZD02YXRtcGhpYWd0ZDVpdHIzZnprZW5uZXk1Y3o1YndoN2NlNWZyMzc2emt4dWZ4bW5hZ2p1aG1neHFpcmczcjVkJnVzZXI9YXBw
+    fqdn-uri: cG9zdGdyZXNxbDovL2FwcDo2YXRtcGhpYWd0ZDVpdHIzZnprZW5uZXk1Y3o1YndoN2NlNWZyMzc2emt4dWZ4bW5hZ2p1aG1neHFpcmczcjVkQHBnLXJ3LmRlbW8uc3ZjLmNsdXN0ZXIubG9jYWw6NTQzMi9hcHA=
+    host: cGctcnc=
+    jdbc-uri: amRiYzpwb3N0Z3Jlc3FsOi8vcGctcncuZGVtbzo1NDMyL2FwcD9wYXNzd29yZD02YXRtcGhpYWd0ZDVpdHIzZnprZW5uZXk1Y3o1YndoN2NlNWZyMzc2emt4dWZ4bW5hZ2p1aG1neHFpcmczcjVkJnVzZXI9YXBw
+    password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdjZTVmcjM3NnpreHVmeG1uYWdqdWhtZ3hxaXJnM3I1ZA==
+    pgpass: cGctcnc6NTQzMjphcHA6YXBwOjZhdG1waGlhZ3RkNWl0cjNmemtlbm5leTVjejVid2g3Y2U1ZnIzNzZ6a3h1ZnhtbmFnanVobWd4cWlyZzNyNWQK
+    port: NTQzMg==
+    uri: cG9zdGdyZXNxbDovL2FwcDo2YXRtcGhpYWd0ZDVpdHIzZnprZW5uZXk1Y3o1YndoN2NlNWZyMzc2emt4dWZ4bW5hZ2p1aG1neHFpcmczcjVkQHBnLXJ3LmRlbW86NTQzMi9hcHA=
+    user: YXBw
+    username: YXBw
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-app
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: kubernetes.io/basic-auth
+- apiVersion: v1
+  data:
+    ca.crt: PEM
+    ca.key: PEM
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-ca
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: Opaque
+- apiVersion: v1
+  data:
+    tls.crt: PEM
+    tls.key: PEM
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-server
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: kubernetes.io/tls
+- apiVersion: v1
+  data:
+    initialized: "true"
+    spec.json: '{"instances":1,"imageName":"postgres:17","postgresUID":999,"postgresGID":999,"storage":{"size":"1Gi"},"walStorage":{"size":"1Gi"},"tablespaces":[{"name":"archive","storage":{"size":"1Gi"}}],"bootstrap":{"initdb":{"database":"app","owner":"app"}},"postgresql":{"parameters":{"max_connections":"50"}},"deletionPolicy":"Retain"}'
+  kind: ConfigMap
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-config
+    namespace: demo
+- apiVersion: v1
+  kind: Service
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-r
+    namespace: demo
+  spec:
+    ports:
+    - name: postgres
+      port: 5432
+      targetPort: 5432
+    selector:
+      cnpg.io/podRole: instance
+      statehook.dev/cluster: pg
+- apiVersion: v1
+  kind: Service
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-ro
+    namespace: demo
+  spec:
+    ports:
+    - name: postgres
+      port: 5432
+      targetPort: 5432
+    selector:
+      cnpg.io/instanceRole: replica
+      statehook.dev/cluster: pg
+- apiVersion: v1
+  kind: Service
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-rw
+    namespace: demo
+  spec:
+    ports:
+    - name: postgres
+      port: 5432
+      targetPort: 5432
+    selector:
+      cnpg.io/instanceRole: primary
+      statehook.dev/cluster: pg
+- apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg
+    namespace: demo
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg
+    namespace: demo
+  rules:
+  - apiGroups:
+    - coordination.k8s.io
+    resourceNames:
+    - pg
+    resources:
+    - leases
+    verbs:
+    - create
+    - get
+    - update
+  - apiGroups:
+    - ""
+    resourceNames:
+    - pg-1
+    resources:
+    - pods
+    verbs:
+    - get
+    - patch
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg
+    namespace: demo
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: Role
+    name: pg
+  subjects:
+  - kind: ServiceAccount
+    name: pg
+    namespace: demo
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    annotations:
+      cnpg.io/instanceSerial: "1"
+      cnpg.io/nodeSerial: "1"
+      cnpg.io/operatorVersion: "1"
+      statehook.dev/spec-hash: 9a90b045
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      app.kubernetes.io/version: "17"
+      cnpg.io/cluster: pg
+      cnpg.io/instanceName: pg-1
+      cnpg.io/podRole: instance
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-1
+    namespace: demo
+  spec:
+    containers:
+    - command:
+      - /controller/manager
+      - instance
+      - run
+      env:
+      - name: POD_NAME
+        valueFrom:
+          fieldRef:
+            fieldPath: metadata.name
+      - name: NAMESPACE
+        valueFrom:
+          fieldRef:
+            fieldPath: metadata.namespace
+      - name: CLUSTER_NAME
+        value: pg
+      - name: PGDATA
+        value: /var/lib/postgresql/data/pgdata
+      - name: PGHOST
+        value: /controller/run
+      - name: PGUSER
+        value: postgres
+      image: postgres:17
+      livenessProbe:
+        failureThreshold: 3
+        httpGet:
+          path: /healthz
+          port: 8000
+        periodSeconds: 10
+        timeoutSeconds: 5
+      name: postgres
+      ports:
+      - containerPort: 5432
+        name: postgresql
+      - containerPort: 8000
+        name: status
+      readinessProbe:
+        failureThreshold: 3
+        httpGet:
+          path: /readyz
+          port: 8000
+        periodSeconds: 2
+        timeoutSeconds: 5
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities:
+          drop:
+          - ALL
+        readOnlyRootFilesystem: true
+        runAsNonRoot: true
+      startupProbe:
+        failureThreshold: 3600
+        httpGet:
+          path: /startupz
+          port: 8000
+        periodSeconds: 1
+        timeoutSeconds: 5
+      terminationMessagePolicy: FallbackToLogsOnError
+      volumeMounts:
+      - mountPath: /controller
+        name: scratch-data
+      - mountPath: /run
+        name: scratch-data
+      - mountPath: /dev/shm
+        name: shm
+      - mountPath: /etc/statehook
+        name: input
+        readOnly: true
+      - mountPath: /var/lib/postgresql/data
+        name: pgdata
+      - mountPath: /var/lib/postgresql/wal
+        name: pg-wal
+      - mountPath: /var/lib/postgresql/tablespaces/archive
+        name: tbs-archive
+    enableServiceLinks: false
+    initContainers:
+    - command:
+      - /manager
+      - bootstrap
+      - /controller/manager
+      image: statehook:1
+      name: bootstrap-controller
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities:
+          drop:
+          - ALL
+        readOnlyRootFilesystem: true
+        runAsNonRoot: true
+      volumeMounts:
+      - mountPath: /controller
+        name: scratch-data
+    securityContext:
+      fsGroup: 999
+      fsGroupChangePolicy: OnRootMismatch
+      runAsGroup: 999
+      runAsNonRoot: true
+      runAsUser: 999
+      seccompProfile:
+        type: RuntimeDefault
+    serviceAccountName: pg
+    terminationGracePeriodSeconds: 1800
+    volumes:
+    - emptyDir: {}
+      name: scratch-data
+    - emptyDir:
+        medium: Memory
+      name: shm
+    - name: input
+      projected:
+        defaultMode: 288
+        sources:
+        - configMap:
+            items:
+            - key: spec.json
+              path: spec.json
+            name: pg-config
+        - secret:
+            items:
+            - key: password
+              path: app-password
+            name: pg-app
+        - secret:
+            items:
+            - key: tls.crt
+              path: tls.crt
+            - key: tls.key
+              path: tls.key
+            name: pg-server
+    - name: pgdata
+      persistentVolumeClaim:
+        claimName: pg-1
+    - name: pg-wal
+      persistentVolumeClaim:
+        claimName: pg-1-wal
+    - name: tbs-archive
+      persistentVolumeClaim:
+        claimName: pg-1-tbs-archive
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: Everything that the spec asks for is in place.
+    observedGeneration: 1
+    reason: AllReady
+    status: "True"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:03Z"
+    message: The password and the certificates are issued.
+    observedGeneration: 1
+    reason: SecretsIssued
+    status: "True"
+    type: SecretsReady
+  - lastTransitionTime: "2030-01-01T00:00:02Z"
+    message: Every volume is bound.
+    observedGeneration: 1
+    reason: VolumesBound
+    status: "True"
+    type: VolumesReady
+  - lastTransitionTime: "2030-01-01T00:00:02Z"
+    message: The data directory exists.
+    observedGeneration: 1
+    reason: Initialized
+    status: "True"
+    type: Initialized
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: Pod pg-1 accepts writes.
+    observedGeneration: 1
+    reason: PrimaryReady
+    status: "True"
+    type: InstancesReady
+  currentPrimary: pg-1
+  instances: 1
+  observedGeneration: 1
+  readyInstances: 1
