@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/spf13/cobra"
+
+	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/internal/server"
+	"github.com/statehook/statehook/internal/sqladmin"
+	"github.com/statehook/statehook/internal/version"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// With the server's own grace, this stays within the 30 seconds that Kubernetes gives a Pod.
+const sqlGrace = 15 * time.Second
+
+func newServeCommand() *cobra.Command {
+	options := hooks.Offline()
+	var config server.Config
+	var logLevel string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Answer Metacontroller's hook calls over HTTP",
+		Example: `  # On this machine, to try with curl
+  statehook serve
+
+  # In a cluster
+  statehook serve --listen :8443 --tls-cert tls.crt --tls-key tls.key --token-file token`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var level slog.Level
+			if err := level.UnmarshalText([]byte(logLevel)); err != nil {
+				return fmt.Errorf("--log-level must be debug, info, warn or error, not %q", logLevel)
+			}
+			slog.SetDefault(slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})))
+			return serve(cmd.Context(), config, options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&config.Listen, "listen", "127.0.0.1:8080", "address to listen on")
+	flags.StringVar(&config.CertFile, "tls-cert", "", "file with the TLS certificate, in PEM")
+	flags.StringVar(&config.KeyFile, "tls-key", "", "file with the TLS key, in PEM")
+	flags.StringVar(&config.TokenFile, "token-file", "", "file with the bearer token that hook calls must carry")
+	flags.BoolVar(&config.Insecure, "insecure", false, "listen beyond loopback without TLS and a token")
+	flags.StringVar(&logLevel, "log-level", "info", "debug, info, warn or error")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	addHookFlags(cmd, &options)
+	return cmd
+}
+
+func addHookFlags(cmd *cobra.Command, options *hooks.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Namespace, "namespace", options.Namespace, "namespace of the Secrets that register SQL servers")
+	flags.StringVar(&options.OperatorImage, "operator-image", options.OperatorImage, "image from which PostgreSQL Pods copy the manager")
+	flags.BoolVar(&options.CreateAnyService, "create-any-service", false, "add each Cluster's <name>-any Service, and make it the subdomain of its Pods")
+}
+
+func serve(ctx context.Context, config server.Config, options hooks.Options) error {
+	if err := options.Validate(); err != nil {
+		return err
+	}
+	listener, err := server.Listen(ctx, config)
+	if err != nil {
+		return err
+	}
+	admin := sqladmin.NewLive(sqladmin.DefaultPatience)
+	options.Admin = admin
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	slog.Info("serving", "url", listener.URL(), "version", version.Version)
+	err = listener.Serve(ctx, mc.NewRouter(mc.RouterOptions{Token: listener.Token, Registry: registry}, hooks.All(options)...))
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), sqlGrace)
+	defer cancel()
+	err = errors.Join(err, admin.Shutdown(grace))
+	slog.Info("stopped")
+	return err
+}

@@ -1,0 +1,53 @@
+// Package hooks ties each kind's sync and finalize functions together into a controller.
+package hooks
+
+import (
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/statehook/statehook/internal/sqladmin"
+	"github.com/statehook/statehook/internal/version"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster"
+)
+
+// Options are the settings of the service that the hooks depend on.
+type Options struct {
+	// Namespace is the service's own, and holds the Secrets that register SQL servers.
+	Namespace string
+	// OperatorImage holds the manager binary.
+	OperatorImage string
+	// CreateAnyService adds each Cluster's <name>-any Service.
+	CreateAnyService bool
+	// Admin runs the SQL of Databases.
+	Admin sqladmin.Admin
+}
+
+// Offline returns the default options, with which no hook opens a connection.
+func Offline() Options {
+	return Options{Namespace: "statehook", OperatorImage: "statehook:" + version.Version, Admin: sqladmin.Pretend{}}
+}
+
+// Validate refuses options that would make every answer wrong.
+func (o Options) Validate() error {
+	// Metacontroller reads an empty namespace as all of them.
+	if len(validation.IsDNS1123Label(o.Namespace)) > 0 {
+		return fmt.Errorf("%q is not the name of a namespace", o.Namespace)
+	}
+	if o.OperatorImage == "" {
+		return errors.New("the operator image is empty")
+	}
+	return nil
+}
+
+// All returns the controller of every kind.
+func All(options Options) []mc.Kind {
+	return []mc.Kind{
+		Cluster(cluster.Settings{OperatorImage: options.OperatorImage, OperatorVersion: version.Version, CreateAnyService: options.CreateAnyService}),
+		Database(options.Namespace, options.Admin),
+		Cinder(),
+		CinderBackend(),
+	}
+}

@@ -1,0 +1,5 @@
+// Package version knows statehook's own version.
+package version
+
+// Version is the release. The chart's appVersion and the image's tag follow it.
+const Version = "0.1.0"
