@@ -1,0 +1,207 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: cinderbackends.cinder.openstack.c5c3.io
+spec:
+  group: cinder.openstack.c5c3.io
+  names:
+    categories:
+    - statehook
+    kind: CinderBackend
+    listKind: CinderBackendList
+    plural: cinderbackends
+    singular: cinderbackend
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .spec.cinderRef.name
+      name: Cinder
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          CinderBackend attaches one store of volumes to a Cinder, and runs the cinder-volume that serves it.
+          A volume type selects it by its name, as volume_backend_name.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says where the volumes are kept, and for which Cinder.
+            properties:
+              cinderRef:
+                description: CinderRef names the Cinder, which need not exist yet.
+                  It cannot change.
+                properties:
+                  name:
+                    description: Name is the object's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: cinderRef cannot change
+                  rule: self == oldSelf
+              nfs:
+                description: NFS locates the export, for type NFS.
+                properties:
+                  mountOptions:
+                    default: nfsvers=4.1,soft,timeo=30,retrans=2
+                    description: MountOptions are NFS mount options, separated by
+                      commas.
+                    pattern: ^[ -~]+$
+                    type: string
+                  path:
+                    description: |-
+                      Path is the exported directory, below /, in printable ASCII without spaces or backslashes.
+                      It cannot change.
+                    maxLength: 1024
+                    pattern: ^/[!-\[\]-~]+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'path cannot change: Cinder finds its volumes by it'
+                      rule: self == oldSelf
+                  server:
+                    description: Server is the server's DNS name or IPv4 address.
+                      It cannot change.
+                    maxLength: 253
+                    pattern: ^[A-Za-z0-9.-]{1,253}$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'server cannot change: Cinder finds its volumes by
+                        it'
+                      rule: self == oldSelf
+                required:
+                - path
+                - server
+                type: object
+              type:
+                description: Type selects the driver. It cannot change.
+                enum:
+                - NFS
+                type: string
+                x-kubernetes-validations:
+                - message: type cannot change
+                  rule: self == oldSelf
+            required:
+            - cinderRef
+            - type
+            type: object
+            x-kubernetes-validations:
+            - message: type NFS needs the nfs block
+              rule: (self.type == 'NFS') == has(self.nfs)
+          status:
+            description: Status reports whether the backend is served.
+            properties:
+              conditions:
+                description: Conditions say what is done, what is awaited and what
+                  is wrong. Ready sums them up.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the hooks last
+                  answered for.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name may have at most 35 characters, and no dot
+          rule: self.metadata.name.size() <= 35 && !self.metadata.name.contains('.')
+        - message: metadata.name and spec.cinderRef.name may have at most 47 characters
+            together
+          rule: self.metadata.name.size() + self.spec.cinderRef.name.size() <= 47
+    served: true
+    storage: true
+    subresources:
+      status: {}
