@@ -54,6 +54,9 @@ linters:
             - {pkg: github.com/statehook/statehook/hooks, desc: imports run one way}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # These are scenarios that share one cluster, and a failure should point into them.
+      - {path: e2e/, linters: [thelper], source: '^func test'}
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -1,0 +1,63 @@
+//go:build e2e
+
+package controlplane
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/e2e/kube"
+	"github.com/statehook/statehook/internal/sqltest"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/database"
+)
+
+var databases = database.Databases.Resource
+
+func testPostgresDatabase(t *testing.T, e *environment) { testDatabase(t, e, sqltest.StartPostgres(t)) }
+func testMariaDBDatabase(t *testing.T, e *environment)  { testDatabase(t, e, sqltest.StartMariaDB(t)) }
+
+func testDatabase(t *testing.T, e *environment, server *sqltest.Server) {
+	c := e.namespace(t, "database-"+server.Scheme)
+	registration := fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: %s, labels: {statehook.dev/server: "true"}}, stringData: {url: %q}}`, server.Scheme, server.AdminURL)
+	servers := e.In("statehook")
+
+	t.Log("A Database waits for its server's Secret, and then works")
+	c.Apply(t, fmt.Sprintf(`
+apiVersion: statehook.dev/v1alpha1
+kind: Database
+metadata: {name: orders}
+spec: {name: orders, deletionPolicy: Delete, serverRef: {name: %s}}`, server.Scheme))
+	require.Contains(t, c.AwaitReason(t, databases, "orders", "ServerSecretMissing"), server.Scheme)
+	servers.Apply(t, "---\n"+registration)
+	c.AwaitReady(t, databases, "orders")
+	secret := kube.Await(t, c, mc.Secrets, "orders-"+server.Scheme)
+	uri := string(secret.Data["uri"])
+	require.NoError(t, sqltest.Login(uri, "CREATE TABLE kept (id int)", "INSERT INTO kept VALUES (1)"))
+	e.audit.RequireQuiet(t, c.Namespace, "databases/orders")
+
+	_, err := c.Try(t.Context(), "", "patch", "databases.statehook.dev", "orders", "--type", "merge", "-p", `{"spec": {"name": "other"}}`)
+	require.ErrorContains(t, err, "spec.name")
+
+	t.Log("Losing the server's Secret, or the server, is named and deletes nothing")
+	servers.Kubectl(t, "delete", "secret", server.Scheme)
+	c.AwaitReason(t, databases, "orders", "ServerSecretMissing")
+	server.Stop(t)
+	servers.Apply(t, "---\n"+registration)
+	message := c.AwaitReason(t, databases, "orders", "ServerUnreachable")
+	require.Contains(t, message, fmt.Sprintf("127.0.0.1:%d", server.Port))
+	require.NotContains(t, message, sqltest.AdminPassword)
+	e.audit.RequireQuiet(t, c.Namespace, "databases/orders")
+	server.Start(t)
+	c.AwaitReady(t, databases, "orders")
+	require.Equal(t, secret.UID, kube.Await(t, c, mc.Secrets, secret.Name).UID)
+	require.NoError(t, sqltest.Login(uri, "SELECT id FROM kept"))
+
+	t.Log("Deleting it drops the database and the role")
+	c.Kubectl(t, "delete", "databases.statehook.dev", "orders")
+	require.False(t, server.HasDatabase(t, "orders"))
+	require.False(t, server.HasRole(t, "orders"))
+	c.AwaitGone(t, mc.Secrets.Resource, secret.Name)
+}

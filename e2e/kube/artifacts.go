@@ -1,0 +1,58 @@
+//go:build e2e
+
+package kube
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// RepositoryPath returns the absolute path of a file in the repository.
+func RepositoryPath(elements ...string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elements...)...)
+}
+
+// Artifacts returns the directory in which a test leaves what explains its failure.
+func Artifacts(t *testing.T) string {
+	t.Helper()
+	dir := RepositoryPath("artifacts", strings.ReplaceAll(t.Name(), "/", "-"))
+	require.NoError(t, os.MkdirAll(dir, 0o755))
+	return dir
+}
+
+// SaveOnFailure saves the namespace's parents, workloads, Events and logs if the test fails.
+func (c *Client) SaveOnFailure(t *testing.T) {
+	t.Helper()
+	t.Cleanup(func() {
+		if !t.Failed() {
+			return
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), time.Minute)
+		defer cancel()
+		dir := Artifacts(t)
+		save := func(file string, args ...string) string {
+			output, err := c.Try(ctx, "", args...)
+			if err != nil {
+				output += err.Error()
+			}
+			require.NoError(t, os.WriteFile(filepath.Join(dir, c.Namespace+"-"+file), []byte(output), 0o644))
+			return output
+		}
+		save("parents.yaml", "get", "statehook", "-o", "yaml")
+		save("workloads.yaml", "get", "pods,jobs,deployments,persistentvolumeclaims", "-o", "yaml")
+		save("events.txt", "get", "events", "--sort-by", ".lastTimestamp")
+		pods, _ := c.Try(ctx, "", "get", "pods", "-o", "jsonpath={.items[*].metadata.name}")
+		for pod := range strings.FieldsSeq(pods) {
+			save(pod+".log", "logs", pod, "--all-containers", "--ignore-errors")
+		}
+		t.Logf("The state of namespace %s is saved in %s", c.Namespace, dir)
+	})
+}

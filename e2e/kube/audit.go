@@ -1,0 +1,79 @@
+//go:build e2e
+
+package kube
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// AuditLog is the path of an API server's audit log, which follows e2e/audit-policy.yaml.
+type AuditLog string
+
+// Activity is what Metacontroller has asked of the API server in one namespace.
+type Activity struct {
+	// Writes are such as "update secrets/pg-app".
+	Writes []string
+	// Syncs counts by "plural/name". Metacontroller reads a parent once at the end of each sync.
+	Syncs map[string]int
+}
+
+// Activity reads the whole log.
+func (l AuditLog) Activity(t *testing.T, namespace string) Activity {
+	t.Helper()
+	content, err := os.ReadFile(string(l))
+	require.NoError(t, err)
+	activity := Activity{Syncs: map[string]int{}}
+	for line := range bytes.Lines(content) {
+		if !bytes.HasSuffix(line, []byte("\n")) {
+			break // The API server is still writing it.
+		}
+		var event struct {
+			Verb      string
+			User      struct{ Username string }
+			ObjectRef struct{ Resource, Namespace, Name string }
+		}
+		require.NoError(t, json.Unmarshal(line, &event))
+		if !strings.HasSuffix(event.User.Username, "metacontroller") || event.ObjectRef.Namespace != namespace {
+			continue
+		}
+		object := event.ObjectRef.Resource + "/" + event.ObjectRef.Name
+		if event.Verb == "get" {
+			activity.Syncs[object]++
+		} else {
+			activity.Writes = append(activity.Writes, event.Verb+" "+object)
+		}
+	}
+	return activity
+}
+
+// RequireQuiet shows that several resyncs of each parent, given as "plural/name", write nothing.
+func (l AuditLog) RequireQuiet(t *testing.T, namespace string, parents ...string) {
+	t.Helper()
+	// A sync that began before the parent settled may still be writing.
+	before := l.awaitSyncs(t, namespace, parents, 2)
+	require.NotEmpty(t, before.Writes, "the audit log shows no write at all, so it proves nothing")
+	after := l.awaitSyncs(t, namespace, parents, 3)
+	require.Empty(t, after.Writes[len(before.Writes):])
+}
+
+func (l AuditLog) awaitSyncs(t *testing.T, namespace string, parents []string, count int) (now Activity) {
+	t.Helper()
+	start := l.Activity(t, namespace)
+	Eventually(t, func() error {
+		now = l.Activity(t, namespace)
+		for _, parent := range parents {
+			if done := now.Syncs[parent] - start.Syncs[parent]; done < count {
+				return fmt.Errorf("%s was synced %d times, not %d", parent, done, count)
+			}
+		}
+		return nil
+	})
+	return now
+}

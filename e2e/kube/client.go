@@ -1,0 +1,133 @@
+//go:build e2e
+
+// Package kube is how the end-to-end tests talk to a cluster: kubectl for what a user would do, and
+// a client for looking and waiting.
+package kube
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/clientcmd"
+
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// Client reaches one namespace of a cluster.
+type Client struct {
+	Kubeconfig, Namespace string
+
+	dynamic dynamic.Interface
+}
+
+// Connect returns a client for the namespace "default".
+func Connect(kubeconfig string) (*Client, error) {
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	config.QPS = -1
+	client, err := dynamic.NewForConfig(config)
+	return &Client{Kubeconfig: kubeconfig, Namespace: metav1.NamespaceDefault, dynamic: client}, err
+}
+
+// In returns a client for another namespace.
+func (c *Client) In(namespace string) *Client {
+	other := *c
+	other.Namespace = namespace
+	return &other
+}
+
+// Try runs kubectl, and returns its output.
+func (c *Client) Try(ctx context.Context, stdin string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "kubectl", append([]string{"--kubeconfig", c.Kubeconfig, "--namespace", c.Namespace}, args...)...)
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	output, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("kubectl %s: %w: %s", strings.Join(args, " "), err, &stderr)
+	}
+	return string(output), err
+}
+
+// Kubectl runs kubectl, which must succeed.
+func (c *Client) Kubectl(t *testing.T, args ...string) string {
+	t.Helper()
+	output, err := c.Try(t.Context(), "", args...)
+	require.NoError(t, err)
+	return output
+}
+
+// Apply runs kubectl apply on manifests.
+func (c *Client) Apply(t *testing.T, manifests string) {
+	t.Helper()
+	_, err := c.Try(t.Context(), manifests, "apply", "-f", "-")
+	require.NoError(t, err)
+}
+
+// Example returns a file of examples/, moved into the client's namespace. The replacements are
+// pairs of old and new text, and each old text must occur.
+func (c *Client) Example(t *testing.T, name string, replacements ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(RepositoryPath("examples", name))
+	require.NoError(t, err)
+	for i := 0; i < len(replacements); i += 2 {
+		require.Contains(t, string(content), replacements[i])
+	}
+	return strings.NewReplacer(append(replacements, "namespace: demo", "namespace: "+c.Namespace)...).Replace(string(content))
+}
+
+func (c *Client) resource(resource mc.Resource) dynamic.ResourceInterface {
+	all := c.dynamic.Resource(schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind).GroupVersion().WithResource(resource.Plural))
+	if resource.ClusterScoped {
+		return all
+	}
+	return all.Namespace(c.Namespace)
+}
+
+// Find returns an object, or the reason why it cannot.
+func Find[T mc.Object](ctx context.Context, c *Client, kind mc.Type[T], name string) (T, error) {
+	typed := kind.New()
+	object, err := c.resource(kind.Resource).Get(ctx, name, metav1.GetOptions{})
+	if err == nil {
+		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed)
+	}
+	return typed, err
+}
+
+// List returns the objects that match a label selector.
+func List[T mc.Object](t *testing.T, c *Client, kind mc.Type[T], selector string) []T {
+	t.Helper()
+	list, err := c.resource(kind.Resource).List(t.Context(), metav1.ListOptions{LabelSelector: selector})
+	require.NoError(t, err)
+	objects := make([]T, len(list.Items))
+	for i, item := range list.Items {
+		objects[i] = kind.New()
+		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, objects[i]))
+	}
+	return objects
+}
+
+// Children returns the UID of each child of a parent, by "Kind/name".
+func (c *Client) Children(t *testing.T, kind mc.Kind, name string) map[string]string {
+	t.Helper()
+	definition, children := kind.Definition(), map[string]string{}
+	for _, resource := range definition.Children {
+		list, err := c.resource(resource).List(t.Context(), metav1.ListOptions{LabelSelector: definition.Parent.ParentLabel() + "=" + name})
+		require.NoError(t, err)
+		for _, child := range list.Items {
+			children[resource.Kind+"/"+child.GetName()] = string(child.GetUID())
+		}
+	}
+	return children
+}
