@@ -5,6 +5,7 @@ import (
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -68,12 +69,13 @@ func (p *rawParent) decodeSpec(parent Parent) error {
 	if len(p.Spec) == 0 {
 		return nil
 	}
-	unknown, err := strictjson.UnmarshalStrict(slices.Concat([]byte(`{"spec":`), p.Spec, []byte(`}`)), parent)
-	if mismatch, ok := errors.AsType[*stdjson.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s: expected %s, got %s", mismatch.Field, mismatch.Type.Kind(), mismatch.Value)
-	}
+	encoded := slices.Concat([]byte(`{"spec":`), p.Spec, []byte(`}`))
+	unknown, err := strictjson.UnmarshalStrict(encoded, parent)
 	if err != nil {
-		return p.locate(parent, err)
+		if mismatch, ok := errors.AsType[*stdjson.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("expected %s, got %s", mismatch.Type.Kind(), mismatch.Value)
+		}
+		return fmt.Errorf("%s: %w", placeOfFault(encoded, parent), err)
 	}
 	if len(unknown) > 0 {
 		return errors.New(strings.ReplaceAll(errors.Join(unknown...).Error(), "\n", "; "))
@@ -81,13 +83,13 @@ func (p *rawParent) decodeSpec(parent Parent) error {
 	return nil
 }
 
-// locate adds the place to an error that a field's own decoder gave, such as a bad quantity.
-func (p *rawParent) locate(parent Parent, cause error) error {
-	err := json.Unmarshal(slices.Concat([]byte(`{"spec":`), p.Spec, []byte(`}`)), parent)
+// placeOfFault asks a second decoder. The first names Go's fields, and none at all for a bad quantity.
+func placeOfFault(encoded []byte, like Parent) string {
+	err := json.Unmarshal(encoded, reflect.New(reflect.TypeOf(like).Elem()).Interface())
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fmt.Errorf("%s: %w", strings.Join(slices.Collect(semantic.JSONPointer.Tokens()), "."), cause)
+		return strings.Join(slices.Collect(semantic.JSONPointer.Tokens()), ".")
 	}
-	return fmt.Errorf("spec: %w", cause)
+	return "spec"
 }
 
 // lastStatus returns the status that the parent reported before, split into its conditions and the rest.

@@ -91,6 +91,7 @@ func TestRenderFailsOnAnInvalidManifestButNotOnAMissingReference(t *testing.T) {
 		strings.Replace(cluster, "size: 1Gi", "size: large", 1):                        "spec.storage.size",
 		strings.Replace(cluster, "kind: Cluster", "kind: Clustr", 1):                   "Clustr in statehook.dev/v1alpha1 is unknown",
 		strings.Replace(cluster, "statehook.dev/v1alpha1", "postgresql.cnpg.io/v1", 1): "nothing to render",
+		strings.Replace(example(t, "cinder.yaml"), "replicas: 1", `replicas: "1"`, 1):  "spec.api.deployment.replicas: expected int32, got string",
 		cluster + "\t- broken": "document 1",
 	} {
 		for _, mode := range []string{"--settle=false", "--settle", "--request"} {
