@@ -11,7 +11,10 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-// Cluster lets a Cluster go once the owners of its claims and Secrets match its deletion policy.
+var howToRelease = "You can remove the finalizer " + mc.Definition{Parent: cluster.Type.Resource}.Finalizer() +
+	" by hand; each PVC is then deleted unless it lists kube-system among its owners."
+
+// Cluster lets a Cluster go once the owners of its claims, Secrets and ConfigMap match its deletion policy.
 // The garbage collector does the rest. Sync has usually seen to that, but the policy may have
 // changed just before the deletion.
 func Cluster(_ context.Context, req *cluster.Request, res *mc.Response) {
@@ -21,16 +24,16 @@ func Cluster(_ context.Context, req *cluster.Request, res *mc.Response) {
 	}
 	owners, ok := cluster.SecondOwners(req.Observed, req.Parent.Spec.DeletionPolicy)
 	if !ok {
-		cluster.HoldForSecondOwner(res)
+		cluster.HoldForSecondOwner(res, mc.ConditionFinalized, howToRelease)
 		return
 	}
-	pending := slices.Concat(setOwners(req, res, mc.Claims, owners), setOwners(req, res, mc.Secrets, owners))
+	pending := slices.Concat(setOwners(req, res, mc.Claims, owners), setOwners(req, res, mc.Secrets, owners), setOwners(req, res, mc.ConfigMaps, owners))
 	if len(pending) == 0 {
 		res.Finalized()
 		return
 	}
-	res.Wait(mc.ConditionFinalized, "WaitingForOwners", "Waiting for the deletion policy to be recorded on %s. If that takes long, see the Cluster's Events. "+
-		"Removing the finalizer by hand would follow the policy that they had before.", strings.Join(pending, ", "))
+	res.Wait(mc.ConditionFinalized, "WaitingForOwners", "Waiting for the deletion policy to be recorded on %s. If that takes long, see the Cluster's Events. %s",
+		strings.Join(pending, ", "), howToRelease)
 }
 
 // setOwners asks for the second owners on each child that differs, and returns those children's names.

@@ -72,8 +72,8 @@ func TestTheDeletionPolicyDecidesWhatOutlivesTheCluster(t *testing.T) {
 			w.MustSettle()
 
 			require.Nil(t, w.Get(pg))
-			left := len(w.List(mc.Claims.Resource)) + len(w.List(mc.Secrets.Resource))
-			assert.Equal(t, map[bool]int{true: 6}[tc.kept], left)
+			left := len(w.List(mc.Claims.Resource)) + len(w.List(mc.Secrets.Resource)) + len(w.List(mc.ConfigMaps.Resource))
+			assert.Equal(t, map[bool]int{true: 7}[tc.kept], left)
 		})
 	}
 }

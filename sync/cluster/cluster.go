@@ -76,7 +76,7 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 // Sync asks for the children of a valid spec.
 func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 	p := &planner{s, req.Observed, res, req.Parent}
-	if last := p.lastValid(); last != nil && p.initialized() {
+	if last := p.lastValid(); last != nil && len(p.filledClaims()) > 0 {
 		if errs := req.Parent.Spec.ValidateChange(&last.Spec); len(errs) > 0 {
 			res.RefuseSpec(errs.ToAggregate())
 			s.KeepRunning(ctx, req, res)
@@ -90,7 +90,7 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 	p.wantSecrets()
 	p.wantServices()
 	p.wantRBAC(first)
-	if !p.holdForLostData(first) {
+	if !p.holdForLostData() {
 		p.wantClaims(first)
 		p.wantBootstrap(first)
 		p.wantPod(first)

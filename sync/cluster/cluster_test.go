@@ -12,6 +12,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -120,12 +121,29 @@ func TestAJobThatFilledAnotherVolumeDoesNotCount(t *testing.T) {
 	assert.Equal(t, []string{"delete Job/pg-1-initdb", "create Job/pg-1-initdb", "delete Job/pg-1-initdb", "create Pod/pg-1"}, w.settleWorkloads())
 }
 
-func TestLostDataIsNeverReplacedByAnEmptyDatabase(t *testing.T) {
+func TestALostVolumeIsNeverReplacedByAnEmptyOne(t *testing.T) {
+	for _, claim := range []string{"pg-1", "pg-1-wal", "pg-1-tbs-archive"} {
+		w := readyWorld(t)
+		w.remove(mc.Pods.Resource, "pg-1")
+		w.remove(mc.Claims.Resource, claim)
+		assert.Empty(t, w.MustSettle())
+		assert.Equal(t, "DataLost", w.ready().Reason)
+		assert.Contains(t, w.ready().Message, ": "+claim+".")
+	}
+}
+
+func TestRetainedVolumesBindTheNextClusterToTheirSpec(t *testing.T) {
 	w := readyWorld(t)
-	w.remove(mc.Pods.Resource, "pg-1")
-	w.remove(mc.Claims.Resource, "pg-1")
-	assert.Empty(t, w.MustSettle())
-	assert.Equal(t, "DataLost", w.ready().Reason)
+	w.Delete(pg, metav1.DeletePropagationBackground)
+	w.MustSettle()
+	w.ApplyFile(example)
+	w.edit(func(c *v1alpha1.Cluster) { c.Spec.WalStorage = nil })
+	for _, left := range slices.Concat(w.List(mc.Claims.Resource), w.List(mc.Secrets.Resource), w.List(mc.ConfigMaps.Resource)) {
+		require.NoError(t, unstructured.SetNestedField(left.Object, string(w.Get(pg).GetUID()), "metadata", "labels", mc.ControllerUIDLabel))
+		w.Update(left)
+	}
+	assert.Equal(t, []string{"create Pod/pg-1"}, w.settleWorkloads())
+	assert.Contains(t, w.ready().Message, "spec.walStorage: Forbidden")
 }
 
 func TestThePodIsReplacedOnlyForItsOwnConfiguration(t *testing.T) {

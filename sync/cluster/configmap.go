@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -10,22 +12,28 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// keyInitialized is present once the Cluster has had a data directory.
-const keyInitialized = "initialized"
+// keyVolumes lists the claims that hold the Cluster's data, a line for each. It is absent until there is any.
+const keyVolumes = "volumes"
 
 func configMap(cluster string) string { return cluster + "-config" }
 
-// wantConfigMap hands the spec to the managers. It is also the Cluster's memory, which a wiped status is not.
+// wantConfigMap hands the spec to the managers. It is also the Cluster's memory, which a wiped
+// status is not, and so it is retained along with the volumes that it describes.
 func (p *planner) wantConfigMap(first instance) {
 	spec, err := json.Marshal(p.cluster.Spec)
 	if err != nil {
 		panic("a decoded spec cannot be encoded: " + err.Error())
 	}
 	data := map[string]string{pgpod.SpecFile: string(spec)}
-	if p.initialized() || p.hasData(first) {
-		data[keyInitialized] = "true"
+	if filled := p.filledClaims(); len(filled) > 0 || p.hasData(first) {
+		for _, volume := range first.volumes {
+			if mc.Claims.Child(p.Observed, volume.claim) != nil && !slices.Contains(filled, volume.claim) {
+				filled = append(filled, volume.claim)
+			}
+		}
+		data[keyVolumes] = strings.Join(filled, "\n")
 	}
-	p.res.Want(&corev1.ConfigMap{ObjectMeta: p.metadata(configMap(p.cluster.Name)), Data: data})
+	p.res.Want(&corev1.ConfigMap{ObjectMeta: p.retained(p.metadata(configMap(p.cluster.Name))), Data: data})
 }
 
 func (p *planner) remembered(key string) string {
@@ -35,7 +43,7 @@ func (p *planner) remembered(key string) string {
 	return ""
 }
 
-func (p *planner) initialized() bool { return p.remembered(keyInitialized) != "" }
+func (p *planner) filledClaims() []string { return strings.Fields(p.remembered(keyVolumes)) }
 
 // lastValid returns the Cluster with the spec that was last acted on, or nil.
 func (p *planner) lastValid() *v1alpha1.Cluster {

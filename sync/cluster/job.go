@@ -1,6 +1,9 @@
 package cluster
 
 import (
+	"slices"
+	"strings"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -22,14 +25,14 @@ func (p *planner) hasData(of instance) bool {
 		mc.JobSucceeded(job) && !job.CreationTimestamp.Before(&claim.CreationTimestamp)
 }
 
-// holdForLostData keeps an empty database from taking the place of one that has vanished.
-func (p *planner) holdForLostData(of instance) bool {
-	if !p.initialized() || mc.Claims.Child(p.Observed, of.name) != nil {
-		return false
+// holdForLostData keeps an empty volume from taking the place, and the name, of one that has vanished.
+func (p *planner) holdForLostData() bool {
+	lost := slices.DeleteFunc(p.filledClaims(), func(name string) bool { return mc.Claims.Child(p.Observed, name) != nil })
+	if len(lost) > 0 {
+		p.res.Stall(ConditionInitialized, "DataLost", "These PVCs held the Cluster's data and are gone, and no empty ones will take their place: %s. "+
+			"Restore them with their labels and annotations, or delete the Cluster and what it retains to start afresh.", strings.Join(lost, ", "))
 	}
-	p.res.Stall(ConditionInitialized, "DataLost", "The Cluster was initialised, but its data volume, PVC %s, is gone, and it will not start empty. "+
-		"Restore that PVC with its labels and annotations, or delete the Cluster and what it retains to start afresh.", of.name)
-	return true
+	return len(lost) > 0
 }
 
 // wantBootstrap runs the Job that fills the data volume. The Job stays until the claim has come back

@@ -7,7 +7,7 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// SecondOwners returns the owners that claims and generated Secrets have beside their Cluster.
+// SecondOwners returns the owners that claims, generated Secrets and the ConfigMap have beside their Cluster.
 // Unless the policy is Delete, that is the Namespace kube-system, which never goes: the garbage
 // collector spares an object while one of its owners exists. ok is false if the request lacks it.
 func SecondOwners(observed *mc.Observed, policy api.DeletionPolicy) (owners []metav1.OwnerReference, ok bool) {
@@ -22,15 +22,15 @@ func SecondOwners(observed *mc.Observed, policy api.DeletionPolicy) (owners []me
 }
 
 // HoldForSecondOwner reports that [SecondOwners] found none.
-func HoldForSecondOwner(res *mc.Response) {
-	res.Hold(ConditionVolumesReady, "RetentionUnknown", "The request's related objects lack the Namespace kube-system, without which the volumes "+
-		"cannot be retained. Metacontroller sends it to hooks of version v2; `statehook render --request` prints a complete body.")
+func HoldForSecondOwner(res *mc.Response, condition, wayOut string) {
+	res.Hold(condition, "RetentionUnknown", "The request's related objects lack the Namespace kube-system, without which the volumes "+
+		"cannot be retained. Metacontroller sends it to hooks of version v2. %s", wayOut)
 }
 
 func (p *planner) holdForUnknownOwner() bool {
 	_, ok := SecondOwners(p.Observed, p.cluster.Spec.DeletionPolicy)
 	if !ok {
-		HoldForSecondOwner(p.res)
+		HoldForSecondOwner(p.res, ConditionVolumesReady, "For curl, `statehook render --request` prints a complete body.")
 	}
 	return !ok
 }

@@ -161,6 +161,11 @@ children:
       statehook.dev/cluster: pg
     name: pg-config
     namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
 - apiVersion: v1
   kind: Service
   metadata:

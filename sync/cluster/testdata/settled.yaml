@@ -176,8 +176,11 @@ children:
   type: kubernetes.io/tls
 - apiVersion: v1
   data:
-    initialized: "true"
     spec.json: '{"instances":1,"imageName":"postgres:17","postgresUID":999,"postgresGID":999,"storage":{"size":"1Gi"},"walStorage":{"size":"1Gi"},"tablespaces":[{"name":"archive","storage":{"size":"1Gi"}}],"bootstrap":{"initdb":{"database":"app","owner":"app"}},"postgresql":{"parameters":{"max_connections":"50"}},"deletionPolicy":"Retain"}'
+    volumes: |-
+      pg-1
+      pg-1-wal
+      pg-1-tbs-archive
   kind: ConfigMap
   metadata:
     labels:
@@ -190,6 +193,11 @@ children:
       statehook.dev/cluster: pg
     name: pg-config
     namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
 - apiVersion: v1
   kind: Service
   metadata:
