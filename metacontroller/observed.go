@@ -36,7 +36,11 @@ type Observed struct {
 // Manages reports whether the CompositeController declares the kind as a child.
 // Optional kinds are off in a request that does not show the controller.
 func (o *Observed) Manages(resource Resource) bool {
-	return !resource.Optional || slices.Contains(o.managed, resourceRule{resource.APIVersion, resource.Plural})
+	return !resource.Optional || o.declares(resource)
+}
+
+func (o *Observed) declares(resource Resource) bool {
+	return slices.Contains(o.managed, resourceRule{resource.APIVersion, resource.Plural})
 }
 
 // Child returns the parent's child of that name, or nil.

@@ -21,6 +21,7 @@ const ControllerUIDLabel = "controller-uid"
 const (
 	ReasonUnclaimedChildren     = "UnclaimedChildren"
 	ReasonWaitingForPredecessor = "WaitingForPredecessor"
+	ReasonRelatedUnknown        = "RelatedUnknown"
 	ReasonNameConflict          = "NameConflict"
 )
 
@@ -76,6 +77,14 @@ func (r *Response) leftovers() map[string]Object {
 // behind, as after a restore from backup.
 func (r *Response) holdForLeftovers() bool {
 	parent := r.observed.parent
+	for _, resource := range r.definition.Children {
+		// A hand-written body declares no children, and nobody applies its answer.
+		if _, known := r.observed.related[resource.key()]; !known && r.observed.declares(resource) {
+			r.Hold(ConditionChildrenOwned, ReasonRelatedUnknown, "The request's related objects lack the key %s, so it is unknown whether an earlier %s of this name left any behind. "+
+				"Restart Metacontroller if this lasts. For curl, `statehook render --request` prints a complete body.", resource.key(), r.definition.Parent.Kind)
+			return true
+		}
+	}
 	leftovers := r.leftovers()
 	var unclaimed, departing []string
 	for _, name := range slices.Sorted(maps.Keys(leftovers)) {

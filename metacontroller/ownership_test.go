@@ -94,3 +94,12 @@ func TestLabelValueFitsAnyName(t *testing.T) {
 	assert.Empty(t, validation.IsValidLabelValue(mc.LabelValue(long)))
 	assert.NotEqual(t, mc.LabelValue(long+"a"), mc.LabelValue(long+"b"))
 }
+
+func TestUnknownLeftoversAreNotNone(t *testing.T) {
+	const declared = `"controller": {"spec": {"childResources": [{"apiVersion": "v1", "resource": "secrets"}]}}, `
+	for members, generates := range map[string]bool{declared: false, declared + `"related": {"Secret.v1": {}}, `: true, ``: true} {
+		response := string(call(t, controller(onlyAtFirst(login())), mc.Sync, "{"+members+parentWith(`"spec": {"count": 1}`)+"}"))
+		assert.Equal(t, generates, strings.Contains(response, `"name":"login"`), members)
+		assert.Equal(t, !generates, strings.Contains(response, mc.ReasonRelatedUnknown), members)
+	}
+}

@@ -1,6 +1,9 @@
 package metacontroller
 
 import (
+	"errors"
+
+	"github.com/go-json-experiment/json"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
@@ -53,6 +56,14 @@ func NewType[T any, P interface {
 func (t Type[T]) New() T {
 	object, _ := t.newObject().(T)
 	return object
+}
+
+// CheckJSON says where an object does not fit the kind's Go type. It quotes no value.
+func (r Resource) CheckJSON(object []byte) error {
+	if err := json.Unmarshal(object, r.newObject()); err != nil {
+		return errors.New(describeJSONError(err))
+	}
+	return nil
 }
 
 // The built-in kinds.

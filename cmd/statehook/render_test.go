@@ -87,12 +87,17 @@ func TestARenderedRequestIsAnswered(t *testing.T) {
 func TestRenderFailsOnAnInvalidManifestButNotOnAMissingReference(t *testing.T) {
 	cluster := example(t, "cluster.yaml")
 	for input, cause := range map[string]string{
-		strings.Replace(cluster, "walStorage", "walStorge", 1):                         `unknown field "spec.walStorge"`,
-		strings.Replace(cluster, "size: 1Gi", "size: large", 1):                        "spec.storage.size",
-		strings.Replace(cluster, "kind: Cluster", "kind: Clustr", 1):                   "Clustr in statehook.dev/v1alpha1 is unknown",
-		strings.Replace(cluster, "statehook.dev/v1alpha1", "postgresql.cnpg.io/v1", 1): "nothing to render",
-		strings.Replace(example(t, "cinder.yaml"), "replicas: 1", `replicas: "1"`, 1):  "spec.api.deployment.replicas: expected int32, got string",
-		cluster + "\t- broken": "document 1",
+		strings.Replace(cluster, "walStorage", "walStorge", 1):                            `unknown field "spec.walStorge"`,
+		strings.Replace(cluster, "size: 1Gi", "size: large", 1):                           "spec.storage.size",
+		strings.Replace(cluster, "kind: Cluster", "kind: Clustr", 1):                      "Clustr in statehook.dev/v1alpha1 is unknown",
+		strings.Replace(cluster, "statehook.dev/v1alpha1", "postgresql.cnpg.io/v1", 1):    "nothing to render",
+		strings.Replace(example(t, "cinder.yaml"), "replicas: 1", `replicas: "1"`, 1):     "spec.api.deployment.replicas: expected int32, got string",
+		strings.Replace(example(t, "database.yaml"), `"true"`, "true", 1):                 "Secret/default: at /metadata/labels",
+		strings.Replace(example(t, "database.yaml"), "stringData", "data", 1):             "Secret/default: at /data/url",
+		strings.Replace(example(t, "database.yaml"), "name: orders", "name: Orders_X", 1): "metadata.name",
+		strings.Replace(cluster, "namespace: demo", "namespace: Demo_X", 1):               "metadata.namespace",
+		cluster + "deletionPolicy: Delete":                                                `unknown field "deletionPolicy"`,
+		cluster + "\t- broken":                                                            "document 1",
 	} {
 		for _, mode := range []string{"--settle=false", "--settle", "--request"} {
 			stdout, _, err := execute(t, input, "render", mode, "-f", "-")

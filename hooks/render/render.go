@@ -43,11 +43,17 @@ func Load(objects []*simulator.Object, options hooks.Options, env mc.Env) (*Run,
 		known = append(known, kind.Definition().Parent.Kind+" in "+kind.Definition().Parent.APIVersion)
 	}
 	for _, object := range objects {
+		if err := checkTypes(kinds, object); err != nil {
+			return nil, fmt.Errorf("%s: %w", simulator.KeyOf(object), err)
+		}
 		key, err := run.world.Apply(object)
 		if err != nil {
 			return nil, err
 		}
 		if slices.Contains(known, key.Kind+" in "+key.APIVersion) {
+			if err := checkParent(object); err != nil {
+				return nil, fmt.Errorf("%s: %w", key, err)
+			}
 			if !slices.Contains(run.Parents, key) {
 				run.Parents = append(run.Parents, key)
 			}
