@@ -16,10 +16,15 @@ func Cinder(_ context.Context, req *cinder.Request, res *mc.Response) {
 		res.Finalized()
 		return
 	}
+	migrating := false
 	for _, job := range mc.Jobs.Children(req.Observed) {
-		res.Release(job)
+		if !cinder.ReleaseIdleJob(res, job) {
+			migrating = true
+			res.Wait(mc.ConditionFinalized, "DBSyncInProgress", "Waiting for the Pod of Job %s to finish. "+
+				"It is not stopped, because half a migration cannot be rolled back.", job.Name)
+		}
 	}
-	if stopCinderProcesses(req.Observed, res, req.Parent.Namespace, cinder.Labels(req.Parent.Name)) {
+	if stopCinderProcesses(req.Observed, res, req.Parent.Namespace, cinder.Labels(req.Parent.Name)) && !migrating {
 		res.Finalized()
 	}
 }

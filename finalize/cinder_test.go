@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api"
@@ -106,4 +107,21 @@ func TestUnknownPodsAreNotStoppedPods(t *testing.T) {
 	require.Len(t, answer.Trouble, 1)
 	assert.Equal(t, "PodsUnknown", answer.Trouble[0].Reason)
 	assert.NotContains(t, string(answer.Body), `"finalized"`)
+}
+
+func TestDeletingACinderSparesARunningMigration(t *testing.T) {
+	h := newCinder(t)
+	h.Pending["Job/cinder-db-sync"] = true
+	h.MustSettle()
+	setReady := func(pods int32) {
+		hooktest.Edit(h, mc.Jobs, "demo", "cinder-db-sync", func(job *batchv1.Job) { job.Status.Ready = &pods })
+	}
+	setReady(1)
+	h.Delete(cinderKey, metav1.DeletePropagationBackground)
+	assert.Empty(t, h.MustSettle())
+	assert.Contains(t, h.Condition(cinderKey, api.ConditionReady).Message, "Pod of Job cinder-db-sync to finish")
+
+	setReady(0)
+	h.MustSettle()
+	assert.Nil(t, h.Get(cinderKey))
 }

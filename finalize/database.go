@@ -46,7 +46,7 @@ func Database(serverNamespace string, admin sqladmin.Admin) metacontroller.HookF
 		}
 		switch err := admin.Drop(ctx, tenant); {
 		case err == nil:
-			finish("Dropped", "The database %q and its login are gone from the server.", tenant.Name)
+			finish("Dropped", "No database or login %q is left on the server.", tenant.Name)
 		case sqladmin.ReasonOf(err) == sqladmin.Conflict:
 			finish("NothingDropped", "%v", err)
 		default:

@@ -23,7 +23,7 @@ children:
   kind: Job
   metadata:
     annotations:
-      statehook.dev/spec-hash: 4a8243fb
+      statehook.dev/spec-hash: 0c8ebc8e
     labels:
       app.kubernetes.io/component: service-remove
       app.kubernetes.io/instance: cinder
@@ -38,8 +38,8 @@ children:
     template:
       metadata:
         annotations:
-          cinder.c5c3.io/db-connection-hash: 3abc9a78
-          cinder.c5c3.io/transport-url-hash: 926d8576
+          cinder.c5c3.io/db-connection-hash: 6800d3aab0d3f417
+          cinder.c5c3.io/transport-url-hash: 8d03305d0bbb459a
         labels:
           app.kubernetes.io/component: service-remove
           app.kubernetes.io/instance: cinder
@@ -127,7 +127,7 @@ children:
 resyncAfterSeconds: 60
 status:
   conditions:
-  - lastTransitionTime: "2030-01-01T00:00:05Z"
+  - lastTransitionTime: "2030-01-01T00:00:06Z"
     message: 'Job cinder-nfs-a-service-remove failed. See why with: kubectl -n demo
       logs job/cinder-nfs-a-service-remove. Delete the Job to run it again. To let
       go and leave the backend in the registry, remove the finalizer metacontroller.io/compositecontroller-statehook-cinderbackends
@@ -136,7 +136,7 @@ status:
     reason: ServiceRemoveJobFailed
     status: "False"
     type: Ready
-  - lastTransitionTime: "2030-01-01T00:00:08Z"
+  - lastTransitionTime: "2030-01-01T00:00:09Z"
     message: 'Job cinder-nfs-a-service-remove failed. See why with: kubectl -n demo
       logs job/cinder-nfs-a-service-remove. Delete the Job to run it again. To let
       go and leave the backend in the registry, remove the finalizer metacontroller.io/compositecontroller-statehook-cinderbackends
@@ -145,7 +145,7 @@ status:
     reason: ServiceRemoveJobFailed
     status: "True"
     type: Stalled
-  - lastTransitionTime: "2030-01-01T00:00:05Z"
+  - lastTransitionTime: "2030-01-01T00:00:06Z"
     message: 'Job cinder-nfs-a-service-remove failed. See why with: kubectl -n demo
       logs job/cinder-nfs-a-service-remove. Delete the Job to run it again. To let
       go and leave the backend in the registry, remove the finalizer metacontroller.io/compositecontroller-statehook-cinderbackends

@@ -26,8 +26,15 @@ func TestPostgres(t *testing.T) {
 		tenant := f.provision(t, "stubborn")
 		require.NoError(t, sqltest.Login(tenant.uri(), "ALTER DATABASE stubborn IS_TEMPLATE true"))
 		sqltest.Session(t, tenant.uri(), "BEGIN", "COMMENT ON DATABASE stubborn IS 'mine'", "ALTER ROLE stubborn PASSWORD 'mine'")
-		sqltest.Session(t, "postgres://stubborn:first-password@"+f.server.Address()+"/postgres", "SELECT lo_create(0)")
 		f.requireDropped(t, tenant)
+	})
+	t.Run("objects in the admin's database block the drop, and grants there do not", func(t *testing.T) {
+		tenant := f.provision(t, "lodger")
+		f.Exec(t, "CREATE TABLE ledger (id int)", "ALTER TABLE ledger OWNER TO lodger")
+		require.ErrorContains(t, f.admin.Drop(t.Context(), tenant), "owner of table public.ledger")
+		f.Exec(t, "ALTER TABLE ledger OWNER TO admin", "GRANT SELECT ON ledger TO lodger")
+		f.requireDropped(t, tenant)
+		f.Exec(t, "SELECT * FROM ledger")
 	})
 	t.Run("a blocked drop names the blocker, and can be called off", func(t *testing.T) {
 		tenant := f.provision(t, "blocked")
@@ -48,8 +55,9 @@ func TestPostgres(t *testing.T) {
 		tenant := f.provision(t, "given_away")
 		f.Exec(t, "ALTER DATABASE given_away OWNER TO admin")
 		assert.Equal(t, Conflict, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
-		require.NoError(t, f.admin.Drop(t.Context(), tenant))
+		assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), tenant)))
 		assert.True(t, f.HasDatabase(t, "given_away"))
+		assert.NoError(t, sqltest.Login("postgres://given_away:first-password@"+f.server.Address()+"/postgres"), "the login stays too")
 	})
 	t.Run("an admin without INHERIT is refused", func(t *testing.T) {
 		f.Exec(t, "CREATE ROLE aloof LOGIN CREATEDB CREATEROLE NOINHERIT PASSWORD 'aloof'")

@@ -71,9 +71,6 @@ func ensure(ctx context.Context, t Tenant, s session, found state) error {
 	if err := checkOwner(t, found, t.Owner.succeeds); err != nil {
 		return err
 	}
-	if found.foreign {
-		return fail(Conflict, "The database %q is not owned by the role of that name.", t.Name)
-	}
 	provisioned := found.mark != nil && found.mark.Provisioned
 	inherited := found.mark != nil && found.mark.UID != t.Owner.UID
 	if found.halfDropped || !found.database && (provisioned || t.Provisioned) {
@@ -122,13 +119,15 @@ func drop(ctx context.Context, t Tenant, s session, found state) error {
 	return s.remove(ctx, found)
 }
 
-// checkOwner passes a name that is free, or whose mark names an owner that is accepted.
+// checkOwner passes a name that is free, or whose mark names an accepted owner and covers the database.
 func checkOwner(t Tenant, found state, accept func(Owner) bool) error {
 	switch {
 	case found.mark == nil && (found.role || found.database):
 		return fail(Conflict, "The server has a database or login %q that statehook did not make.", t.Name)
 	case found.mark != nil && !accept(found.mark.Owner):
 		return fail(Conflict, "The name %q belongs to %s.", t.Name, found.mark.describeTo(t.Owner))
+	case found.foreign:
+		return fail(Conflict, "The database %q is not owned by the role of that name.", t.Name)
 	}
 	return nil
 }

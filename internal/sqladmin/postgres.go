@@ -141,12 +141,36 @@ func (p *postgresSession) endSessions(ctx context.Context) error {
 func (p *postgresSession) remove(ctx context.Context, found state) error {
 	// An open transaction of the tenant can block ALTER ROLE, and it can reconnect until that is through.
 	steps := []func(context.Context) error{p.endSessions, p.statements(stepDisableLogin, "ALTER ROLE "+p.ident+" NOLOGIN"), p.endSessions}
-	if found.database && !found.foreign {
+	if found.database {
 		// To alter a half-dropped database would end our connection.
 		if !found.halfDropped {
 			steps = append(steps, p.statements(stepClearTemplate, "ALTER DATABASE "+p.ident+" IS_TEMPLATE false"))
 		}
 		steps = append(steps, p.statements(stepDropDatabase, "DROP DATABASE IF EXISTS "+p.ident+" WITH (FORCE)"))
 	}
-	return inOrder(ctx, append(steps, p.statements(stepDropRole, "DROP OWNED BY "+p.ident, "DROP ROLE IF EXISTS "+p.ident))...)
+	return inOrder(ctx, append(steps, p.dropRole)...)
+}
+
+const pgOwnsObjects = `
+SELECT EXISTS (
+  SELECT FROM pg_shdepend s
+  JOIN pg_roles r ON s.refclassid = 'pg_authid'::regclass AND s.refobjid = r.oid
+  JOIN pg_database d ON s.dbid = d.oid
+  WHERE s.deptype = 'o' AND r.rolname = $1 AND d.datname = current_database())`
+
+// dropRole revokes the role's grants in the admin's database, but destroys nothing there. DROP OWNED
+// does both, so it is left out while the role owns anything; DROP ROLE then fails and names the objects.
+func (p *postgresSession) dropRole(ctx context.Context) error {
+	var ownsObjects bool
+	err := p.run(ctx, stepDropRole, func(ctx context.Context) error {
+		return p.conn.QueryRow(ctx, pgOwnsObjects, p.Name).Scan(&ownsObjects)
+	})
+	if err != nil {
+		return err
+	}
+	dropRole := "DROP ROLE IF EXISTS " + p.ident
+	if ownsObjects {
+		return p.statements(stepDropRole, dropRole)(ctx)
+	}
+	return p.statements(stepDropRole, "DROP OWNED BY "+p.ident, dropRole)(ctx)
 }

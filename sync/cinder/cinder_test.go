@@ -151,3 +151,19 @@ func TestOldBackendSecretsArePrunedOnceNothingMountsThem(t *testing.T) {
 	w.MustSettle()
 	assert.Equal(t, 4, versions())
 }
+
+func TestLoginHashesDependOnTheKeyInTheDerivedSecret(t *testing.T) {
+	for secret, annotation := range map[string]string{
+		"cinder-db-connection": "cinder.c5c3.io/db-connection-hash", "cinder-transport-url": "cinder.c5c3.io/transport-url-hash",
+	} {
+		w := settledWorld(t)
+		assert.Len(t, hooktest.Get(w.Harness, mc.Secrets, namespace, secret).Data["hash_key"], 32)
+		before := w.deployment("cinder").Spec.Template.Annotations[annotation]
+
+		w.setSecret(secret, "hash_key", "")
+		assert.Equal(t, []string{"update Secret/" + secret}, w.MustStep(), "a key is not used before it is stored")
+		w.MustSettle()
+		w.RequireReady(cinderKey)
+		assert.NotEqual(t, before, w.deployment("cinder").Spec.Template.Annotations[annotation])
+	}
+}

@@ -27,7 +27,7 @@ func wantSchema(req *Request, res *mc.Response, rollout *Rollout, target Process
 		state = RunJob(req.Observed, res, job)
 	} else if abandoned := mc.Jobs.Child(req.Observed, job.Name); abandoned != nil && !mc.JobSucceeded(abandoned) {
 		// The change that started it has been taken back.
-		releaseIdleJob(res, abandoned)
+		ReleaseIdleJob(res, abandoned)
 	}
 	switch state {
 	case JobSucceeded:

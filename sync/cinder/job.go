@@ -39,7 +39,7 @@ func RunJob(observed *mc.Observed, res *mc.Response, wanted *batchv1.Job) JobSta
 	case current == nil:
 		res.Want(wanted)
 	case !sameSpec(current, wanted):
-		releaseIdleJob(res, current)
+		ReleaseIdleJob(res, current)
 	case mc.JobSucceeded(current):
 		return JobSucceeded
 	case mc.JobFailed(current):
@@ -48,9 +48,12 @@ func RunJob(observed *mc.Observed, res *mc.Response, wanted *batchv1.Job) JobSta
 	return JobPending
 }
 
-// releaseIdleJob spares a Job while its command runs: MariaDB cannot roll back half a migration.
-func releaseIdleJob(res *mc.Response, job *batchv1.Job) {
-	if job.Status.Ready == nil || *job.Status.Ready == 0 {
+// ReleaseIdleJob spares a Job while its command runs: MariaDB cannot roll back half a migration.
+// It reports whether the Job was released.
+func ReleaseIdleJob(res *mc.Response, job *batchv1.Job) bool {
+	idle := job.Status.Ready == nil || *job.Status.Ready == 0
+	if idle {
 		res.Release(job)
 	}
+	return idle
 }

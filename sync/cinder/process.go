@@ -40,8 +40,8 @@ func newProcesses(cinder *cinderv1.Cinder, logins logins, configMap string) Proc
 	sized := func(deployment cinderv1.Deployment) Process {
 		return Process{
 			Software:       Software{Image: spec.Image.Reference(), PullPolicy: corev1.PullPolicy(spec.Image.PullPolicy), ConfigMap: configMap},
-			ConnectionHash: hashOf(logins.connection),
-			TransportHash:  hashOf(logins.transport.URL),
+			ConnectionHash: logins.connectionHash,
+			TransportHash:  logins.transportHash,
 			BrokerPort:     logins.transport.Port,
 			Restart:        cinder.Annotations[api.RestartAnnotation],
 			Replicas:       *deployment.Replicas,

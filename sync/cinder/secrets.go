@@ -1,6 +1,9 @@
 package cinder
 
 import (
+	"cmp"
+	"crypto/hmac"
+	"crypto/sha256"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,39 +15,58 @@ import (
 const (
 	connectionKey = "connection"
 	transportKey  = "transport_url"
+
+	// hashKeyKey holds the random key under which a derived Secret's URL is hashed.
+	hashKeyKey    = "hash_key"
+	hashKeyLength = 32
 )
 
 // logins are what a Pod that starts now reads from the derived Secrets.
 type logins struct {
 	connection string
 	transport  oslo.Transport
+	// The hashes are keyed, so that whoever reads one cannot test guesses at the password.
+	connectionHash, transportHash string
 }
 
 // wantSecrets derives the two URLs from the user's Secrets. While one of those is missing or faulty,
 // the URL derived before stays in use.
 func wantSecrets(req *Request, res *mc.Response) (logins, bool) {
 	name := req.Parent.Name
-	connection := wantDerivedSecret(req, res, connectionSecretName(name), connectionKey, connectionURL(req, res))
-	transport, err := oslo.ParseTransport(wantDerivedSecret(req, res, transportSecretName(name), transportKey, transportURL(req, res)))
+	// Both sources go first: trouble with one matters more than a wait for the other's Secret.
+	wantedConnection, wantedTransport := connectionURL(req, res), transportURL(req, res)
+	connection, connectionHash := wantDerivedSecret(req, res, connectionSecretName(name), connectionKey, wantedConnection)
+	rawTransport, transportHash := wantDerivedSecret(req, res, transportSecretName(name), transportKey, wantedTransport)
+	transport, err := oslo.ParseTransport(rawTransport)
 	res.Pass(ConditionSecrets, "SecretsAvailable", "The logins for the database and the broker are in place.")
-	return logins{connection, transport}, connection != "" && err == nil
+	return logins{connection, transport, connectionHash, transportHash}, connection != "" && err == nil
 }
 
-// wantDerivedSecret asks for a Secret, unless value is empty, and returns the value in use. A new
-// value counts once it is observed: Pods that rolled earlier could still read the old one.
-func wantDerivedSecret(req *Request, res *mc.Response, name, key, value string) string {
-	if value != "" {
-		res.Want(&corev1.Secret{ObjectMeta: childMeta(name, req.Parent.Name, configComponent), StringData: map[string]string{key: value}})
+// wantDerivedSecret asks for a Secret with the value, or with the one it has if that is empty. It returns
+// the value in use and its hash, or nothing until the hash's key is stored. A new value counts once it
+// is observed: Pods that rolled earlier could still read the old one.
+func wantDerivedSecret(req *Request, res *mc.Response, name, key, value string) (inUse, hash string) {
+	var hashKey string
+	if observed := mc.Secrets.Child(req.Observed, name); observed != nil {
+		inUse, hashKey = string(observed.Data[key]), string(observed.Data[hashKeyKey])
 	}
-	observed := mc.Secrets.Child(req.Observed, name)
-	if observed == nil {
-		return value
+	if value = cmp.Or(value, inUse); value == "" {
+		return "", ""
 	}
-	inUse := string(observed.Data[key])
-	if value != "" && value != inUse {
+	data := map[string]string{key: value, hashKeyKey: hashKey}
+	if hashKey == "" {
+		data[hashKeyKey] = req.NewPassword(hashKeyLength)
+	}
+	res.Want(&corev1.Secret{ObjectMeta: childMeta(name, req.Parent.Name, configComponent), StringData: data})
+	if value != inUse || hashKey == "" {
 		res.Wait(ConditionSecrets, "UpdatingSecrets", "Waiting for Secret %s to take the new login.", name)
 	}
-	return inUse
+	if hashKey == "" {
+		return "", ""
+	}
+	mac := hmac.New(sha256.New, []byte(hashKey))
+	mac.Write([]byte(inUse))
+	return inUse, fmt.Sprintf("%.8x", mac.Sum(nil))
 }
 
 func connectionURL(req *Request, res *mc.Response) string {

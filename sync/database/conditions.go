@@ -25,6 +25,7 @@ const (
 	ReasonLoginWorks       = "LoginWorks"
 	ReasonWaitingForSecret = "WaitingForSecret"
 	ReasonInvalidPassword  = "InvalidPassword"
+	ReasonEngineChanged    = "EngineChanged"
 )
 
 // pendingDelay is the wait before the result of detached work is asked for.

@@ -7,9 +7,12 @@ import (
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/sqladmin"
+	"github.com/statehook/statehook/metacontroller"
 )
 
 const (
+	hostKey        = "host"
+	portKey        = "port"
 	passwordKey    = "password"
 	passwordLength = 32
 
@@ -29,6 +32,20 @@ func readSecret(observed *corev1.Secret) (password string, provisioned bool) {
 	return string(observed.Data[passwordKey]), observed.Annotations[provisionedAnnotation] == "true"
 }
 
+// provisionedElsewhere returns the name of the other engine's Secret, if only that one has a database.
+func provisionedElsewhere(req *Request, engine sqladmin.Engine) string {
+	other := sqladmin.MySQL
+	if engine == other {
+		other = sqladmin.PostgreSQL
+	}
+	_, here := readSecret(metacontroller.Secrets.Child(req.Observed, secretName(req.Parent, engine)))
+	_, there := readSecret(metacontroller.Secrets.Child(req.Observed, secretName(req.Parent, other)))
+	if here || !there {
+		return ""
+	}
+	return secretName(req.Parent, other)
+}
+
 // secret is what applications mount. Keys that other tools add survive, as Metacontroller merges.
 func secret(name string, tenant sqladmin.Tenant) *corev1.Secret {
 	metadata := metav1.ObjectMeta{Name: name}
@@ -36,8 +53,8 @@ func secret(name string, tenant sqladmin.Tenant) *corev1.Secret {
 		metadata.Annotations = map[string]string{provisionedAnnotation: "true"}
 	}
 	return &corev1.Secret{ObjectMeta: metadata, StringData: map[string]string{
-		"host":      tenant.Server.Host,
-		"port":      tenant.Server.Port,
+		hostKey:     tenant.Server.Host,
+		portKey:     tenant.Server.Port,
 		"database":  tenant.Name,
 		"username":  tenant.Name,
 		passwordKey: tenant.Password,

@@ -3,6 +3,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -43,6 +44,13 @@ func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Resp
 		return
 	}
 	res.Pass(ConditionServerConfigured, ReasonServerFound, "The server is at %s.", tenant.Server.Address())
+	if former := provisionedElsewhere(req, tenant.Server.Engine); former != "" {
+		res.SetStatus(&v1alpha1.DatabaseStatus{SecretName: former})
+		res.Stall(ConditionProvisioned, ReasonEngineChanged, "The key url of the Secret %[1]s/%[2]s now names a %[3]s server, but the Secret %[4]s is for a database "+
+			"on the other engine. Set the url back, or to start afresh with an empty database, delete the Secret %[4]s.",
+			s.Namespace, req.Parent.Spec.ServerRef.Name, tenant.Server.Engine.Scheme(), former)
+		return
+	}
 	if err := tenant.Server.CheckName(tenant.Name); err != nil {
 		res.Stall(metacontroller.ConditionSpecValid, metacontroller.ReasonInvalidSpec,
 			"spec.name %q %v. Delete this Database, and create it with another spec.name.", tenant.Name, err)
@@ -51,9 +59,15 @@ func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Resp
 	name := secretName(req.Parent, tenant.Server.Engine)
 	res.SetStatus(&v1alpha1.DatabaseStatus{SecretName: name})
 
-	tenant.Password, tenant.Provisioned = readSecret(metacontroller.Secrets.Child(req.Observed, name))
+	observed := metacontroller.Secrets.Child(req.Observed, name)
+	tenant.Password, tenant.Provisioned = readSecret(observed)
 	if tenant.Password == "" {
 		tenant.Password = req.NewPassword(passwordLength)
+		if tenant.Provisioned {
+			// No login has proved the server's present address yet.
+			tenant.Server.Host = cmp.Or(string(observed.Data[hostKey]), tenant.Server.Host)
+			tenant.Server.Port = cmp.Or(string(observed.Data[portKey]), tenant.Server.Port)
+		}
 		res.Want(secret(name, tenant))
 		res.Wait(ConditionProvisioned, ReasonWaitingForSecret, "Waiting for the Secret %s, whose password is used once it is stored.", name)
 		return
@@ -63,11 +77,12 @@ func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Resp
 		return
 	}
 	if err := s.Admin.Ensure(ctx, tenant); err != nil {
+		// The Secret stays as it is: it may still work, where the server's url does not.
 		Explain(err).Report(res, ConditionProvisioned)
-	} else {
-		tenant.Provisioned = true
-		res.Pass(ConditionProvisioned, ReasonLoginWorks, "The Secret %s opens the database %q.", name, tenant.Name)
-		res.ResyncAfter(recheckDelay)
+		return
 	}
+	tenant.Provisioned = true
+	res.Pass(ConditionProvisioned, ReasonLoginWorks, "The Secret %s opens the database %q.", name, tenant.Name)
+	res.ResyncAfter(recheckDelay)
 	res.Want(secret(name, tenant))
 }

@@ -135,3 +135,31 @@ func TestAStrangersSecretIsNotUsed(t *testing.T) {
 	assert.Equal(t, mc.ReasonNameConflict, h.Condition(orders, api.ConditionReady).Reason)
 	assert.Empty(t, admin.ensured)
 }
+
+func TestAnUnprovenAddressStaysOutOfTheSecret(t *testing.T) {
+	h, admin := example(t)
+	h.MustSettle()
+	admin.err = &sqladmin.Error{Reason: sqladmin.Unreachable, Message: "The cause."}
+	setServerKey("url", "postgres://admin:change-me@typo.example.com:6432")(h)
+	assert.Empty(t, h.MustSettle())
+
+	setKey("demo", "orders-postgres", "password", "")(h)
+	h.MustSettle()
+	data := hooktest.Get(h, mc.Secrets, "demo", "orders-postgres").Data
+	assert.NotEmpty(t, data["password"])
+	assert.NotContains(t, string(data["uri"]), "typo")
+}
+
+func TestAnotherEngineGetsNoEmptyDatabaseUnasked(t *testing.T) {
+	h, admin := example(t)
+	h.MustSettle()
+	admin.ensured = nil
+	setServerKey("url", "mysql://admin:change-me@mariadb.example.com")(h)
+	assert.Empty(t, h.MustSettle())
+	assert.Empty(t, admin.ensured)
+	assert.Equal(t, database.ReasonEngineChanged, h.Condition(orders, api.ConditionReady).Reason)
+
+	h.Delete(simulator.KeyFor(mc.Secrets.Resource, "demo", "orders-postgres"), "Background")
+	h.MustSettle()
+	h.RequireReady(orders)
+}

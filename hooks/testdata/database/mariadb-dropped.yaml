@@ -9,7 +9,7 @@ status:
     status: "False"
     type: Ready
   - lastTransitionTime: "2030-01-01T00:00:24Z"
-    message: The database "orders" and its login are gone from the server.
+    message: No database or login "orders" is left on the server.
     observedGeneration: 2
     reason: Dropped
     status: "True"

@@ -23,7 +23,7 @@ children:
   kind: Deployment
   metadata:
     annotations:
-      statehook.dev/spec-hash: bd4fc5ea
+      statehook.dev/spec-hash: bfa912e9
     labels:
       app.kubernetes.io/component: volume-nfs-a
       app.kubernetes.io/instance: cinder
@@ -45,9 +45,9 @@ children:
     template:
       metadata:
         annotations:
-          cinder.c5c3.io/db-connection-hash: 3abc9a78
+          cinder.c5c3.io/db-connection-hash: 6800d3aab0d3f417
           cinder.c5c3.io/installed-release: "2025.1"
-          cinder.c5c3.io/transport-url-hash: 926d8576
+          cinder.c5c3.io/transport-url-hash: 8d03305d0bbb459a
         labels:
           app.kubernetes.io/component: volume-nfs-a
           app.kubernetes.io/instance: cinder
@@ -159,19 +159,19 @@ children:
           name: export
 status:
   conditions:
-  - lastTransitionTime: "2030-01-01T00:00:03Z"
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
     message: Everything that the spec asks for is in place.
     observedGeneration: 1
     reason: AllReady
     status: "True"
     type: Ready
-  - lastTransitionTime: "2030-01-01T00:00:02Z"
+  - lastTransitionTime: "2030-01-01T00:00:03Z"
     message: The backend's configuration is in Secret cinder-backend-nfs-a-501044f5.
     observedGeneration: 1
     reason: ConfigProjected
     status: "True"
     type: ConfigProjected
-  - lastTransitionTime: "2030-01-01T00:00:03Z"
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
     message: Deployment cinder-volume-nfs-a is up to date and ready.
     observedGeneration: 1
     reason: VolumeServiceReady

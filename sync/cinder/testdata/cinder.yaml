@@ -2,6 +2,7 @@ children:
 - apiVersion: v1
   data:
     connection: bXlzcWwrcHlteXNxbDovL2NpbmRlcjpyZXBsYWNlLXRoaXMtcGFzc3dvcmRAbWFyaWFkYi5kZW1vLnN2YzozMzA2L2NpbmRlcj9jaGFyc2V0PXV0Zjg=
+    hash_key: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDc=
   kind: Secret
   metadata:
     labels:
@@ -15,6 +16,7 @@ children:
     namespace: demo
 - apiVersion: v1
   data:
+    hash_key: aW95bnBhcmNueGQyaDVteG83Y3BsMnhzdWZlM2k2b2E=
     transport_url: cmFiYml0Oi8vY2luZGVyOnJlcGxhY2UtdGhpcy1vbmUtdG9vQHJhYmJpdG1xLmRlbW8uc3ZjOjU2NzIv
   kind: Secret
   metadata:
@@ -95,8 +97,8 @@ children:
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
             "configMap": "cinder-config-af2412e8",
-            "connectionHash": "3abc9a78",
-            "transportHash": "926d8576",
+            "connectionHash": "6800d3aab0d3f417",
+            "transportHash": "8d03305d0bbb459a",
             "brokerPort": 5672,
             "replicas": 1,
             "resources": {
@@ -113,8 +115,8 @@ children:
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
             "configMap": "cinder-config-af2412e8",
-            "connectionHash": "3abc9a78",
-            "transportHash": "926d8576",
+            "connectionHash": "6800d3aab0d3f417",
+            "transportHash": "8d03305d0bbb459a",
             "brokerPort": 5672,
             "replicas": 1,
             "resources": {
@@ -131,8 +133,8 @@ children:
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
             "configMap": "cinder-config-af2412e8",
-            "connectionHash": "3abc9a78",
-            "transportHash": "926d8576",
+            "connectionHash": "6800d3aab0d3f417",
+            "transportHash": "8d03305d0bbb459a",
             "brokerPort": 5672,
             "replicas": 1,
             "resources": {
@@ -183,7 +185,7 @@ children:
   kind: Deployment
   metadata:
     annotations:
-      statehook.dev/spec-hash: 587388ce
+      statehook.dev/spec-hash: e0596026
     labels:
       app.kubernetes.io/component: api
       app.kubernetes.io/instance: cinder
@@ -208,8 +210,8 @@ children:
     template:
       metadata:
         annotations:
-          cinder.c5c3.io/db-connection-hash: 3abc9a78
-          cinder.c5c3.io/transport-url-hash: 926d8576
+          cinder.c5c3.io/db-connection-hash: 6800d3aab0d3f417
+          cinder.c5c3.io/transport-url-hash: 8d03305d0bbb459a
         labels:
           app.kubernetes.io/component: api
           app.kubernetes.io/instance: cinder
@@ -326,7 +328,7 @@ children:
   kind: Deployment
   metadata:
     annotations:
-      statehook.dev/spec-hash: e9569a5d
+      statehook.dev/spec-hash: ba4100fb
     labels:
       app.kubernetes.io/component: scheduler
       app.kubernetes.io/instance: cinder
@@ -351,9 +353,9 @@ children:
     template:
       metadata:
         annotations:
-          cinder.c5c3.io/db-connection-hash: 3abc9a78
+          cinder.c5c3.io/db-connection-hash: 6800d3aab0d3f417
           cinder.c5c3.io/installed-release: "2025.1"
-          cinder.c5c3.io/transport-url-hash: 926d8576
+          cinder.c5c3.io/transport-url-hash: 8d03305d0bbb459a
         labels:
           app.kubernetes.io/component: scheduler
           app.kubernetes.io/instance: cinder
@@ -445,7 +447,7 @@ children:
   kind: Job
   metadata:
     annotations:
-      statehook.dev/spec-hash: 1884a26a
+      statehook.dev/spec-hash: 3307df29
     labels:
       app.kubernetes.io/component: db-sync
       app.kubernetes.io/instance: cinder
@@ -460,9 +462,9 @@ children:
     template:
       metadata:
         annotations:
-          cinder.c5c3.io/db-connection-hash: 3abc9a78
+          cinder.c5c3.io/db-connection-hash: 6800d3aab0d3f417
           cinder.c5c3.io/release: "2025.1"
-          cinder.c5c3.io/transport-url-hash: 926d8576
+          cinder.c5c3.io/transport-url-hash: 8d03305d0bbb459a
         labels:
           app.kubernetes.io/component: db-sync
           app.kubernetes.io/instance: cinder
@@ -536,31 +538,31 @@ children:
           name: tmp
 status:
   conditions:
-  - lastTransitionTime: "2030-01-01T00:00:03Z"
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
     message: Everything that the spec asks for is in place.
     observedGeneration: 1
     reason: AllReady
     status: "True"
     type: Ready
-  - lastTransitionTime: "2030-01-01T00:00:01Z"
+  - lastTransitionTime: "2030-01-01T00:00:02Z"
     message: The logins for the database and the broker are in place.
     observedGeneration: 1
     reason: SecretsAvailable
     status: "True"
     type: SecretsReady
-  - lastTransitionTime: "2030-01-01T00:00:02Z"
+  - lastTransitionTime: "2030-01-01T00:00:03Z"
     message: The database has the schema of release 2025.1.
     observedGeneration: 1
     reason: DatabaseSynced
     status: "True"
     type: DatabaseReady
-  - lastTransitionTime: "2030-01-01T00:00:03Z"
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
     message: Deployment cinder is up to date and ready.
     observedGeneration: 1
     reason: APIHealthy
     status: "True"
     type: CinderAPIReady
-  - lastTransitionTime: "2030-01-01T00:00:03Z"
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
     message: Deployment cinder-scheduler is up to date and ready.
     observedGeneration: 1
     reason: SchedulerReady
