@@ -42,4 +42,4 @@ e2e: ## Run the end-to-end tests under the real Metacontroller
 	@hack/require-metacontroller
 	@hack/install postgres mariadb kubernetes
 	$(MAKE) --no-print-directory build
-	PATH=$(TOOLS)/kubernetes/bin:$$PATH go test -tags e2e -count=1 -timeout 25m -v ./e2e/...
+	PATH=$(TOOLS)/kubernetes/bin:$$PATH go test -tags e2e -count=1 -failfast -timeout 10m -v ./e2e/controlplane

@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 
 	"github.com/statehook/statehook/e2e/kube"
 	"github.com/statehook/statehook/internal/pki"
+	"github.com/statehook/statehook/internal/testproc"
 )
 
 type environment struct {
@@ -110,11 +110,10 @@ func (e *environment) start(t *testing.T, program string, args ...string) {
 	require.NoError(t, err)
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = e.dir, log, log
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	require.NoError(t, cmd.Start())
+	exited := testproc.Start(t, cmd)
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
+		<-exited
 		require.NoError(t, log.Close())
 		if t.Failed() {
 			content, err := os.ReadFile(log.Name())
@@ -135,10 +134,7 @@ func (e *environment) namespace(t *testing.T, name string) *kube.Client {
 
 func freeAddress(t *testing.T) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	return fmt.Sprintf("127.0.0.1:%d", testproc.FreePort(t))
 }
 
 func TestUnderMetacontroller(t *testing.T) {

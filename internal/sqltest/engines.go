@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/testproc"
 )
 
 // StartPostgres starts a new PostgreSQL server.
@@ -76,6 +78,6 @@ func findProgram(tb testing.TB, name, pattern string) string {
 func (s *Server) writeFile(tb testing.TB, name, content string) string {
 	tb.Helper()
 	require.NoError(tb, os.WriteFile(s.path(name), []byte(content), 0o600))
-	require.NoError(tb, handOver(s.path(name)))
+	require.NoError(tb, testproc.HandOver(s.path(name)))
 	return s.path(name)
 }

@@ -4,15 +4,15 @@ package sqltest
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/testproc"
 )
 
 // The passwords in [Server.AdminURL] and [Server.SuperuserURL].
@@ -36,7 +36,7 @@ type Server struct {
 	argv       []string
 	stopSignal os.Signal
 	process    *os.Process
-	exited     chan struct{}
+	exited     <-chan struct{}
 }
 
 func newServer(tb testing.TB, scheme, database string) *Server {
@@ -48,12 +48,9 @@ func newServer(tb testing.TB, scheme, database string) *Server {
 		s.Stop(tb)
 		require.NoError(tb, os.RemoveAll(dir))
 	})
-	require.NoError(tb, handOver(dir))
+	require.NoError(tb, testproc.HandOver(dir))
 
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(tb, err)
-	s.Port = listener.Addr().(*net.TCPAddr).Port
-	require.NoError(tb, listener.Close())
+	s.Port = testproc.FreePort(tb)
 	s.AdminURL = fmt.Sprintf("%s://admin:%s@127.0.0.1:%d/%s", scheme, AdminPassword, s.Port, database)
 	s.SuperuserURL = fmt.Sprintf("%s://superuser:%s@127.0.0.1:%d/%s", scheme, SuperuserPassword, s.Port, database)
 	return s
@@ -62,8 +59,8 @@ func newServer(tb testing.TB, scheme, database string) *Server {
 func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s *Server) command(argv ...string) *exec.Cmd {
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.SysProcAttr = s.dir, processAttributes()
+	cmd := testproc.Unprivileged(exec.Command(argv[0], argv[1:]...))
+	cmd.Dir = s.dir
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "TMPDIR=" + s.dir}
 	return cmd
 }
@@ -84,15 +81,7 @@ func (s *Server) Start(tb testing.TB) {
 	cmd := s.command(s.argv...)
 	cmd.Stdout, cmd.Stderr = log, log
 
-	started, exited := make(chan error), make(chan struct{})
-	go func() {
-		// The kernel kills the server when the thread that started it ends.
-		runtime.LockOSThread()
-		defer close(exited)
-		started <- cmd.Start()
-		_ = cmd.Wait()
-	}()
-	require.NoError(tb, <-started)
+	exited := testproc.Start(tb, cmd)
 	s.process, s.exited = cmd.Process, exited
 
 	deadline := time.After(startTimeout)

@@ -1,0 +1,62 @@
+// Package testproc runs the programs that tests depend on, and leaves none behind.
+package testproc
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// nobody runs the programs that refuse to run as root.
+const nobody = 65534
+
+// Start runs a command that dies with the test binary, at the latest. The channel is closed when it has exited.
+func Start(tb testing.TB, cmd *exec.Cmd) <-chan struct{} {
+	tb.Helper()
+	attributes := dyingWithParent()
+	if cmd.SysProcAttr != nil {
+		attributes.Credential = cmd.SysProcAttr.Credential
+	}
+	cmd.SysProcAttr = attributes
+	started, exited := make(chan error), make(chan struct{})
+	go func() {
+		// The kernel kills the program when the thread that started it ends, so that thread must stay.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(exited)
+		started <- cmd.Start()
+		_ = cmd.Wait()
+	}()
+	require.NoError(tb, <-started)
+	return exited
+}
+
+// Unprivileged makes a command run as nobody if the tests run as root.
+func Unprivileged(cmd *exec.Cmd) *exec.Cmd {
+	if os.Geteuid() == 0 {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	return cmd
+}
+
+// HandOver gives a file to the user of [Unprivileged] commands.
+func HandOver(path string) error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	return os.Chown(path, nobody, nobody)
+}
+
+// FreePort returns a port of 127.0.0.1 that nothing listens on.
+func FreePort(tb testing.TB) int {
+	tb.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(tb, err)
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
