@@ -35,7 +35,7 @@ func startEnvironment(t *testing.T) *environment {
 	home := os.Getenv("METACONTROLLER_HOME")
 	require.NotEmpty(t, home, "run this with `make e2e`")
 	e := &environment{dir: t.TempDir(), server: freeAddress(t), tokens: map[string]string{"admin": rand.Text(), "metacontroller": rand.Text()}}
-	e.audit = kube.AuditLog(filepath.Join(e.dir, "audit.log"))
+	e.audit.Path = filepath.Join(e.dir, "audit.log")
 	e.startKubernetes(t)
 
 	service := freeAddress(t)
@@ -77,7 +77,7 @@ func (e *environment) startKubernetes(t *testing.T) {
 		"--advertise-address", "127.0.0.1", "--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.96.0.0/16",
 		"--tls-cert-file", cert, "--tls-private-key-file", key, "--token-auth-file", e.write(t, "tokens.csv", tokens.String()), "--authorization-mode", "RBAC",
 		"--service-account-key-file", cert, "--service-account-signing-key-file", key, "--service-account-issuer", "https://kubernetes",
-		"--audit-policy-file", kube.RepositoryPath("e2e", "audit-policy.yaml"), "--audit-log-path", string(e.audit))
+		"--audit-policy-file", kube.RepositoryPath("e2e", "audit-policy.yaml"), "--audit-log-path", e.audit.Path)
 
 	e.Client, err = kube.Connect(e.writeKubeconfig(t, "admin"))
 	require.NoError(t, err)

@@ -13,8 +13,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// AuditLog is the path of an API server's audit log, which follows e2e/audit-policy.yaml.
-type AuditLog string
+// AuditLog is an API server's audit log, which follows e2e/audit-policy.yaml.
+type AuditLog struct {
+	Path string
+	// Resync, if set, causes syncs where Metacontroller's own period is too long to wait for.
+	Resync func()
+}
 
 // Activity is what Metacontroller has asked of the API server in one namespace.
 type Activity struct {
@@ -27,7 +31,7 @@ type Activity struct {
 // Activity reads the whole log.
 func (l AuditLog) Activity(t *testing.T, namespace string) Activity {
 	t.Helper()
-	content, err := os.ReadFile(string(l))
+	content, err := os.ReadFile(l.Path)
 	require.NoError(t, err)
 	activity := Activity{Syncs: map[string]int{}}
 	for line := range bytes.Lines(content) {
@@ -67,6 +71,9 @@ func (l AuditLog) awaitSyncs(t *testing.T, namespace string, parents []string, c
 	t.Helper()
 	start := l.Activity(t, namespace)
 	Eventually(t, func() error {
+		if l.Resync != nil {
+			l.Resync()
+		}
 		now = l.Activity(t, namespace)
 		for _, parent := range parents {
 			if done := now.Syncs[parent] - start.Syncs[parent]; done < count {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"testing"
 	"time"
 
@@ -20,8 +21,13 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// Patience ends a wait that will never succeed. It measures nothing.
-const Patience = 5 * time.Minute
+// Patience ends a wait that will never succeed. It measures nothing. E2E_PATIENCE, such as "90s", overrides it.
+var Patience = func() time.Duration {
+	if patience, err := time.ParseDuration(os.Getenv("E2E_PATIENCE")); err == nil {
+		return patience
+	}
+	return 5 * time.Minute
+}()
 
 // Poll calls check until it returns nil, and otherwise returns its last error.
 func Poll(ctx context.Context, check func() error) error {
