@@ -1,0 +1,48 @@
+# Loads images into the node's containerd, which can pull none.
+
+ctr_images() { run ctr --namespace k8s.io images "$@"; }
+
+# Tells whether anything has changed, without reading the layer.
+image_stamp() {
+  local layer=$1 tag=$2 config=$3
+  stat --format '%d %i %s %y' "$layer"
+  echo "$config"
+  ctr_images list "name==\"$tag\"" | awk 'NR > 1 {print $3}'
+}
+
+# Loads an uncompressed tar of a root filesystem as a one-layer image.
+load_image() (
+  local layer tag=$2 config=${3:-"{}"} stamp=$home/images/${2//\//_} work architecture
+  [[ -f $1 ]] || fail "there is no file $1"
+  layer=$(realpath "$1")
+  run true
+  mkdir -p "$home/images"
+  exec 9>>"$stamp"
+  flock 9
+  [[ $(<"$stamp") != "$(image_stamp "$layer" "$tag" "$config")" ]] || return 0
+
+  work=$(mktemp -d -p "$state")
+  trap "rm -r ${work@Q}" EXIT
+  ln -s "$layer" "$work/layer.tar"
+  architecture=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+  printf '{"architecture":"%s","os":"linux","config":%s,"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
+    "$architecture" "$config" "$(openssl dgst -sha256 -r "$layer" | cut -d' ' -f1)" >"$work/config.json"
+  printf '[{"Config":"config.json","RepoTags":["%s"],"Layers":["layer.tar"]}]' "$tag" >"$work/manifest.json"
+  tar -C "$work" --dereference -cf - manifest.json config.json layer.tar | ctr_images import - >/dev/null
+  image_stamp "$layer" "$tag" "$config" >"$stamp"
+)
+
+# Loads the image that holds a Pod's namespaces, and one with a shell for tests.
+load_busybox() {
+  local root=$state/busybox applet
+  install -d -m 755 "$root" "$root/bin"
+  install -d -m 1777 "$root/tmp"
+  install "$(command -v busybox)" "$root/bin/"
+  for applet in $(busybox --list); do
+    [[ $applet == busybox ]] || ln -s busybox "$root/bin/$applet"
+  done
+  # The same bytes each time, so that containerd keeps one copy.
+  tar -C "$root" --numeric-owner --sort=name --mtime=@0 -cf "$root.tar" .
+  load_image "$root.tar" localhost/pause:1 '{"Entrypoint":["/bin/sleep","2000000000"]}'
+  load_image "$root.tar" localhost/busybox:1 '{"Cmd":["/bin/sh"],"Env":["PATH=/bin"]}'
+}
