@@ -1,0 +1,127 @@
+//go:build e2e
+
+package main
+
+import (
+	"context"
+	"path/filepath"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
+	storageclient "k8s.io/client-go/kubernetes/typed/storage/v1"
+	"k8s.io/client-go/rest"
+)
+
+const (
+	provisionerName = "e2e.statehook.test/tmpfs"
+	// Kubernetes hands a claim to a provisioner with the first, and leaves it a volume to delete with the second.
+	claimProvisioner  = "volume.kubernetes.io/storage-provisioner"
+	volumeProvisioner = "pv.kubernetes.io/provisioned-by"
+)
+
+// provisioner gives each claim a tmpfs of the size that it asks for.
+type provisioner struct {
+	core      coreclient.CoreV1Interface
+	classes   storageclient.StorageClassInterface
+	dir, node string
+}
+
+func newProvisioner(config *rest.Config, dir, node string) (*provisioner, error) {
+	core, err := coreclient.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	storage, err := storageclient.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	return &provisioner{core: core, classes: storage.StorageClasses(), dir: dir, node: node}, nil
+}
+
+func (p *provisioner) disk(volume string) string { return filepath.Join(p.dir, volume) }
+
+func (p *provisioner) syncClaim(ctx context.Context, namespace, name string) error {
+	claim, err := p.core.PersistentVolumeClaims(namespace).Get(ctx, name, metav1.GetOptions{})
+	switch {
+	case err != nil:
+		return ignore(err, apierrors.IsNotFound)
+	case claim.Spec.VolumeName == "" && claim.Annotations[claimProvisioner] == provisionerName:
+		return p.provision(ctx, claim)
+	case claim.Status.Phase == corev1.ClaimBound && claim.Spec.Resources.Requests.Storage().Cmp(*claim.Status.Capacity.Storage()) > 0:
+		return p.grow(ctx, claim)
+	}
+	return nil
+}
+
+// provision makes a local volume, since the kubelet applies fsGroup to those and not to a hostPath.
+func (p *provisioner) provision(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	class, err := p.classes.Get(ctx, *claim.Spec.StorageClassName, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	name, size := "pvc-"+string(claim.UID), claim.Spec.Resources.Requests.Storage()
+	if err := makeDisk(p.disk(name), size.Value()); err != nil {
+		return err
+	}
+	onNode := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{p.node}}
+	_, err = p.core.PersistentVolumes().Create(ctx, &corev1.PersistentVolume{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{volumeProvisioner: provisionerName}},
+		Spec: corev1.PersistentVolumeSpec{
+			PersistentVolumeSource:        corev1.PersistentVolumeSource{Local: &corev1.LocalVolumeSource{Path: p.disk(name)}},
+			Capacity:                      corev1.ResourceList{corev1.ResourceStorage: *size},
+			AccessModes:                   claim.Spec.AccessModes,
+			ClaimRef:                      &corev1.ObjectReference{APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
+			StorageClassName:              class.Name,
+			PersistentVolumeReclaimPolicy: *class.ReclaimPolicy,
+			NodeAffinity: &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{
+				NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{onNode}}},
+			}},
+		},
+	}, metav1.CreateOptions{})
+	return ignore(err, apierrors.IsAlreadyExists)
+}
+
+// grow reports the new size last, so that whoever sees it on the claim can use the space.
+func (p *provisioner) grow(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	volume, err := p.core.PersistentVolumes().Get(ctx, claim.Spec.VolumeName, metav1.GetOptions{})
+	if err != nil || volume.Annotations[volumeProvisioner] != provisionerName {
+		return err
+	}
+	if size := claim.Spec.Resources.Requests.Storage(); size.Cmp(*volume.Spec.Capacity.Storage()) > 0 {
+		if err := resizeDisk(p.disk(volume.Name), size.Value()); err != nil {
+			return err
+		}
+		volume.Spec.Capacity[corev1.ResourceStorage] = *size
+		if _, err := p.core.PersistentVolumes().Update(ctx, volume, metav1.UpdateOptions{}); err != nil {
+			return err
+		}
+	}
+	claim.Status.Capacity = volume.Spec.Capacity
+	_, err = p.core.PersistentVolumeClaims(claim.Namespace).UpdateStatus(ctx, claim, metav1.UpdateOptions{})
+	return err
+}
+
+// syncVolume deletes a volume whose claim is gone, unless its policy is to retain it.
+func (p *provisioner) syncVolume(ctx context.Context, name string) error {
+	volume, err := p.core.PersistentVolumes().Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return ignore(err, apierrors.IsNotFound)
+	}
+	if volume.Annotations[volumeProvisioner] != provisionerName || volume.Status.Phase != corev1.VolumeReleased ||
+		volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete {
+		return nil
+	}
+	if err := removeMount(p.disk(name)); err != nil {
+		return err
+	}
+	return ignore(p.core.PersistentVolumes().Delete(ctx, name, metav1.DeleteOptions{}), apierrors.IsNotFound)
+}
+
+func ignore(err error, harmless func(error) bool) error {
+	if harmless(err) {
+		return nil
+	}
+	return err
+}
