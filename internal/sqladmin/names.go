@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/statehook/statehook/internal/pgtext"
 )
 
 const (
@@ -64,8 +66,5 @@ func CheckPassword(password string) error {
 	if len(password) > maxPasswordBytes {
 		return fmt.Errorf("is longer than %d bytes", maxPasswordBytes)
 	}
-	if password == "" || strings.ContainsFunc(password, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return errors.New("must be printable ASCII, without a line break")
-	}
-	return nil
+	return pgtext.CheckPassword(password)
 }

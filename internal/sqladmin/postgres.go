@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/statehook/statehook/internal/pgtext"
 )
 
 // SQLSTATE codes.
@@ -27,7 +29,7 @@ type postgresSession struct {
 }
 
 func openPostgres(ctx context.Context, t Tenant) (session, error) {
-	p := &postgresSession{Tenant: t, ident: pgx.Identifier{t.Name}.Sanitize()}
+	p := &postgresSession{Tenant: t, ident: pgtext.Identifier(t.Name)}
 	return p, t.run(ctx, stepConnect, func(ctx context.Context) (err error) {
 		p.conn, err = connectPostgres(ctx, t.Server, t.Server.user, t.Server.password, t.Server.database)
 		return err
@@ -86,7 +88,7 @@ func (p *postgresSession) inspect(ctx context.Context) (found state, err error) 
 }
 
 func (p *postgresSession) comment(provisioned bool) string {
-	return "COMMENT ON ROLE " + p.ident + " IS " + pgLiteral(encodeMark(p.Owner, provisioned))
+	return "COMMENT ON ROLE " + p.ident + " IS " + pgtext.Literal(encodeMark(p.Owner, provisioned))
 }
 
 // claim makes the admin a member of the role, which it must be to make or drop the role's database.
@@ -116,7 +118,7 @@ func (p *postgresSession) setUp(ctx context.Context, found state) error {
 }
 
 func (p *postgresSession) alterPassword() string {
-	return "ALTER ROLE " + p.ident + " PASSWORD " + pgLiteral(scramVerifier(p.Password))
+	return "ALTER ROLE " + p.ident + " PASSWORD " + pgtext.Literal(pgtext.SCRAMVerifier(p.Password))
 }
 
 func (p *postgresSession) setPassword(ctx context.Context) error {
@@ -135,7 +137,7 @@ func (p *postgresSession) login(ctx context.Context) (bool, error) {
 }
 
 func (p *postgresSession) endSessions(ctx context.Context) error {
-	return p.statements(stepEndSessions, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = "+pgLiteral(p.Name))(ctx)
+	return p.statements(stepEndSessions, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = "+pgtext.Literal(p.Name))(ctx)
 }
 
 func (p *postgresSession) remove(ctx context.Context, found state) error {

@@ -2,11 +2,6 @@ package sqladmin
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/pbkdf2"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"os"
 	"strings"
@@ -51,26 +46,4 @@ func connectPostgres(ctx context.Context, server Server, user, password, databas
 		config.Fallbacks = []*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port}}
 	}
 	return pgx.ConnectConfig(ctx, config)
-}
-
-// pgLiteral means the same with any setting of standard_conforming_strings.
-func pgLiteral(text string) string {
-	return "E'" + strings.NewReplacer(`\`, `\\`, `'`, `''`).Replace(text) + "'"
-}
-
-// scramVerifier stands in for a password in statements, which the server may log (RFC 5803).
-func scramVerifier(password string) string {
-	const iterations = 4096
-	salt := []byte(rand.Text())
-	salted, err := pbkdf2.Key(sha256.New, password, salt, iterations, sha256.Size)
-	if err != nil {
-		panic(err)
-	}
-	derive := func(purpose string) []byte {
-		mac := hmac.New(sha256.New, salted)
-		mac.Write([]byte(purpose))
-		return mac.Sum(nil)
-	}
-	storedKey, encode := sha256.Sum256(derive("Client Key")), base64.StdEncoding.EncodeToString
-	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", iterations, encode(salt), encode(storedKey[:]), encode(derive("Server Key")))
 }

@@ -17,7 +17,7 @@ import (
 // StartPostgres starts a new PostgreSQL server.
 func StartPostgres(tb testing.TB) *Server {
 	tb.Helper()
-	initdb := findProgram(tb, "initdb", "/usr/lib/postgresql/*/bin")
+	initdb := filepath.Join(PostgresBin(tb), "initdb")
 	s := newServer(tb, "postgres", "postgres")
 	s.initialize(tb, initdb, "--pgdata", s.path("data"), "--username=superuser", "--pwfile", s.writeFile(tb, "password", SuperuserPassword),
 		"--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync")
@@ -58,6 +58,12 @@ func StartMariaDB(tb testing.TB) *Server {
 	s.Start(tb)
 	s.Exec(tb, "CREATE USER admin IDENTIFIED BY '"+AdminPassword+"'", "GRANT "+mariaDBAdminPrivileges+" ON *.* TO admin WITH GRANT OPTION")
 	return s
+}
+
+// PostgresBin returns the directory of PostgreSQL's server programs.
+func PostgresBin(tb testing.TB) string {
+	tb.Helper()
+	return filepath.Dir(findProgram(tb, "initdb", "/usr/lib/postgresql/*/bin"))
 }
 
 // findProgram looks on PATH, and then in the last directory that matches the pattern.

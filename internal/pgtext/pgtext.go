@@ -1,0 +1,53 @@
+// Package pgtext writes users' text so that PostgreSQL reads it as text, in SQL and in postgresql.conf.
+package pgtext
+
+import (
+	"crypto/hmac"
+	"crypto/pbkdf2"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Identifier quotes a name.
+func Identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+var (
+	literalEscapes = strings.NewReplacer(`\`, `\\`, `'`, `''`)
+	confEscapes    = strings.NewReplacer(`\`, `\\`, `'`, `''`, "\n", `\n`, "\r", `\r`)
+)
+
+// Literal quotes a string, whatever standard_conforming_strings is set to.
+func Literal(text string) string { return "E'" + literalEscapes.Replace(text) + "'" }
+
+// ConfValue quotes the value of a parameter in postgresql.conf.
+func ConfValue(text string) string { return "'" + confEscapes.Replace(text) + "'" }
+
+// CheckPassword refuses a password that clients would not agree on: they normalise other characters
+// in different ways, and a final line break is almost always a slip.
+func CheckPassword(password string) error {
+	if password == "" || strings.ContainsFunc(password, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return errors.New("must be printable ASCII, without a line break")
+	}
+	return nil
+}
+
+// SCRAMVerifier stands in for a password in statements, which the server may log (RFC 5803).
+func SCRAMVerifier(password string) string {
+	const iterations = 4096
+	salt := []byte(rand.Text())
+	salted, err := pbkdf2.Key(sha256.New, password, salt, iterations, sha256.Size)
+	if err != nil {
+		panic(err)
+	}
+	derive := func(purpose string) []byte {
+		mac := hmac.New(sha256.New, salted)
+		mac.Write([]byte(purpose))
+		return mac.Sum(nil)
+	}
+	storedKey, encode := sha256.Sum256(derive("Client Key")), base64.StdEncoding.EncodeToString
+	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", iterations, encode(salt), encode(storedKey[:]), encode(derive("Server Key")))
+}
