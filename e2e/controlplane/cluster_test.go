@@ -13,6 +13,7 @@ import (
 
 	"github.com/statehook/statehook/e2e/kube"
 	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster"
 )
@@ -27,6 +28,14 @@ func runInstance(t *testing.T, c *kube.Client) {
 	t.Helper()
 	startPod(t, c, "pg-1")
 	c.Kubectl(t, "label", "pod", "pg-1", "cnpg.io/instanceRole=primary", "role=primary")
+	applyInput(t, c)
+}
+
+// applyInput reports, as a manager would, that the Pod has its input.
+func applyInput(t *testing.T, c *kube.Client) {
+	t.Helper()
+	input := kube.Await(t, c, mc.Pods, "pg-1").Annotations[pgpod.InputAnnotation]
+	c.Kubectl(t, "annotate", "--overwrite", "pod", "pg-1", pgpod.AppliedAnnotation+"="+input)
 }
 
 func bootstrapCluster(t *testing.T, c *kube.Client, manifests string) {

@@ -49,6 +49,9 @@ const (
 	EnvAppUser = "APP_USERNAME"
 )
 
+// ClusterLabel holds the Cluster's name, on its children and on its Lease.
+const ClusterLabel = "statehook.dev/cluster"
+
 // Only managers write the role labels of a Pod.
 const (
 	RoleLabel      = "cnpg.io/instanceRole"

@@ -27,6 +27,7 @@ const (
 	ConditionVolumesReady   = "VolumesReady"
 	ConditionVolumesSized   = "VolumesSized"
 	ConditionInitialized    = "Initialized"
+	ConditionConfigApplied  = "ConfigApplied"
 	ConditionInstancesReady = "InstancesReady"
 )
 
@@ -95,8 +96,8 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 		p.wantBootstrap(first)
 		p.wantPod(first)
 	}
-	p.wantConfigMap(first)
 	p.setStatus(first)
+	p.wantConfigMap(first)
 }
 
 // KeepRunning is all that happens while the spec is invalid: a ready volume that has lost its Pod

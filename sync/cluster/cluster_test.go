@@ -79,9 +79,9 @@ func TestWholeResponses(t *testing.T) {
 	hooktest.Golden(t, "settled", withoutKeys(w.Last(pg).Response))
 }
 
-// withoutKeys leaves out the PEM blocks, whose encoding is Go's to change.
+// withoutKeys leaves out the PEM blocks and their hash, as their encoding is Go's to change.
 func withoutKeys(response []byte) []byte {
-	return regexp.MustCompile(`"LS0tLS1CRUdJTi[^"]*"`).ReplaceAll(response, []byte(`"PEM"`))
+	return regexp.MustCompile(`"LS0tLS1CRUdJTi[^"]*"|"[0-9a-f]{16}"`).ReplaceAll(response, []byte(`"PEM"`))
 }
 
 func TestThePodStartsOnlyOnAnInitializedVolume(t *testing.T) {
@@ -218,4 +218,18 @@ func TestTheAnyServiceFollowsItsFlag(t *testing.T) {
 	assert.Equal(t, "pg-any", hooktest.Get(w.Harness, mc.Pods, "demo", "pg-1").Spec.Subdomain)
 	w.settings.CreateAnyService = false
 	assert.Contains(t, w.MustSettle(), "delete Service/pg-any")
+}
+
+func TestReadyWaitsForTheManagerAndRepeatsItsProblem(t *testing.T) {
+	w := readyWorld(t)
+	w.Actors = nil
+	w.edit(func(c *v1alpha1.Cluster) { c.Spec.PostgreSQL.Parameters["work_mem"] = "plenty" })
+	for range 3 {
+		w.MustStep()
+		assert.Equal(t, "Applying", w.ready().Reason)
+	}
+	hooktest.Edit(w.Harness, mc.Pods, "demo", "pg-1", func(pod *corev1.Pod) { pod.Annotations["statehook.dev/problem"] = "invalid value" })
+	hooks.PretendManagers(w.World)
+	w.MustSettle()
+	assert.Equal(t, "Pod pg-1 reports: invalid value", w.ready().Message)
 }

@@ -24,6 +24,9 @@ func (p *planner) wantConfigMap(first instance) {
 	if err != nil {
 		panic("a decoded spec cannot be encoded: " + err.Error())
 	}
+	if string(spec) != p.remembered(pgpod.SpecFile) {
+		p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for ConfigMap %s to take the spec.", configMap(p.cluster.Name))
+	}
 	data := map[string]string{pgpod.SpecFile: string(spec)}
 	if filled := p.filledClaims(); len(filled) > 0 || p.hasData(first) {
 		for _, volume := range first.volumes {

@@ -51,6 +51,7 @@ func (p *planner) pod(of instance) *corev1.Pod {
 	template := p.podTemplate(of, postgresContainer, "run")
 	template.Name = of.name
 	template.Labels[labelPodRole] = podRoleInstance
+	template.Annotations[pgpod.InputAnnotation] = p.inputHash()
 	template.Spec.TerminationGracePeriodSeconds = new(int64(stopDelaySeconds))
 
 	main := &template.Spec.Containers[0]
@@ -59,6 +60,17 @@ func (p *planner) pod(of instance) *corev1.Pod {
 	main.ReadinessProbe = probe("/readyz", 2, 3)
 	main.LivenessProbe = probe("/healthz", 10, 3)
 	return &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+}
+
+// inputHash is taken from the observed objects, so the kubelet can already see what it stands for.
+func (p *planner) inputHash() string {
+	name := p.cluster.Name
+	return pgpod.Input{
+		Spec:     []byte(p.remembered(pgpod.SpecFile)),
+		Password: p.secretValue(appSecret(name), corev1.BasicAuthPasswordKey),
+		Cert:     p.secretValue(serverSecret(name), corev1.TLSCertKey),
+		Key:      p.secretValue(serverSecret(name), corev1.TLSPrivateKeyKey),
+	}.Hash()
 }
 
 func probe(path string, periodSeconds, failures int32) *corev1.Probe {

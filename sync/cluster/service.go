@@ -28,7 +28,7 @@ func (p *planner) wantServices() {
 // service selects by statehook's own label, so that it never reaches a CloudNativePG namesake's Pods.
 func (p *planner) service(name, label, value string) *corev1.Service {
 	return &corev1.Service{ObjectMeta: p.metadata(name), Spec: corev1.ServiceSpec{
-		Selector: map[string]string{Type.ParentLabel(): p.cluster.Name, label: value},
+		Selector: map[string]string{pgpod.ClusterLabel: p.cluster.Name, label: value},
 		Ports:    []corev1.ServicePort{{Name: "postgres", Port: pgpod.PostgresPort, TargetPort: intstr.FromInt32(pgpod.PostgresPort)}},
 	}}
 }

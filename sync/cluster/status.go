@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -28,5 +30,21 @@ func (p *planner) setStatus(of instance) {
 	default:
 		p.res.Pass(ConditionInstancesReady, "PrimaryReady", "Pod %s accepts writes.", of.name)
 	}
+	if pod != nil {
+		p.reportManager(pod)
+	}
 	p.res.SetStatus(status)
+}
+
+func (p *planner) reportManager(pod *corev1.Pod) {
+	problem, current := pod.Annotations[pgpod.ProblemAnnotation], pod.Annotations[pgpod.AppliedAnnotation] == p.inputHash()
+	switch {
+	// A ready Pod's problem with an earlier input may already be cured.
+	case problem != "" && (current || !mc.PodReady(pod)):
+		p.res.Hold(ConditionConfigApplied, "InstanceProblem", "Pod %s reports: %s", pod.Name, problem)
+	case !current:
+		p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for Pod %s to apply the settings, the password and the certificate.", pod.Name)
+	default:
+		p.res.Pass(ConditionConfigApplied, "Applied", "The settings, the password and the certificate are in use.")
+	}
 }

@@ -492,6 +492,12 @@ status:
     reason: WaitingForPod
     status: "False"
     type: InstancesReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: Waiting for ConfigMap pg-config to take the spec.
+    observedGeneration: 1
+    reason: Applying
+    status: "False"
+    type: ConfigApplied
   instances: 0
   observedGeneration: 1
   readyInstances: 0

@@ -335,6 +335,7 @@ children:
       cnpg.io/instanceSerial: "1"
       cnpg.io/nodeSerial: "1"
       cnpg.io/operatorVersion: "1"
+      statehook.dev/input: PEM
       statehook.dev/spec-hash: 9a90b045
     labels:
       app.kubernetes.io/component: database
@@ -520,6 +521,12 @@ status:
     reason: PrimaryReady
     status: "True"
     type: InstancesReady
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: The settings, the password and the certificate are in use.
+    observedGeneration: 1
+    reason: Applied
+    status: "True"
+    type: ConfigApplied
   currentPrimary: pg-1
   instances: 1
   observedGeneration: 1

@@ -1,0 +1,53 @@
+// Command manager runs inside a Cluster's Pods, in whatever PostgreSQL image the Cluster names.
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/statehook/statehook/internal/instance"
+	"github.com/statehook/statehook/internal/version"
+)
+
+func main() {
+	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	// The official PostgreSQL images name SIGINT as their stop signal.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	err := newRootCommand().ExecuteContext(ctx)
+	stop()
+	if err != nil {
+		slog.Error(err.Error())
+		os.Exit(1)
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: "manager", Short: "Look after PostgreSQL in a Pod of a statehook Cluster", Version: version.Version,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	instanceCommand := &cobra.Command{Use: "instance", Short: "Act on this Pod's data directory"}
+	instanceCommand.AddCommand(&cobra.Command{
+		Use: "init", Short: "Make the data directory, unless there is one", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return instance.Init(cmd.Context(), instance.PodLayout) },
+	}, &cobra.Command{
+		Use: "run", Short: "Run PostgreSQL, as the container's first process", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			kubernetes, err := instance.InCluster()
+			if err != nil {
+				return err
+			}
+			return instance.Run(cmd.Context(), instance.PodLayout, kubernetes)
+		},
+	})
+	root.AddCommand(instanceCommand, &cobra.Command{
+		Use: "bootstrap DESTINATION", Short: "Copy this binary to where the Pod's main container finds it", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return instance.CopySelf(args[0]) },
+	})
+	return root
+}
