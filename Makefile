@@ -5,7 +5,7 @@ SHELL := bash
 export STATEHOOK_CACHE ?= $(HOME)/.cache/statehook
 export METACONTROLLER_HOME ?= $(STATEHOOK_CACHE)/metacontroller
 TOOLS := $(STATEHOOK_CACHE)/tools
-GENERATED := metacontroller/manifests examples/requests
+GENERATED := charts/statehook/Chart.yaml charts/statehook/generated metacontroller/manifests examples/requests
 
 .PHONY: help build demo test lint generate check-generated e2e
 
@@ -23,15 +23,16 @@ test: ## Run the tests, with real PostgreSQL and MariaDB
 	@hack/install postgres mariadb
 	go test ./...
 
-lint: check-generated ## Run go vet and golangci-lint, and check the generated files
-	@hack/install golangci-lint
+lint: check-generated ## Run go vet, golangci-lint and helm lint, and check the generated files
+	@hack/install golangci-lint helm
 	go vet -tags e2e ./...
 	$(TOOLS)/golangci-lint/bin/golangci-lint run
+	$(TOOLS)/helm/bin/helm lint --strict charts/statehook
 
-generate: ## Write the CRDs, the CompositeControllers and the example requests
-	@hack/install controller-gen
-	$(TOOLS)/controller-gen/bin/controller-gen crd paths=./api/... output:crd:dir=metacontroller/manifests/crds
-	go run ./hack/generate
+generate: ## Write the chart's CRDs, controllers and role, the plain manifests and the example requests
+	@hack/install controller-gen helm
+	$(TOOLS)/controller-gen/bin/controller-gen crd paths=./api/... output:crd:dir=charts/statehook/generated/crds
+	PATH=$(TOOLS)/helm/bin:$$PATH go run ./hack/generate
 
 check-generated: ## Fail if `make generate` changes a file
 	@sums() { find $(GENERATED) -type f -exec cksum {} + | sort -k3; }; before=$$(sums); \

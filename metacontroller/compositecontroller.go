@@ -13,11 +13,10 @@ type CompositeController struct {
 }
 
 type controllerSpec struct {
-	GenerateSelector    bool              `json:"generateSelector"`
-	ResyncPeriodSeconds int               `json:"resyncPeriodSeconds"`
-	ParentResource      resourceRule      `json:"parentResource"`
-	ChildResources      []childRule       `json:"childResources"`
-	Hooks               map[Hook]hookSpec `json:"hooks,omitempty"`
+	GenerateSelector    bool         `json:"generateSelector"`
+	ResyncPeriodSeconds int          `json:"resyncPeriodSeconds"`
+	ParentResource      resourceRule `json:"parentResource"`
+	ChildResources      []childRule  `json:"childResources"`
 }
 
 type childRule struct {
@@ -27,20 +26,12 @@ type childRule struct {
 	} `json:"updateStrategy"`
 }
 
-type hookSpec struct {
-	Version string `json:"version"`
-	Webhook struct {
-		URL string `json:"url"`
-	} `json:"webhook"`
-}
-
-// CompositeController tells Metacontroller about the kind. It has hooks if baseURL is not empty.
-func (d Definition) CompositeController(baseURL string) CompositeController {
+// CompositeController tells Metacontroller about the kind. The chart adds where its hooks are.
+func (d Definition) CompositeController() CompositeController {
 	spec := controllerSpec{
 		GenerateSelector:    true,
 		ResyncPeriodSeconds: resyncPeriodSeconds,
 		ParentResource:      resourceRule{d.Parent.APIVersion, d.Parent.Plural},
-		Hooks:               map[Hook]hookSpec{},
 	}
 	for _, resource := range d.Children {
 		rule := childRule{resourceRule: resourceRule{resource.APIVersion, resource.Plural}}
@@ -51,13 +42,6 @@ func (d Definition) CompositeController(baseURL string) CompositeController {
 		}
 		spec.ChildResources = append(spec.ChildResources, rule)
 	}
-	for _, hook := range hooks {
-		if baseURL != "" {
-			target := hookSpec{Version: "v2"}
-			target.Webhook.URL = baseURL + d.route(hook)
-			spec.Hooks[hook] = target
-		}
-	}
 	return CompositeController{
 		TypeMeta: metav1.TypeMeta{APIVersion: "metacontroller.k8s.io/v1alpha1", Kind: "CompositeController"},
 		Metadata: metav1.ObjectMeta{Name: d.Name()},
@@ -66,5 +50,14 @@ func (d Definition) CompositeController(baseURL string) CompositeController {
 }
 
 var hooks = []Hook{Sync, Finalize, Customize}
+
+// Routes returns the path at which each of the kind's hooks is served.
+func (d Definition) Routes() map[Hook]string {
+	routes := map[Hook]string{}
+	for _, hook := range hooks {
+		routes[hook] = d.route(hook)
+	}
+	return routes
+}
 
 func (d Definition) route(hook Hook) string { return "/" + string(hook) + "/" + d.Parent.Plural }

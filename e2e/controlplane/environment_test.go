@@ -43,9 +43,10 @@ func startEnvironment(t *testing.T) *environment {
 	controllers, err := os.ReadFile(kube.RepositoryPath("metacontroller", "manifests", "controllers.yaml"))
 	require.NoError(t, err)
 	e.Kubectl(t, "create", "namespace", "statehook")
-	e.Kubectl(t, "create", "-f", filepath.Join(home, "metacontroller-crds-v1.yaml"), "-f", kube.RepositoryPath("metacontroller", "manifests", "crds"))
+	e.Kubectl(t, "create", "-f", filepath.Join(home, "metacontroller-crds-v1.yaml"), "-f", kube.RepositoryPath("metacontroller", "manifests", "crds.yaml"))
 	e.Kubectl(t, "wait", "--for", "condition=Established", "crd", "--all")
-	e.Apply(t, strings.ReplaceAll(string(controllers), "statehook.statehook.svc:8080", service))
+	// The endpointConfigs name another host, so these calls need no Secret.
+	e.Apply(t, strings.ReplaceAll(string(controllers), "https://statehook.statehook.svc/", "http://"+service+"/"))
 
 	// The controller manager starts last, so that its garbage collector knows the CRDs from the start.
 	e.start(t, "kube-controller-manager", "--kubeconfig", e.Kubeconfig, "--leader-elect=false", "--secure-port=0",

@@ -1,8 +1,11 @@
+# The Helm chart's installation, for `kubectl apply -k`. It needs the Secret of docs/install.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
-  - crds/cinder.openstack.c5c3.io_cinderbackends.yaml
-  - crds/cinder.openstack.c5c3.io_cinders.yaml
-  - crds/statehook.dev_clusters.yaml
-  - crds/statehook.dev_databases.yaml
+  - crds.yaml
+  - rbac.yaml
+  - service.yaml
+  - deployment.yaml
   - controllers.yaml
+configurations:
+  - image-fields.yaml

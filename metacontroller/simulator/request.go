@@ -43,7 +43,7 @@ func (w *World) Request(ctx context.Context, key Key) (mc.Hook, []byte, error) {
 		return "", nil, fmt.Errorf("%s is no parent", key)
 	}
 	definition := kind.Definition()
-	body := request{Controller: definition.CompositeController(""), Parent: parent, Finalizing: parent.GetDeletionTimestamp() != nil}
+	body := request{Controller: definition.CompositeController(), Parent: parent, Finalizing: parent.GetDeletionTimestamp() != nil}
 	if !body.Finalizing && !slices.Contains(parent.GetFinalizers(), definition.Finalizer()) {
 		parent.SetFinalizers(append(parent.GetFinalizers(), definition.Finalizer()))
 		w.Update(parent)

@@ -17,14 +17,19 @@ func (p *planner) wantRBAC(instances ...instance) {
 	}
 	p.res.Want(
 		&corev1.ServiceAccount{ObjectMeta: p.metadata(name)},
-		&rbacv1.Role{ObjectMeta: p.metadata(name), Rules: []rbacv1.PolicyRule{
-			// A name limits "create" only when the object is made with a PUT, which is how managers make it.
-			{APIGroups: []string{coordinationv1.GroupName}, Resources: []string{"leases"}, ResourceNames: []string{name}, Verbs: []string{"create", "get", "update"}},
-			{APIGroups: []string{corev1.GroupName}, Resources: []string{mc.Pods.Plural}, ResourceNames: pods, Verbs: []string{"get", "patch"}},
-		}},
+		&rbacv1.Role{ObjectMeta: p.metadata(name), Rules: ManagerRules(name, pods)},
 		&rbacv1.RoleBinding{
 			ObjectMeta: p.metadata(name),
 			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: mc.Roles.Kind, Name: name},
 			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: p.cluster.Namespace, Name: name}},
 		})
+}
+
+// ManagerRules are what the managers of the named Cluster may do. Metacontroller must hold them to grant them.
+func ManagerRules(name string, pods []string) []rbacv1.PolicyRule {
+	return []rbacv1.PolicyRule{
+		// A name limits "create" only when the object is made with a PUT, which is how managers make it.
+		{APIGroups: []string{coordinationv1.GroupName}, Resources: []string{"leases"}, ResourceNames: []string{name}, Verbs: []string{"create", "get", "update"}},
+		{APIGroups: []string{corev1.GroupName}, Resources: []string{mc.Pods.Plural}, ResourceNames: pods, Verbs: []string{"get", "patch"}},
+	}
 }

@@ -1,0 +1,29 @@
+{{- $host := include "statehook.host" . }}
+{{- $secret := dict "namespace" .Release.Namespace "name" (include "statehook.secretName" .) }}
+{{- range .Files.Get "generated/controllers.yaml" | fromYamlArray }}
+---
+apiVersion: {{ .controller.apiVersion }}
+kind: {{ .controller.kind }}
+metadata:
+  name: {{ .controller.metadata.name }}
+  labels:
+    {{- include "statehook.labels" $ | nindent 4 }}
+spec:
+  {{- toYaml .controller.spec | nindent 2 }}
+  endpointConfigs:
+  - host: {{ $host }}
+    caBundle:
+      secretRef:
+        {{- merge (dict "key" "ca.crt") $secret | toYaml | nindent 8 }}
+    authorization:
+      type: Bearer
+      secretRef:
+        {{- merge (dict "key" "token") $secret | toYaml | nindent 8 }}
+  hooks:
+    {{- range $hook, $route := .routes }}
+    {{ $hook }}:
+      version: v2
+      webhook:
+        url: https://{{ $host }}{{ $route }}?hash={{ include "statehook.controllerHash" $ }}
+    {{- end }}
+{{- end }}

@@ -1,0 +1,93 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: statehook
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "statehook.labels" . | nindent 4 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      {{- include "statehook.labels" . | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "statehook.labels" . | nindent 8 }}
+      annotations:
+        statehook.dev/credentials-hash: {{ include "statehook.serviceHash" . | quote }}
+        # Kustomize can replace an image in an annotation, but not inside an argument.
+        statehook.dev/operator-image: {{ include "statehook.image" . | quote }}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      # The sleep, then up to 10 seconds for open calls and 15 for running SQL.
+      terminationGracePeriodSeconds: 35
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              {{- include "statehook.labels" . | nindent 14 }}
+      containers:
+        - name: statehook
+          image: {{ include "statehook.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - serve
+            - --listen=:8443
+            - --tls-cert=/etc/statehook/tls.crt
+            - --tls-key=/etc/statehook/tls.key
+            - --token-file=/etc/statehook/token
+            - --namespace={{ .Release.Namespace }}
+            - --operator-image=$(OPERATOR_IMAGE)
+            - --log-level={{ .Values.logLevel }}
+            {{- if .Values.createAnyService }}
+            - --create-any-service
+            {{- end }}
+          env:
+            - name: OPERATOR_IMAGE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.annotations['statehook.dev/operator-image']
+          ports:
+            - name: https
+              containerPort: 8443
+          readinessProbe:
+            httpGet: {path: /readyz, port: https, scheme: HTTPS}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          lifecycle:
+            # Calls keep coming until every node has heard that this Pod is leaving.
+            preStop:
+              sleep:
+                seconds: 3
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: credentials
+              mountPath: /etc/statehook
+              readOnly: true
+      volumes:
+        - name: credentials
+          secret:
+            secretName: {{ include "statehook.secretName" . | quote }}
+            defaultMode: 0440

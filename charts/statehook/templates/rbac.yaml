@@ -1,0 +1,23 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: statehook-metacontroller
+  labels:
+    {{- include "statehook.labels" . | nindent 4 }}
+rules:
+  {{- .Files.Get "generated/rules.yaml" | fromYamlArray | toYaml | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: statehook-metacontroller
+  labels:
+    {{- include "statehook.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: statehook-metacontroller
+subjects:
+  - kind: ServiceAccount
+    name: {{ .Values.metacontroller.serviceAccount.name | quote }}
+    namespace: {{ .Values.metacontroller.serviceAccount.namespace | quote }}

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+)
+
+// writeManifests renders the chart with a Secret that the user makes, so nothing in the result is random.
+func writeManifests() error {
+	for _, name := range []string{"crds.yaml", "rbac.yaml", "service.yaml", "deployment.yaml", "controllers.yaml"} {
+		helm := exec.Command("helm", "template", "statehook", chart, "--namespace", "statehook",
+			"--set", "existingSecret=statehook-credentials", "--show-only", "templates/"+name)
+		helm.Stderr = os.Stderr
+		content, err := helm.Output()
+		if err != nil {
+			return fmt.Errorf("rendering %s: %w", name, err)
+		}
+		if err := writeGenerated("metacontroller/manifests/"+name, content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
