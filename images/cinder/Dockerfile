@@ -1,0 +1,11 @@
+# Build from the top of the repository: docker build -f images/cinder/Dockerfile .
+# e2e/images/load builds the same contents, and reads the USER, ENV and ENTRYPOINT lines below.
+FROM debian:trixie-slim
+COPY images/cinder/packages /definition/packages
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive xargs apt-get install -y --no-install-recommends </definition/packages \
+    && rm -rf /var/lib/apt/lists/*
+COPY images/cinder/ /definition/
+RUN /definition/setup && rm -r /definition
+ENV PATH=/var/lib/openstack/bin:/usr/sbin:/usr/bin LANG=C.UTF-8
+USER 42424:42424
