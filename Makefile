@@ -7,7 +7,7 @@ export METACONTROLLER_HOME ?= $(STATEHOOK_CACHE)/metacontroller
 TOOLS := $(STATEHOOK_CACHE)/tools
 GENERATED := charts/statehook/Chart.yaml charts/statehook/generated metacontroller/manifests examples/requests
 
-.PHONY: help build demo test lint generate check-generated e2e
+.PHONY: help build demo test lint generate check-generated e2e e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -39,8 +39,28 @@ check-generated: ## Fail if `make generate` changes a file
 	$(MAKE) --no-print-directory generate; \
 	diff <(echo "$$before") <(sums) || { echo "These generated files were out of date; commit them." >&2; exit 1; }
 
-e2e: ## Run the end-to-end tests under the real Metacontroller
+e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller; needs root
+	@e2e/run
+
+e2e-prerequisites:
+	@hack/require-metacontroller
+	@((EUID == 0)) || { echo "The test node makes namespaces, mounts and cgroups, so this needs root: try sudo -E make $(MAKECMDGOALS)." >&2; exit 1; }
+
+e2e-controlplane: ## Run the end-to-end tests that need no Pods, and no root
 	@hack/require-metacontroller
 	@hack/install postgres mariadb kubernetes
-	$(MAKE) --no-print-directory build
+	go build -o bin/ ./cmd/statehook
 	PATH=$(TOOLS)/kubernetes/bin:$$PATH go test -tags e2e -count=1 -failfast -timeout 10m -v ./e2e/controlplane
+
+node-up: e2e-prerequisites ## Start the test node, load the images, and install Metacontroller and the chart
+	@hack/install node kubernetes helm mmdebstrap
+	e2e/node/node up
+	e2e/images/load
+	e2e/node/node run e2e/install
+
+e2e-pods: ## Run the tests with real Pods on a node that is up; RUN=TestCluster selects some
+	go test -tags e2e ./e2e/storage
+	go test -tags e2e -count=1 -failfast -timeout 25m -v -exec "$(CURDIR)/e2e/node/node run" -run '$(RUN)' ./e2e/pods
+
+node-down: ## Stop the test node
+	e2e/node/node down
