@@ -1,0 +1,88 @@
+# What a Cinder depends on, as unprivileged Pods. The test fills in each ${VARIABLE}.
+apiVersion: v1
+kind: List
+items:
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: mariadb, labels: {service: mariadb}}
+    spec:
+      terminationGracePeriodSeconds: 1
+      securityContext: &pod {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+      volumes: &volumes [{name: data, emptyDir: {}}]
+      containers:
+        - name: mariadb
+          image: ${IMAGE}
+          securityContext: &container {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+          volumeMounts: &mounts [{name: data, mountPath: /data}]
+          command:
+            - sh
+            - -ec
+            - |
+              mariadb-install-db --no-defaults --datadir=/data/mysql --skip-test-db --skip-name-resolve
+              echo "CREATE OR REPLACE USER admin IDENTIFIED BY '${PASSWORD}';" >/data/admin.sql
+              echo "GRANT ALL ON *.* TO admin WITH GRANT OPTION;" >>/data/admin.sql
+              exec mariadbd --no-defaults --datadir=/data/mysql --socket=/data/socket --skip-name-resolve \
+                --init-file=/data/admin.sql --innodb-flush-log-at-trx-commit=0
+          readinessProbe:
+            exec: {command: [mariadb, --host=127.0.0.1, --user=admin, "--password=${PASSWORD}", --execute=SELECT 1]}
+            periodSeconds: 3
+            timeoutSeconds: 10
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: rabbitmq, labels: {service: rabbitmq}}
+    spec:
+      terminationGracePeriodSeconds: 1
+      securityContext: *pod
+      volumes: *volumes
+      containers:
+        - name: rabbitmq
+          image: ${IMAGE}
+          securityContext: *container
+          volumeMounts: *mounts
+          command: [rabbitmq-server]
+          env:
+            # Under this name, the broker finds itself without DNS.
+            - {name: RABBITMQ_NODENAME, value: rabbit@localhost}
+            - {name: RABBITMQ_DEFAULT_USER, value: cinder}
+            - {name: RABBITMQ_DEFAULT_PASS, value: "${PASSWORD}"}
+            - {name: RABBITMQ_MNESIA_BASE, value: /data/mnesia}
+            - {name: RABBITMQ_ENABLED_PLUGINS_FILE, value: /data/plugins}
+            - {name: RABBITMQ_LOG_BASE, value: /data/log}
+            - {name: RABBITMQ_LOGS, value: "-"}
+            # Erlang would otherwise spin while idle, and size its tables by the limit on open files.
+            - {name: RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS, value: +sbwt none +sbwtdcpu none +sbwtdio none}
+            - {name: ERL_MAX_PORTS, value: "4096"}
+          readinessProbe: {tcpSocket: {port: 5672}, periodSeconds: 3, timeoutSeconds: 10}
+      # The Service would otherwise set RABBITMQ_ variables of its own.
+      enableServiceLinks: false
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: memcached, labels: {service: memcached}}
+    spec:
+      terminationGracePeriodSeconds: 1
+      securityContext: *pod
+      containers:
+        - name: memcached
+          image: ${IMAGE}
+          securityContext: *container
+          command: [memcached]
+          readinessProbe: {tcpSocket: {port: 11211}, periodSeconds: 3, timeoutSeconds: 10}
+  - {apiVersion: v1, kind: Service, metadata: {name: mariadb}, spec: {selector: {service: mariadb}, ports: [{port: 3306}]}}
+  - {apiVersion: v1, kind: Service, metadata: {name: rabbitmq}, spec: {selector: {service: rabbitmq}, ports: [{port: 5672}]}}
+  - {apiVersion: v1, kind: Service, metadata: {name: memcached}, spec: {selector: {service: memcached}, ports: [{port: 11211}]}}
+  # The test's hands and eyes: it calls the servers, and has a mount of the export that is not Cinder's.
+  - apiVersion: v1
+    kind: Pod
+    metadata: {name: client}
+    spec:
+      terminationGracePeriodSeconds: 1
+      securityContext: {runAsNonRoot: true, runAsUser: 42424, runAsGroup: 42424, seccompProfile: {type: RuntimeDefault}}
+      volumes:
+        - name: export
+          csi: {driver: nfs.csi.k8s.io, volumeAttributes: {server: "${NFS_SERVER}", share: /volumes}}
+      containers:
+        - name: client
+          image: ${IMAGE}
+          securityContext: *container
+          volumeMounts: [{name: export, mountPath: /export}]
+          command: [sleep, infinity]
