@@ -44,7 +44,7 @@ e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller
 
 e2e-prerequisites:
 	@hack/require-metacontroller
-	@((EUID == 0)) || { echo "The test node makes namespaces, mounts and cgroups, so this needs root: try sudo -E make $(MAKECMDGOALS)." >&2; exit 1; }
+	@((EUID == 0)) || { echo "The test node makes namespaces, mounts and cgroups, so this needs root: try: sudo -E env \"PATH=\$$PATH\" make $(MAKECMDGOALS)" >&2; exit 1; }
 
 e2e-controlplane: ## Run the end-to-end tests that need no Pods, and no root
 	@hack/require-metacontroller

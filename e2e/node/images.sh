@@ -19,7 +19,7 @@ load_image() (
   mkdir -p "$home/images"
   exec 9>>"$stamp"
   flock 9
-  [[ $(<"$stamp") != "$(image_stamp "$layer" "$tag" "$config")" ]] || return 0
+  [[ -n ${E2E_EXPORT:-} || $(<"$stamp") != "$(image_stamp "$layer" "$tag" "$config")" ]] || return 0
 
   work=$(mktemp -d -p "$state")
   trap "rm -r ${work@Q}" EXIT
@@ -28,7 +28,7 @@ load_image() (
   printf '{"architecture":"%s","os":"linux","config":%s,"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
     "$architecture" "$config" "$(openssl dgst -sha256 -r "$layer" | cut -d' ' -f1)" >"$work/config.json"
   printf '[{"Config":"config.json","RepoTags":["%s"],"Layers":["layer.tar"]}]' "$tag" >"$work/manifest.json"
-  tar -C "$work" --dereference -cf - manifest.json config.json layer.tar | ctr_images import - >/dev/null
+  tar -C "$work" --dereference -cf - manifest.json config.json layer.tar | tee ${E2E_EXPORT:+"$E2E_EXPORT/${tag##*/}.tar"} | ctr_images import - >/dev/null
   image_stamp "$layer" "$tag" "$config" >"$stamp"
 )
 

@@ -34,23 +34,24 @@ func CopySelf(destination string) error {
 	return os.Rename(destination+partial, destination)
 }
 
-// lockVolume keeps a second Pod on the same node off a volume, until the file is closed. PostgreSQL's
-// own lock file cannot do that, because Pods do not see each other's processes.
+// lockVolume keeps a second Pod off a volume, until the file is closed. PostgreSQL's own lock file
+// cannot do that, because Pods do not see each other's processes. NFS passes a lock on to its server
+// only for a regular file that is open for writing.
 func lockVolume(ctx context.Context, mount string) (*os.File, error) {
-	dir, err := os.Open(mount)
+	file, err := os.OpenFile(filepath.Join(mount, "statehook.lock"), os.O_RDWR|os.O_CREATE, 0o660)
 	if err != nil {
 		return nil, err
 	}
-	for attempt := 0; errors.Is(syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK); attempt++ {
+	for attempt := 0; errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK); attempt++ {
 		if attempt == 0 {
 			slog.Info("waiting for another Pod to leave the data volume")
 		}
 		if err := pause(ctx, 200*time.Millisecond); err != nil {
-			return nil, errors.Join(err, dir.Close())
+			return nil, errors.Join(err, file.Close())
 		}
 	}
-	// Any other error means a file system without locks, such as NFS, where ReadWriteOnce has to do.
-	return dir, nil
+	// Any other error means a file system without locks, where ReadWriteOnce has to do.
+	return file, nil
 }
 
 func pause(ctx context.Context, duration time.Duration) error {

@@ -232,7 +232,7 @@ func (p *pod) probe(path string) int {
 // snapshot describes every file on the volumes.
 func (p *pod) snapshot() (files []string) {
 	require.NoError(p.t, filepath.Walk(p.path("/var"), func(path string, info fs.FileInfo, err error) error {
-		if err == nil {
+		if err == nil && !info.IsDir() && info.Name() != "statehook.lock" {
 			files = append(files, fmt.Sprint(path, info.Size(), info.ModTime()))
 		}
 		return err

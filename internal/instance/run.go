@@ -66,8 +66,8 @@ type manager struct {
 	serving atomic.Bool
 
 	applied input
-	// refused is why the applied input's settings are not in use. Trying again would restart the server.
-	refused error
+	// unconfigured is why the applied input's settings are not in use.
+	unconfigured error
 	retryAt time.Time
 }
 
@@ -116,31 +116,27 @@ func (m *manager) follow(ctx context.Context, forced bool) error {
 	if err != nil {
 		return err
 	}
-	if forced || in.hash != m.applied.hash {
-		slog.Info("applying the input", "hash", in.hash)
-		if m.refused = m.configureOnce(ctx, in, forced); !m.running() {
-			if m.refused == nil {
-				return m.exitError()
-			}
-			return m.refused
-		}
-	} else if m.retryAt.IsZero() || time.Now().Before(m.retryAt) {
+	if !forced && in.hash == m.applied.hash && (m.retryAt.IsZero() || time.Now().Before(m.retryAt)) {
 		return nil
+	}
+	slog.Info("applying the input", "hash", in.hash)
+	if m.unconfigured = m.configureOnce(ctx, in, forced); !m.running() {
+		return cmp.Or(m.unconfigured, m.exitError())
 	}
 	err = errors.Join(m.setPassword(ctx, in), m.createTablespaces(ctx, in))
 	m.applied, m.retryAt = in, time.Time{}
-	if err != nil {
+	if err != nil || m.unconfigured != nil && !errors.Is(m.unconfigured, errRefused) {
 		m.retryAt = time.Now().Add(retryInterval)
 	}
-	m.member.report(in.hash, errors.Join(m.refused, err))
+	m.member.report(in.hash, errors.Join(m.unconfigured, err))
 	m.serving.Store(true)
 	return nil
 }
 
 // configureOnce does not try refused settings again just because something else in the input changed.
 func (m *manager) configureOnce(ctx context.Context, in input, forced bool) error {
-	if m.refused != nil && !forced && reflect.DeepEqual(in.spec.PostgreSQL, m.applied.spec.PostgreSQL) {
-		return cmp.Or(m.reload(), m.refused)
+	if errors.Is(m.unconfigured, errRefused) && !forced && reflect.DeepEqual(in.spec.PostgreSQL, m.applied.spec.PostgreSQL) {
+		return cmp.Or(m.reload(), m.unconfigured)
 	}
 	return m.configure(ctx, in.spec.PostgreSQL)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/sqltest"
+	"github.com/statehook/statehook/internal/testproc"
 )
 
 func runningPod(t *testing.T) *pod {
@@ -99,6 +100,12 @@ func TestABadSettingIsReportedAndCausesNoOutage(t *testing.T) {
 		assert.Equal(t, started, p.value(startTime))
 	}
 
+	for name, cause := range map[string]string{"ssl_ciphers": "could not set the cipher list", "session_preload_libraries": `could not access file "misspelt"`} {
+		p.spec.PostgreSQL = v1alpha1.PostgreSQL{Parameters: map[string]string{name: "misspelt"}}
+		assert.Contains(t, p.apply(), cause, "a reload would have accepted this")
+		require.NoError(t, sqltest.Login(p.uri(firstPassword)))
+	}
+
 	p.spec.PostgreSQL = v1alpha1.PostgreSQL{Parameters: map[string]string{"shared_preload_libraries": "absent"}}
 	assert.Contains(t, p.apply(), `could not access file "absent"`)
 	p.stop()
@@ -136,9 +143,10 @@ func TestASecondPodWaitsForTheVolume(t *testing.T) {
 	p := newPod(t)
 	lock, err := lockVolume(t.Context(), p.path(pgpod.DataMount))
 	require.NoError(t, err)
+	require.NoError(t, testproc.HandOver(lock.Name()))
 	p.start("init")
 	require.Eventually(t, func() bool { return strings.Contains(p.log(), "waiting for another Pod") }, patience, 20*time.Millisecond)
-	assert.False(t, hasContent(p.path(pgpod.DataMount)))
+	assert.NoDirExists(t, p.path(pgpod.DataDir+partial))
 	require.NoError(t, lock.Close())
 	assert.Zero(t, p.wait())
 }

@@ -104,6 +104,9 @@ func (s *server) running() bool {
 }
 
 func (s *server) exitError() error {
+	if s.log == nil {
+		return errors.New("PostgreSQL was not started")
+	}
 	if s.status.Signaled() {
 		return fmt.Errorf("PostgreSQL was ended by the signal %q", s.status.Signal())
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"os/exec"
 	"reflect"
@@ -47,9 +48,10 @@ func (s *server) rememberSettings(settings v1alpha1.PostgreSQL) {
 	}
 }
 
-func refusal(cause error) error {
-	return fmt.Errorf("spec.postgresql was refused, and the last settings that worked stay in use: %w", cause)
-}
+// errRefused marks a verdict on the settings themselves. Any other failure is worth another try.
+var errRefused = errors.New("spec.postgresql was refused, and the last settings that worked stay in use")
+
+func refusal(cause error) error { return fmt.Errorf("%w: %w", errRefused, cause) }
 
 // configure brings the server to run with the settings. It reloads if that is enough, and otherwise
 // starts or restarts. After an error the server runs with its earlier settings, if it can run at all.
@@ -58,9 +60,9 @@ func (s *server) configure(ctx context.Context, settings v1alpha1.PostgreSQL) er
 		restart, err := s.try(ctx, settings)
 		if err != nil {
 			// The reload still picks up a new certificate.
-			return errors.Join(refusal(err), s.writeConfig(s.settings), s.reload())
+			return errors.Join(err, s.writeConfig(s.settings), s.reload())
 		}
-		if !restart {
+		if !restart && maps.Equal(provenByStart(settings), provenByStart(s.settings)) {
 			s.rememberSettings(settings)
 			return s.reload()
 		}
@@ -69,7 +71,7 @@ func (s *server) configure(ctx context.Context, settings v1alpha1.PostgreSQL) er
 			return err
 		}
 	}
-	err := s.start(ctx, settings)
+	err := s.startAndLogIn(ctx, settings)
 	if err == nil {
 		s.rememberSettings(settings)
 		return nil
@@ -81,6 +83,28 @@ func (s *server) configure(ctx context.Context, settings v1alpha1.PostgreSQL) er
 		return refusal(err)
 	}
 	return err
+}
+
+// startAndLogIn also fails for a server that runs, but lets nobody in.
+func (s *server) startAndLogIn(ctx context.Context, settings v1alpha1.PostgreSQL) error {
+	if err := s.start(ctx, settings); err != nil {
+		return err
+	}
+	if err := s.ping(ctx); err != nil {
+		return errors.Join(err, s.stop())
+	}
+	return nil
+}
+
+// provenByStart returns the parameters whose bad values a reload accepts. They fail the next start, or every login.
+func provenByStart(settings v1alpha1.PostgreSQL) map[string]string {
+	parameters := map[string]string{}
+	for name, value := range settings.Parameters {
+		if name = strings.ToLower(name); strings.HasPrefix(name, "ssl_") || strings.HasSuffix(name, "_preload_libraries") {
+			parameters[name] = value
+		}
+	}
+	return parameters
 }
 
 var complaint = regexp.MustCompile(`(?m)(?:LOG|DETAIL|HINT|FATAL):  (.*)$`)
@@ -95,12 +119,12 @@ func (s *server) try(ctx context.Context, settings v1alpha1.PostgreSQL) (needsRe
 		for _, match := range complaint.FindAllStringSubmatch(string(output), -1) {
 			complaints = append(complaints, match[1])
 		}
-		return false, fmt.Errorf("%s (%w)", strings.Join(complaints, "; "), err)
+		return false, refusal(fmt.Errorf("%s (%w)", strings.Join(complaints, "; "), err))
 	}
 	// The user's lines start on the file's second.
 	faults, err := s.query(ctx, "SELECT format('pg_hba[%s]: %s', line_number - 2, error) FROM pg_hba_file_rules WHERE error IS NOT NULL")
 	if err != nil || len(faults) > 0 {
-		return false, cmp.Or(err, errors.New(strings.Join(faults, "; ")))
+		return false, cmp.Or(err, refusal(errors.New(strings.Join(faults, "; "))))
 	}
 	// The values are valid, so one that cannot be applied is one that needs a restart.
 	pending, err := s.query(ctx, "SELECT name FROM pg_file_settings WHERE error IS NOT NULL")
