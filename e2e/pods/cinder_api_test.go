@@ -19,6 +19,7 @@ type cinderAPI struct{ *kube.Client }
 type cinderVolume struct{ ID, Status string }
 
 func (a cinderAPI) call(t *testing.T, method, path, body string) (string, error) {
+	t.Helper()
 	const project = "abcdef12"
 	answer, err := a.Try(t.Context(), "", "exec", "client", "--", "curl", "-sS", "--fail-with-body", "--max-time", "60",
 		"-X", method, "-H", "X-Auth-Token: admin:"+project, "-H", "Content-Type: application/json", "--data", body,

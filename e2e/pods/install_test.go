@@ -137,8 +137,8 @@ func returnToHelm(t *testing.T, c *kube.Client) {
 	t.Helper()
 	ctx := context.WithoutCancel(t.Context())
 	_, err := c.Try(ctx, "", "delete", "compositecontrollers,deployments,services,clusterrolebindings,clusterroles", "-l", "app.kubernetes.io/name=statehook")
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	_, err = c.Try(ctx, "", "delete", "secret", "statehook-credentials", "--ignore-not-found")
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	runProgram(t, kube.RepositoryPath("e2e", "install"))
 }

@@ -26,17 +26,17 @@ var defaultParameters = map[string]string{"wal_level": "logical", "wal_log_hints
 
 func (s *server) writeConfig(settings v1alpha1.PostgreSQL) error {
 	// initdb's own file holds what it found out about the machine, such as the time zone.
-	config := fmt.Sprintf("include %s\n", pgtext.ConfValue(s.dataDir+"/postgresql.conf"))
+	config := fmt.Appendf(nil, "include %s\n", pgtext.ConfValue(s.dataDir+"/postgresql.conf"))
 	for _, parameters := range []map[string]string{defaultParameters, settings.Parameters} {
 		for _, name := range slices.Sorted(maps.Keys(parameters)) {
-			config += strings.ToLower(name) + " = " + pgtext.ConfValue(parameters[name]) + "\n"
+			config = fmt.Appendf(config, "%s = %s\n", strings.ToLower(name), pgtext.ConfValue(parameters[name]))
 		}
 	}
 	// Only this container reaches the socket. The superuser has no password, so it cannot log in otherwise.
 	rules := slices.Concat([]string{"local all " + superuser + " trust"}, settings.PgHBA, []string{"host all all all scram-sha-256", ""})
 	return errors.Join(
 		os.MkdirAll(s.path(pgpod.SocketDir), 0o700),
-		os.WriteFile(s.configFile(), []byte(config), 0o600),
+		os.WriteFile(s.configFile(), config, 0o600),
 		os.WriteFile(s.hbaFile(), []byte(strings.Join(rules, "\n")), 0o600))
 }
 

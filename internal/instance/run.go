@@ -68,7 +68,7 @@ type manager struct {
 	applied input
 	// unconfigured is why the applied input's settings are not in use.
 	unconfigured error
-	retryAt time.Time
+	retryAt      time.Time
 }
 
 func (m *manager) run(ctx context.Context, signals <-chan os.Signal) error {
