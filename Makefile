@@ -7,7 +7,7 @@ export METACONTROLLER_HOME ?= $(STATEHOOK_CACHE)/metacontroller
 TOOLS := $(STATEHOOK_CACHE)/tools
 GENERATED := charts/statehook/Chart.yaml charts/statehook/generated metacontroller/manifests examples/requests
 
-.PHONY: help build demo test lint generate check-generated e2e e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
+.PHONY: help build demo test bench lint generate check-generated e2e e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -19,9 +19,15 @@ demo: build ## Call the hooks with curl, and create and drop a real database
 	@hack/install postgres curl jq
 	@hack/demo
 
-test: ## Run the tests, with real PostgreSQL and MariaDB
+test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 	@hack/install postgres mariadb
+	@if command -v micromamba >/dev/null; then hack/install postgres-13 postgres-18 mysql; \
+	else echo "WARNING: without micromamba, the tests on MySQL and on PostgreSQL 13 and 18 are SKIPPED." >&2; fi
 	go test ./...
+
+bench: ## Measure the figures of docs/performance.md that need no node
+	@hack/install postgres
+	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/databases
 
 lint: check-generated ## Run go vet, golangci-lint and helm lint, and check the generated files
 	@hack/install golangci-lint helm

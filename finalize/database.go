@@ -19,7 +19,7 @@ const (
 
 // Database returns the hook that drops a database and its login under the policy Delete. It needs
 // neither the status nor the Database's Secret, which may both be gone: the mark on the server decides.
-func Database(serverNamespace string, admin sqladmin.Admin) metacontroller.HookFunc[*v1alpha1.Database] {
+func Database(syncer database.Syncer) metacontroller.HookFunc[*v1alpha1.Database] {
 	return func(ctx context.Context, req *database.Request, res *metacontroller.Response) {
 		finish := func(reason, format string, args ...any) {
 			res.Note(metacontroller.ConditionFinalized, true, reason, format, args...)
@@ -35,7 +35,7 @@ func Database(serverNamespace string, admin sqladmin.Admin) metacontroller.HookF
 			})
 			return
 		}
-		tenant, trouble := database.Locate(req, serverNamespace)
+		tenant, trouble := syncer.Locate(req)
 		if trouble != nil {
 			retryDrop(req, res, trouble)
 			return
@@ -44,7 +44,7 @@ func Database(serverNamespace string, admin sqladmin.Admin) metacontroller.HookF
 			finish("NothingDropped", "No database was made, because spec.name %v.", err)
 			return
 		}
-		switch err := admin.Drop(ctx, tenant); {
+		switch err := syncer.Admin.Drop(ctx, tenant); {
 		case err == nil:
 			finish("Dropped", "No database or login %q is left on the server.", tenant.Name)
 		case sqladmin.ReasonOf(err) == sqladmin.Conflict:

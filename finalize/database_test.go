@@ -37,7 +37,7 @@ func (d *deletedDatabase) Drop(context.Context, sqladmin.Tenant) error {
 func settledDatabase(t *testing.T) *deletedDatabase {
 	t.Helper()
 	d := &deletedDatabase{}
-	d.Harness = hooktest.New(t, hooks.Database("statehook", d))
+	d.Harness = hooktest.New(t, hooks.Database(database.Syncer{Namespace: "statehook", Admin: d}))
 	d.key = d.ApplyFile("../examples/database.yaml")[1]
 	d.MustSettle()
 	return d

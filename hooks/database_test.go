@@ -19,6 +19,7 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/hooktest"
 	"github.com/statehook/statehook/metacontroller/simulator"
+	"github.com/statehook/statehook/sync/database"
 )
 
 const (
@@ -31,7 +32,7 @@ func TestDatabaseOnRealServers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			server := start(t)
-			h := hooktest.New(t, hooks.Database("statehook", sqladmin.NewLive(time.Hour)))
+			h := hooktest.New(t, hooks.Database(database.Syncer{Namespace: "statehook", Admin: sqladmin.NewLive(time.Hour)}))
 			h.ApplyYAML(fmt.Sprintf(serverManifest, server.AdminURL))
 			secret := simulator.KeyFor(mc.Secrets.Resource, "demo", "orders-"+server.Scheme)
 			uri := func() string { return string(hooktest.Get(h, mc.Secrets, "demo", secret.Name).Data["uri"]) }

@@ -11,6 +11,7 @@ import (
 	"github.com/statehook/statehook/internal/version"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster"
+	"github.com/statehook/statehook/sync/database"
 )
 
 // Options are the settings of the service that the hooks depend on.
@@ -21,6 +22,8 @@ type Options struct {
 	OperatorImage string
 	// CreateAnyService adds each Cluster's <name>-any Service.
 	CreateAnyService bool
+	// FaultNamespacePrefix starts the namespaces in which Databases may inject faults. Empty means none.
+	FaultNamespacePrefix string
 	// Admin runs the SQL of Databases.
 	Admin sqladmin.Admin
 }
@@ -46,7 +49,7 @@ func (o Options) Validate() error {
 func All(options Options) []mc.Kind {
 	return []mc.Kind{
 		Cluster(cluster.Settings{OperatorImage: options.OperatorImage, OperatorVersion: version.Version, CreateAnyService: options.CreateAnyService}),
-		Database(options.Namespace, options.Admin),
+		Database(database.Syncer{Namespace: options.Namespace, Admin: options.Admin, FaultNamespacePrefix: options.FaultNamespacePrefix}),
 		Cinder(),
 		CinderBackend(),
 	}

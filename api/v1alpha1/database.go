@@ -2,6 +2,8 @@ package v1alpha1
 
 import (
 	"cmp"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -64,6 +66,34 @@ type DatabaseSpec struct {
 	// +kubebuilder:default={name:"default"}
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.serverRef cannot be changed"
 	ServerRef ServerRef `json:"serverRef,omitzero"`
+	// Encoding is the encoding of a PostgreSQL database, such as UTF8. The default is the server's.
+	// PostgreSQL cannot change it once the database exists.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_.@-]{1,63}$`
+	Encoding string `json:"encoding,omitempty"`
+	// Locale is the collation and character class of a PostgreSQL database, such as C or en_US.UTF-8.
+	// The default is the server's. PostgreSQL cannot change it once the database exists.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_.@-]{1,63}$`
+	Locale string `json:"locale,omitempty"`
+	// Extensions are created in a PostgreSQL database, in this order. The server Secret must allow
+	// them. One that is taken off the list stays installed.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9_.@-]{1,63}$`
+	Extensions []string `json:"extensions,omitempty"`
+	// CharacterSet is the default for new tables on MariaDB and MySQL, such as utf8mb4.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_.@-]{1,63}$`
+	CharacterSet string `json:"characterSet,omitempty"`
+	// Collation is the default for new tables on MariaDB and MySQL, such as utf8mb4_bin.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_.@-]{1,63}$`
+	Collation string `json:"collation,omitempty"`
+	// ConnectionLimit is the most sessions that the login may have at once. The default is no limit.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	ConnectionLimit *int32 `json:"connectionLimit,omitempty"`
 }
 
 // ServerRef names a SQL server.
@@ -109,5 +139,27 @@ func (d *Database) Validate() field.ErrorList {
 	if len(validation.IsDNS1123Subdomain(d.Spec.ServerRef.Name)) > 0 {
 		errs = append(errs, field.Invalid(spec.Child("serverRef", "name"), d.Spec.ServerRef.Name, "must be the name of a Secret"))
 	}
-	return append(errs, d.Spec.DeletionPolicy.Validate(spec.Child("deletionPolicy"))...)
+	return slices.Concat(errs, d.Spec.DeletionPolicy.Validate(spec.Child("deletionPolicy")), d.Spec.validateOptions(spec))
+}
+
+var optionValue = regexp.MustCompile(`^[A-Za-z0-9_.@-]{1,63}$`)
+
+func (s *DatabaseSpec) validateOptions(path *field.Path) field.ErrorList {
+	var errs field.ErrorList
+	check := func(path *field.Path, value string, required bool) {
+		if (required || value != "") && !optionValue.MatchString(value) {
+			errs = append(errs, field.Invalid(path, value, "must be 1 to 63 letters, digits and the characters _.@-"))
+		}
+	}
+	check(path.Child("encoding"), s.Encoding, false)
+	check(path.Child("locale"), s.Locale, false)
+	check(path.Child("characterSet"), s.CharacterSet, false)
+	check(path.Child("collation"), s.Collation, false)
+	for i, name := range s.Extensions {
+		check(path.Child("extensions").Index(i), name, true)
+	}
+	if s.ConnectionLimit != nil && *s.ConnectionLimit < 1 {
+		errs = append(errs, field.Invalid(path.Child("connectionLimit"), *s.ConnectionLimit, "must be at least 1; leave it out for no limit"))
+	}
+	return errs
 }

@@ -21,6 +21,9 @@ resources:
 # Add each Cluster's <name>-any Service, and make it the subdomain of its Pods.
 createAnyService: false
 
+# Obey the annotation statehook.dev/failure-scenario in the namespaces that start with this. Empty means nowhere.
+faultNamespacePrefix: ""
+
 # debug, info, warn or error.
 logLevel: info
 

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/internal/fault"
 	"github.com/statehook/statehook/internal/server"
 	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/internal/version"
@@ -49,6 +50,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&config.KeyFile, "tls-key", "", "file with the TLS key, in PEM")
 	flags.StringVar(&config.TokenFile, "token-file", "", "file with the bearer token that hook calls must carry")
 	flags.BoolVar(&config.Insecure, "insecure", false, "listen beyond loopback without TLS and a token")
+	flags.StringVar(&options.FaultNamespacePrefix, "fault-namespace-prefix", "", "obey the annotation "+fault.Annotation+" in namespaces that start with this")
 	flags.StringVar(&logLevel, "log-level", "info", "debug, info, warn or error")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	addHookFlags(cmd, &options)

@@ -4,7 +4,11 @@
 // under a lock there, so that any number of replicas can work on the same database.
 package sqladmin
 
-import "context"
+import (
+	"context"
+
+	"github.com/statehook/statehook/internal/fault"
+)
 
 // Admin administers SQL servers. Both methods are idempotent. Each error is an [*Error].
 type Admin interface {
@@ -25,6 +29,21 @@ type Tenant struct {
 	// Provisioned says that the database is known to have existed. The mark says so too, but is
 	// lost when a whole server is wiped.
 	Provisioned bool
+	// Adopt lets Ensure take over an existing database that is not the owner's.
+	Adopt   bool
+	Options Options
+	// Faults has points from [FaultPoints].
+	Faults fault.Scenario
+}
+
+// Options are what a tenant may choose. A zero value leaves the choice to the server.
+type Options struct {
+	// Encoding, Locale and Extensions are PostgreSQL's.
+	Encoding, Locale string
+	Extensions       []string
+	// CharacterSet and Collation are MySQL's.
+	CharacterSet, Collation string
+	ConnectionLimit         int32
 }
 
 // Pretend is an [Admin] that opens no connection, and always succeeds.

@@ -1,18 +1,26 @@
 package sqladmin
 
 import (
+	"crypto/rand"
 	"os"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/statehook/statehook/internal/pki"
 	"github.com/statehook/statehook/internal/sqltest"
 )
 
 func TestPostgres(t *testing.T) {
 	t.Parallel()
-	running := sqltest.StartPostgres(t)
+	sqltest.Each(t, sqltest.PostgresEngines, testPostgres)
+}
+
+func testPostgres(t *testing.T, running *sqltest.Server) {
+	t.Helper()
 	f := newFixture(t, running, running.AdminURL)
 	testLifecycle(t, f)
 
@@ -64,17 +72,28 @@ func TestPostgres(t *testing.T) {
 		aloof := newFixture(t, running, "postgres://aloof:aloof@"+f.server.Address())
 		assert.ErrorContains(t, aloof.admin.Ensure(t.Context(), aloof.tenant("unmade")), "INHERIT")
 	})
+	t.Run("a superuser's session is named as the blocker", func(t *testing.T) {
+		tenant := f.provision(t, "visited")
+		sqltest.Session(t, strings.TrimSuffix(f.SuperuserURL, "postgres")+"visited")
+		require.ErrorContains(t, f.admin.Drop(t.Context(), tenant), "a superuser")
+		assert.True(t, f.HasDatabase(t, "visited"))
+	})
+	t.Run("encoding, locale and extensions", f.testPostgresOptions)
 	t.Run("no password reaches the server's log", func(t *testing.T) {
 		f.provision(t, "logged")
 		assert.Contains(t, f.Log(t), `ALTER ROLE "logged" PASSWORD`)
 		assert.NotContains(t, f.Log(t), "first-password")
 	})
-	t.Run("required TLS is not given up", f.testRequiredTLS)
+	t.Run("TLS", f.testTLS)
 }
 
-func TestMariaDB(t *testing.T) {
+func TestMySQL(t *testing.T) {
 	t.Parallel()
-	running := sqltest.StartMariaDB(t)
+	sqltest.Each(t, sqltest.MySQLEngines, testMySQL)
+}
+
+func testMySQL(t *testing.T, running *sqltest.Server) {
+	t.Helper()
 	f := newFixture(t, running, running.AdminURL)
 	testLifecycle(t, f)
 
@@ -96,12 +115,46 @@ func TestMariaDB(t *testing.T) {
 		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
 		assert.NoError(t, sqltest.Login(tenant.uri()))
 	})
-	t.Run("required TLS is not given up", f.testRequiredTLS)
+	t.Run("a database that someone made after the claim stays", func(t *testing.T) {
+		require.NoError(t, perform(t.Context(), f.tenant("overtaken"), claimOnly))
+		f.Exec(t, "CREATE DATABASE overtaken", "CREATE TABLE overtaken.theirs (id int)")
+		assert.Equal(t, Conflict, ReasonOf(f.admin.Ensure(t.Context(), f.tenant("overtaken"))))
+		assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), f.tenant("overtaken"))))
+	})
+	t.Run("character set and collation", f.testMySQLOptions)
+	if !strings.Contains(sqltest.Value(t, f.AdminURL, "SELECT VERSION()"), "MariaDB") {
+		t.Run("grants are exact with partial_revokes too", func(t *testing.T) {
+			f.Exec(t, "SET GLOBAL partial_revokes = ON")
+			wild := f.provision(t, "c_d")
+			f.provision(t, "cxd")
+			require.NoError(t, sqltest.Login(wild.uri(), "CREATE TABLE items (id int)"))
+			assert.ErrorContains(t, sqltest.Login(wild.uri(), "USE cxd"), "denied")
+		})
+	}
+	t.Run("TLS", f.testTLS)
 }
 
-func (f fixture) testRequiredTLS(t *testing.T) {
-	f = newFixture(t, f.Server, f.AdminURL+"?sslmode=require")
-	assert.ErrorContains(t, f.admin.Ensure(t.Context(), f.tenant("encrypted")), "TLS")
+// testTLS restarts the server, so it comes last.
+func (f fixture) testTLS(t *testing.T) {
+	ensure := func(url string, ca []byte) error {
+		f := newFixture(t, f.Server, url)
+		if ca != nil {
+			var err error
+			f.server, err = f.server.Trusting(ca)
+			require.NoError(t, err)
+		}
+		return f.admin.Ensure(t.Context(), f.tenant("encrypted"))
+	}
+	require.ErrorContains(t, ensure(f.AdminURL+"?sslmode=require", nil), "TLS", "it is not given up")
+
+	ca, byName := f.EnableTLS(t), strings.Replace(f.AdminURL, "127.0.0.1", "localhost", 1)
+	stranger, err := pki.Issuer{Now: time.Now(), Rand: rand.Reader}.NewAuthority("stranger")
+	require.NoError(t, err)
+	require.NoError(t, ensure(byName, ca))
+	require.NoError(t, ensure(f.AdminURL+"?sslmode=verify-ca", ca))
+	require.ErrorContains(t, ensure(f.AdminURL, ca), "not trusted", "the certificate is for another name")
+	require.ErrorContains(t, ensure(byName, stranger.Cert), "not trusted")
+	require.ErrorContains(t, ensure(byName+"?sslmode=verify-ca", stranger.Cert), "not trusted")
 }
 
 func TestPostgresIgnoresTheEnvironment(t *testing.T) {

@@ -36,6 +36,12 @@ const (
 	UnknownMark Reason = "UnknownMark"
 	// Vanished means that a database that was provisioned is gone.
 	Vanished Reason = "DatabaseVanished"
+	// NotAdoptable means that what the server's admin handed over is absent, or must not be taken.
+	NotAdoptable Reason = "NotAdoptable"
+	// OptionsNotApplied means that the login works, but the database is not as [Options] ask.
+	OptionsNotApplied Reason = "OptionsNotApplied"
+	// Injected means that a [fault.Scenario] failed a step.
+	Injected Reason = "FaultInjected"
 )
 
 // Error is a failure that can be shown to users. Its message holds no password, and stays the same

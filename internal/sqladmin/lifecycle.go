@@ -13,15 +13,21 @@ type session interface {
 	inspect(ctx context.Context) (state, error)
 	// claim marks a name that is free.
 	claim(ctx context.Context) error
+	// adopt marks an existing database, whoever it belongs to.
+	adopt(ctx context.Context, found state) error
 	// setUp makes whatever is missing, and opens the database to its tenant alone.
 	setUp(ctx context.Context, found state) error
 	writeMark(ctx context.Context, provisioned bool) error
-	// login connects as the tenant.
+	limitConnections(ctx context.Context) error
+	// applyOptions fails only with [OptionsNotApplied].
+	applyOptions(ctx context.Context, found state) error
+	// login connects as the tenant. To be at its connection limit is no failure: the password is checked first.
 	login(ctx context.Context) (wrongPassword bool, err error)
 	setPassword(ctx context.Context) error
 	endSessions(ctx context.Context) error
 	// remove takes the mark off last, so that it can be repeated after any failure.
 	remove(ctx context.Context, found state) error
+	// close also works on a session that failed to connect.
 	close(ctx context.Context)
 }
 
@@ -29,12 +35,17 @@ type session interface {
 type state struct {
 	mark           *mark
 	role, database bool
-	// foreign is set for a database that the role of its name does not own.
+	// foreign is set for a database that the mark on its name does not cover.
 	foreign bool
 	// halfDropped is set for a database that can only be dropped.
 	halfDropped bool
 	// needsSetUp is set when something that was set up has been undone, as by a restore from a dump.
 	needsSetUp bool
+	// privileged is set for a role with rights beyond a tenant's.
+	privileged      bool
+	connectionLimit int32
+	// mismatch names what the database has in place of an option, such as "the encoding LATIN1".
+	mismatch string
 }
 
 // lockKey is the same in every release, so that old and new replicas exclude each other. It ignores
@@ -53,10 +64,10 @@ func perform(ctx context.Context, t Tenant, act operation) error {
 		open = openMySQL
 	}
 	s, err := open(ctx, t)
+	defer s.close(ctx)
 	if err != nil {
 		return err
 	}
-	defer s.close(ctx)
 	if err := s.lock(ctx); err != nil {
 		return err
 	}
@@ -67,10 +78,44 @@ func perform(ctx context.Context, t Tenant, act operation) error {
 	return act(ctx, t, s, found)
 }
 
-func ensure(ctx context.Context, t Tenant, s session, found state) error {
-	if err := checkOwner(t, found, t.Owner.succeeds); err != nil {
+func ensure(ctx context.Context, t Tenant, s session, found state) (err error) {
+	conflict := checkOwner(t, found, t.Owner.succeeds)
+	if t.Adopt && (conflict != nil || found.mark == nil) {
+		found, err = adopt(ctx, t, s, found)
+	} else {
+		err = conflict
+	}
+	if err == nil {
+		err = provision(ctx, t, s, found)
+	}
+	if err == nil && found.connectionLimit != t.Options.ConnectionLimit {
+		err = s.limitConnections(ctx)
+	}
+	if err == nil {
+		err = ensurePassword(ctx, s)
+	}
+	if err != nil {
 		return err
 	}
+	return s.applyOptions(ctx, found)
+}
+
+// adopt leaves a mark that is not yet provisioned, so that the set-up follows even after a crash.
+func adopt(ctx context.Context, t Tenant, s session, found state) (state, error) {
+	switch {
+	case !found.database || found.halfDropped:
+		return found, fail(NotAdoptable, "The server has no database %q to adopt.", t.Name)
+	case found.privileged:
+		return found, fail(NotAdoptable, "The login %q has rights beyond its database, which the Secret would hand to a tenant.", t.Name)
+	}
+	if err := s.adopt(ctx, found); err != nil {
+		return found, err
+	}
+	found.mark = &mark{Owner: t.Owner}
+	return found, nil
+}
+
+func provision(ctx context.Context, t Tenant, s session, found state) error {
 	provisioned := found.mark != nil && found.mark.Provisioned
 	inherited := found.mark != nil && found.mark.UID != t.Owner.UID
 	if found.halfDropped || !found.database && (provisioned || t.Provisioned) {
@@ -87,15 +132,13 @@ func ensure(ctx context.Context, t Tenant, s session, found state) error {
 			return err
 		}
 	}
-	if !provisioned || inherited || found.needsSetUp {
-		if err := s.setUp(ctx, found); err != nil {
-			return err
-		}
-		if err := s.writeMark(ctx, true); err != nil {
-			return err
-		}
+	if provisioned && !inherited && !found.needsSetUp {
+		return nil
 	}
-	return ensurePassword(ctx, s)
+	if err := s.setUp(ctx, found); err != nil {
+		return err
+	}
+	return s.writeMark(ctx, true)
 }
 
 // ensurePassword tries the password, since an admin cannot read it and a tenant can change it.
@@ -104,7 +147,9 @@ func ensurePassword(ctx context.Context, s session) error {
 	if !wrongPassword {
 		return err
 	}
-	if err := inOrder(ctx, s.setPassword, s.endSessions); err != nil {
+	// Once the password is set, no later call could tell that sessions of the old one are left.
+	// The second round catches those that began in between.
+	if err := inOrder(ctx, s.endSessions, s.setPassword, s.endSessions); err != nil {
 		return err
 	}
 	_, err = s.login(ctx)
@@ -127,7 +172,7 @@ func checkOwner(t Tenant, found state, accept func(Owner) bool) error {
 	case found.mark != nil && !accept(found.mark.Owner):
 		return fail(Conflict, "The name %q belongs to %s.", t.Name, found.mark.describeTo(t.Owner))
 	case found.foreign:
-		return fail(Conflict, "The database %q is not owned by the role of that name.", t.Name)
+		return fail(Conflict, "The database %q is someone else's, although its name carries this Database's mark.", t.Name)
 	}
 	return nil
 }

@@ -59,6 +59,8 @@ func testLifecycle(t *testing.T, f fixture) {
 	t.Run("a successor takes its database back", f.testSuccessor)
 	t.Run("a vanished database is reported", f.testVanished)
 	t.Run("a bare claim is completed or dropped", f.testBareClaim)
+	t.Run("a database is adopted on request", f.testAdoption)
+	t.Run("the connection limit holds", f.testConnectionLimit)
 	t.Run("replicas race", f.testRace)
 	t.Run("a wrong admin password is reported", f.testWrongAdminPassword)
 }
@@ -153,8 +155,9 @@ func (f fixture) testVanished(t *testing.T) {
 	f.provision(t, "lost")
 }
 
+func claimOnly(ctx context.Context, _ Tenant, s session, _ state) error { return s.claim(ctx) }
+
 func (f fixture) testBareClaim(t *testing.T) {
-	claimOnly := func(ctx context.Context, _ Tenant, s session, _ state) error { return s.claim(ctx) }
 	for _, name := range []string{"resumed", "abandoned"} {
 		require.NoError(t, perform(t.Context(), f.tenant(name), claimOnly))
 	}

@@ -15,6 +15,9 @@ const (
 	DefaultPatience = time.Second
 	// slotsPerServer operations run at once. Each holds one connection, and briefly a second as the tenant.
 	slotsPerServer = 4
+	// Work that has waited for a slot begins only if a hook has asked for it this recently. Otherwise its
+	// Database may be gone, or its policy may have changed to Retain.
+	freshness = 5 * time.Second
 	// An outcome is remembered for longer than any delay between two calls for one Database.
 	outcomeLifetime = 15 * time.Minute
 )
@@ -38,6 +41,9 @@ type Live struct {
 // job is the work for one Database.
 type job struct {
 	inFlight bool
+	// asked is the digest of the latest request, and askedAt its time.
+	asked   [sha256.Size]byte
+	askedAt time.Time
 	// request is a digest of the last request that finished. The request itself holds passwords.
 	request [sha256.Size]byte
 	outcome error
@@ -90,7 +96,7 @@ func (l *Live) isClosing() bool {
 
 func (l *Live) call(ctx context.Context, verb string, tenant Tenant, work func(context.Context) error) error {
 	key := tenant.Owner.Namespace + "/" + tenant.Owner.Name
-	request := sha256.Sum256(fmt.Appendf(nil, "%q", []any{verb, tenant.Server, tenant.Name, tenant.Owner, tenant.Password}))
+	request := sha256.Sum256(fmt.Appendf(nil, "%s %#v", verb, tenant.request()))
 	// Only the call that starts the work waits for it, or a stalled server would tie up all of Metacontroller's workers.
 	if done := l.start(context.WithoutCancel(ctx), key, request, tenant.Server.Address(), work); done != nil {
 		select {
@@ -108,6 +114,12 @@ func (l *Live) call(ctx context.Context, verb string, tenant Tenant, work func(c
 	return errPending
 }
 
+// request leaves out what changes with success, so that the next call still gets the outcome.
+func (t Tenant) request() Tenant {
+	t.Provisioned = false
+	return t
+}
+
 // start returns nil if the Database already has work in flight.
 func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte, address string, work func(context.Context) error) <-chan error {
 	l.mutex.Lock()
@@ -120,6 +132,7 @@ func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte,
 		current = &job{expiry: time.AfterFunc(outcomeLifetime, func() { l.forget(key) })}
 		l.jobs[key] = current
 	}
+	current.asked, current.askedAt = request, time.Now()
 	if current.inFlight {
 		return nil
 	}
@@ -129,14 +142,27 @@ func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte,
 	}
 	slots, done := l.slots[address], make(chan error, 1)
 	l.running.Go(func() {
-		err := l.inSlot(ctx, slots, work)
+		err := l.inSlot(ctx, slots, func(ctx context.Context) error {
+			if !l.stillWanted(current, request) {
+				return errPending
+			}
+			return work(ctx)
+		})
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
-		current.inFlight, current.request, current.outcome = false, request, err
+		if current.inFlight = false; ReasonOf(err) != Pending {
+			current.request, current.outcome = request, err
+		}
 		current.expiry.Reset(outcomeLifetime)
 		done <- err
 	})
 	return done
+}
+
+func (l *Live) stillWanted(queued *job, request [sha256.Size]byte) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return queued.asked == request && time.Since(queued.askedAt) < freshness
 }
 
 func (l *Live) inSlot(ctx context.Context, slots chan struct{}, work func(context.Context) error) (err error) {

@@ -79,3 +79,24 @@ func TestAStalledServerIsBoundedAndAwaitedAtShutdown(t *testing.T) {
 		assert.EqualValues(t, slotsPerServer, slow.started.Load())
 	})
 }
+
+func TestQueuedWorkThatNobodyAsksForAnyMoreIsNotDone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		live, slow, queued := NewLive(DefaultPatience), &stalled{results: make(chan error)}, map[string]*stalled{}
+		for i := range slotsPerServer {
+			_ = live.call(t.Context(), "ensure", onHost("a", fmt.Sprint(i)), slow.work)
+		}
+		for _, name := range []string{"forgotten", "superseded", "repeated"} {
+			queued[name] = &stalled{results: slow.results}
+			_ = live.call(t.Context(), "drop", onHost("a", name), queued[name].work)
+		}
+		<-time.After(freshness)
+		_ = live.call(t.Context(), "ensure", onHost("a", "superseded"), slow.work)
+		_ = live.call(t.Context(), "drop", onHost("a", "repeated"), slow.work)
+		close(slow.results)
+		synctest.Wait()
+		for name, work := range queued {
+			assert.Equal(t, name == "repeated", work.started.Load() == 1, name)
+		}
+	})
+}

@@ -3,20 +3,21 @@ package sqladmin
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 )
 
 // Error numbers of MariaDB and MySQL.
 const (
-	myAccessDenied    = "1045"
-	myUnknownDatabase = "1049"
-	myServerShutdown  = "1053"
-	mySyntaxError     = "1064"
-	myUnknownThread   = "1094"
-	myKillDenied      = "1095"
-	myUnknownTable    = "1146"
+	myAccessDenied     = "1045"
+	myUnknownDatabase  = "1049"
+	myServerShutdown   = "1053"
+	mySyntaxError      = "1064"
+	myUnknownThread    = "1094"
+	myKillDenied       = "1095"
+	myLockWaitTimeout  = "1205"
+	myUserLimitReached = "1226"
+	myUnknownTable     = "1146"
 )
 
 // The marks are in a table of their own, as neither server has a comment that is closed to the tenant.
@@ -39,9 +40,7 @@ func openMySQL(ctx context.Context, t Tenant) (session, error) {
 		if m.conn, err = connectMySQL(ctx, t.Server, t.Server.user, t.Server.password, ""); err != nil {
 			return err
 		}
-		if m.mariaDB, err = m.conn.configure(ctx); err != nil {
-			m.conn.close()
-		}
+		m.mariaDB, err = m.conn.configure(ctx)
 		return err
 	})
 }
@@ -81,34 +80,17 @@ func (m *mysqlSession) lock(ctx context.Context) error {
 	})
 }
 
-func (m *mysqlSession) inspect(ctx context.Context) (found state, err error) {
-	err = m.run(ctx, stepInspect, func(ctx context.Context) error {
-		// A namesake at any host takes the name, but only the one at "%" can be ours.
-		users := "SELECT COUNT(*) > 0, COALESCE(SUM(Host = '%'), 0) = 0 FROM mysql.user WHERE User = " + myLiteral(m.Name)
-		if err := m.conn.QueryRowContext(ctx, users).Scan(&found.role, &found.needsSetUp); err != nil {
-			return err
-		}
-		// Unlike a search of the catalog, this follows the server's own rule for upper and lower case.
-		_, err := m.conn.ExecContext(ctx, "SHOW CREATE DATABASE "+myIdent(m.Name))
-		if found.database = err == nil; unless(err, myUnknownDatabase) != nil {
-			return err
-		}
-		var text string
-		err = m.conn.QueryRowContext(ctx, "SELECT mark FROM "+claimsTable+" WHERE name = "+myLiteral(m.Name)).Scan(&text)
-		if !errors.Is(err, sql.ErrNoRows) && unless(err, myUnknownDatabase, myUnknownTable) != nil {
-			return err
-		}
-		found.mark, err = decodeMark(text)
-		return err
-	})
-	return found, err
+func (m *mysqlSession) claim(ctx context.Context) error { return m.putClaim(ctx, stepClaim, "INSERT") }
+
+func (m *mysqlSession) adopt(ctx context.Context, _ state) error {
+	return m.putClaim(ctx, stepAdopt, "REPLACE")
 }
 
-func (m *mysqlSession) claim(ctx context.Context) error {
-	return m.statements(stepClaim,
+func (m *mysqlSession) putClaim(ctx context.Context, name step, verb string) error {
+	return m.statements(name,
 		"CREATE DATABASE IF NOT EXISTS "+claimsSchema,
 		"CREATE TABLE IF NOT EXISTS "+claimsTable+" (name VARBINARY(255) PRIMARY KEY, mark TEXT CHARACTER SET utf8mb4 NOT NULL) ENGINE = InnoDB",
-		"INSERT INTO "+claimsTable+" (name, mark) VALUES ("+myLiteral(m.Name)+", "+myLiteral(encodeMark(m.Owner, false))+")")(ctx)
+		verb+" INTO "+claimsTable+" (name, mark) VALUES ("+myLiteral(m.Name)+", "+myLiteral(encodeMark(m.Owner, false))+")")(ctx)
 }
 
 func (m *mysqlSession) writeMark(ctx context.Context, provisioned bool) error {

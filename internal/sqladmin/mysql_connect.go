@@ -35,8 +35,10 @@ func connectMySQL(ctx context.Context, server Server, user, password, database s
 }
 
 func (c mysqlConn) close() {
-	_ = c.Close()
-	_ = c.pool.Close()
+	if c.Conn != nil {
+		_ = c.Close()
+		_ = c.pool.Close()
+	}
 }
 
 // configure fixes the settings that statements rely on, and tells MariaDB from MySQL.

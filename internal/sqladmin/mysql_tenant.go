@@ -10,10 +10,10 @@ const tenantPrivileges = "SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, REFERENC
 	"LOCK TABLES, EXECUTE, CREATE VIEW, SHOW VIEW, CREATE ROUTINE, ALTER ROUTINE, EVENT, TRIGGER"
 
 func (m *mysqlSession) setUp(ctx context.Context, _ state) error {
-	create := "CREATE USER IF NOT EXISTS " + m.account + " " + myIdentifiedBy(m.Password, m.mariaDB)
+	create, createUser := "CREATE DATABASE IF NOT EXISTS "+myIdent(m.Name), "CREATE USER IF NOT EXISTS "+m.account+" "+myIdentifiedBy(m.Password, m.mariaDB)
 	return inOrder(ctx,
-		m.statements(stepCreateDatabase, "CREATE DATABASE IF NOT EXISTS "+myIdent(m.Name)),
-		m.statements(stepEnableLogin, create, "ALTER USER "+m.account+" ACCOUNT UNLOCK"),
+		m.statements(stepCreateDatabase, create+m.characterOptions()),
+		m.statements(stepEnableLogin, createUser, "ALTER USER "+m.account+" ACCOUNT UNLOCK"),
 		m.grant)
 }
 
@@ -40,7 +40,7 @@ func (m *mysqlSession) login(ctx context.Context) (bool, error) {
 		if err == nil {
 			conn.close()
 		}
-		return err
+		return unless(err, myUserLimitReached)
 	})
 	return hasCode(err, myAccessDenied), err
 }

@@ -3,20 +3,25 @@ package sqladmin
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/statehook/statehook/internal/pgtext"
 )
 
 // SQLSTATE codes.
 const (
-	pgInvalidPassword  = "28P01"
-	pgDependentObjects = "2BP01"
-	pgObjectInUse      = "55006"
-	pgAdminShutdown    = "57P01"
-	pgCannotConnectNow = "57P03"
+	pgInvalidPassword       = "28P01"
+	pgDependentObjects      = "2BP01"
+	pgInsufficientPrivilege = "42501"
+	pgLockNotAvailable      = "55P03"
+	pgTooManyConnections    = "53300"
+	pgObjectInUse           = "55006"
+	pgAdminShutdown         = "57P01"
+	pgCannotConnectNow      = "57P03"
 )
 
 // postgresSession keeps the mark in the role's comment, which the tenant cannot change. The
@@ -36,7 +41,11 @@ func openPostgres(ctx context.Context, t Tenant) (session, error) {
 	})
 }
 
-func (p *postgresSession) close(ctx context.Context) { _ = p.conn.Close(ctx) }
+func (p *postgresSession) close(ctx context.Context) {
+	if p.conn != nil {
+		_ = p.conn.Close(ctx)
+	}
+}
 
 // statements returns a step that sends its statements as one message, and thus as one transaction.
 func (p *postgresSession) statements(name step, statements ...string) func(context.Context) error {
@@ -55,45 +64,24 @@ func (p *postgresSession) lock(ctx context.Context) error {
 	})
 }
 
-const pgInspect = `
-SELECT admin.rolsuper OR admin.rolinherit,
-       r.oid IS NOT NULL,
-       coalesce(shobj_description(r.oid, 'pg_authid'), ''),
-       d.oid IS NOT NULL,
-       d.oid IS NOT NULL AND d.datdba IS DISTINCT FROM r.oid,
-       coalesce(d.datconnlimit = -2, false),
-       d.datacl IS NULL
-FROM pg_roles admin
-LEFT JOIN pg_roles r ON r.rolname = $1
-LEFT JOIN pg_database d ON d.datname = $1
-WHERE admin.rolname = current_user`
-
-func (p *postgresSession) inspect(ctx context.Context) (found state, err error) {
-	err = p.run(ctx, stepInspect, func(ctx context.Context) error {
-		var inherits bool
-		var comment string
-		err := p.conn.QueryRow(ctx, pgInspect, p.Name).
-			Scan(&inherits, &found.role, &comment, &found.database, &found.foreign, &found.halfDropped, &found.needsSetUp)
-		if err != nil {
-			return err
-		}
-		// Without it, the admin could not drop, and its REVOKE would succeed and do nothing.
-		if !inherits {
-			return fail(AdminRefused, "The admin role lacks the attribute INHERIT.")
-		}
-		found.mark, err = decodeMark(comment)
-		return err
-	})
-	return found, err
-}
-
 func (p *postgresSession) comment(provisioned bool) string {
 	return "COMMENT ON ROLE " + p.ident + " IS " + pgtext.Literal(encodeMark(p.Owner, provisioned))
 }
 
 // claim makes the admin a member of the role, which it must be to make or drop the role's database.
 func (p *postgresSession) claim(ctx context.Context) error {
-	return p.statements(stepClaim, "CREATE ROLE "+p.ident, p.comment(false), "GRANT "+p.ident+" TO CURRENT_USER")(ctx)
+	return p.statements(stepClaim, "CREATE ROLE "+p.ident, p.comment(false), p.joinRole())(ctx)
+}
+
+func (p *postgresSession) joinRole() string { return "GRANT " + p.ident + " TO CURRENT_USER" }
+
+// adopt changes the owner of the database alone. REASSIGN OWNED would reach the old owner's other databases too.
+func (p *postgresSession) adopt(ctx context.Context, found state) error {
+	statements := []string{p.comment(false), p.joinRole(), "ALTER DATABASE " + p.ident + " OWNER TO " + p.ident}
+	if !found.role {
+		statements = append([]string{"CREATE ROLE " + p.ident}, statements...)
+	}
+	return p.statements(stepAdopt, statements...)(ctx)
 }
 
 func (p *postgresSession) writeMark(ctx context.Context, provisioned bool) error {
@@ -103,7 +91,7 @@ func (p *postgresSession) writeMark(ctx context.Context, provisioned bool) error
 func (p *postgresSession) setUp(ctx context.Context, found state) error {
 	if !found.database {
 		// It stays closed until PUBLIC has lost its rights. A session in template1 would block a copy of that.
-		create := "CREATE DATABASE " + p.ident + " OWNER " + p.ident + " TEMPLATE template0 ALLOW_CONNECTIONS false"
+		create := "CREATE DATABASE " + p.ident + " OWNER " + p.ident + " TEMPLATE template0 ALLOW_CONNECTIONS false" + p.creationOptions()
 		if err := p.statements(stepCreateDatabase, create)(ctx); err != nil {
 			return err
 		}
@@ -130,6 +118,9 @@ func (p *postgresSession) login(ctx context.Context) (bool, error) {
 		conn, err := connectPostgres(ctx, p.Server, p.Name, p.Password, p.Name)
 		if err == nil {
 			_ = conn.Close(ctx)
+		}
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgTooManyConnections && refusal.Routine == "InitializeSessionUserId" {
+			return nil
 		}
 		return err
 	})

@@ -2,8 +2,11 @@ package sqladmin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
+
+	"github.com/statehook/statehook/internal/fault"
 )
 
 // step names one exchange with a server. Its full name starts with the engine, as in "postgresql:drop".
@@ -26,7 +29,32 @@ const (
 	stepDropDatabase   step = "drop"
 	stepDropRole       step = "drop-role"
 	stepUnclaim        step = "unclaim"
+
+	stepAdopt            step = "adopt"
+	stepLimitConnections step = "limit-connections"
+	stepCreateExtensions step = "create-extensions"
+	stepSetCharacterSet  step = "set-character-set"
 )
+
+// FaultPoints returns the full name of each of the engine's steps.
+func FaultPoints(engine Engine) []string {
+	steps := []step{
+		stepConnect, stepLock, stepInspect, stepClaim, stepAdopt, stepCreateDatabase, stepGrant, stepEnableLogin, stepMark,
+		stepLimitConnections, stepLogin, stepSetPassword, stepEndSessions, stepDisableLogin, stepDropDatabase, stepDropRole,
+	}
+	if engine == PostgreSQL {
+		steps = append(steps, stepCreateExtensions, stepClearTemplate)
+	} else {
+		steps = append(steps, stepSetCharacterSet, stepUnclaim)
+	}
+	points := make([]string, len(steps))
+	for i, name := range steps {
+		points[i] = name.on(engine)
+	}
+	return points
+}
+
+func (s step) on(engine Engine) string { return string(engine) + ":" + string(s) }
 
 // lockWaitSeconds bounds every wait for a lock on the server's side: MySQL would go on with a
 // statement that the client has given up on.
@@ -54,11 +82,24 @@ func (s step) refusal() Reason {
 	return StatementFailed
 }
 
+// blockers name the cause of a failed drop, where the server's own message does not.
+var blockers = map[string]string{
+	myLockWaitTimeout:       "another user's open transaction, or a prepared XA transaction, holds a lock in the database",
+	pgLockNotAvailable:      "another role's open transaction holds a lock on the database",
+	pgInsufficientPrivilege: "a superuser, or a role whose sessions the admin may not end, may be connected to the database",
+}
+
 // run is the one way to a server. It bounds the step, and turns a driver's error into an [*Error].
 func (t Tenant) run(ctx context.Context, name step, do func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, name.timeout())
-	defer cancel()
-	err := do(ctx)
+	point := name.on(t.Server.Engine)
+	err := t.Faults.Run(ctx, point, func() error {
+		ctx, cancel := context.WithTimeout(ctx, name.timeout())
+		defer cancel()
+		return do(ctx)
+	})
+	if errors.Is(err, fault.ErrInjected) {
+		return fail(Injected, "The step %s failed: %v.", point, err)
+	}
 	if err == nil || ReasonOf(err) != "" {
 		return err
 	}
@@ -69,7 +110,10 @@ func (t Tenant) run(ctx context.Context, name step, do func(context.Context) err
 		}
 		return fail(Unreachable, "The server at %s cannot be reached: %s.", t.Server.Address(), text)
 	}
-	return &Error{Reason: name.refusal(), code: code, Message: fmt.Sprintf("The step %s:%s failed: %s (%s).", t.Server.Engine, name, text, code)}
+	if advice := blockers[code]; advice != "" && (name == stepDropDatabase || name == stepEndSessions) {
+		text += "; " + advice
+	}
+	return &Error{Reason: name.refusal(), code: code, Message: fmt.Sprintf("The step %s failed: %s (%s).", point, text, code)}
 }
 
 // inOrder stops at the first error.

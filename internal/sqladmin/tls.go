@@ -1,8 +1,10 @@
 package sqladmin
 
 import (
+	"bytes"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/url"
@@ -37,7 +39,14 @@ func parseSSLMode(rawQuery string) (string, error) {
 
 // Trusting returns the server with a private CA in place of the system's.
 func (s Server) Trusting(caPEM []byte) (Server, error) {
-	if !x509.NewCertPool().AppendCertsFromPEM(caPEM) {
+	// Tenants get a copy, so a key that was pasted along must not stay.
+	var certificates []byte
+	for block, rest := pem.Decode(bytes.TrimPrefix(caPEM, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == "CERTIFICATE" {
+			certificates = append(certificates, pem.EncodeToMemory(block)...)
+		}
+	}
+	if !x509.NewCertPool().AppendCertsFromPEM(certificates) {
 		return Server{}, errors.New("holds no PEM certificate")
 	}
 	switch s.sslMode {
@@ -48,9 +57,12 @@ func (s Server) Trusting(caPEM []byte) (Server, error) {
 	case "":
 		s.sslMode = sslVerifyFull
 	}
-	s.caPEM = string(caPEM)
+	s.caPEM = string(certificates)
 	return s, nil
 }
+
+// CA is the private authority that the server is trusted by, in PEM, or "".
+func (s Server) CA() string { return s.caPEM }
 
 func (s Server) tlsOptional() bool { return s.sslMode == "" || s.sslMode == sslPrefer }
 

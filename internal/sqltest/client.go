@@ -71,6 +71,24 @@ func (s *Server) Exec(tb testing.TB, statements ...string) {
 	require.NoError(tb, Login(s.SuperuserURL, statements...))
 }
 
+// Value returns the one value that a query gives at a URI.
+func Value(tb testing.TB, uri, query string) (value string) {
+	tb.Helper()
+	db, err := open(uri)
+	require.NoError(tb, err)
+	defer db.Close()
+	require.NoError(tb, db.QueryRowContext(tb.Context(), query).Scan(&value))
+	return value
+}
+
+// Pick returns the text for the server's engine.
+func (s *Server) Pick(postgres, mysql string) string {
+	if s.Scheme == "mysql" {
+		return mysql
+	}
+	return postgres
+}
+
 // HasDatabase reports whether the server has a database of that name.
 func (s *Server) HasDatabase(tb testing.TB, name string) bool {
 	tb.Helper()
@@ -85,14 +103,10 @@ func (s *Server) HasRole(tb testing.TB, name string) bool {
 
 func (s *Server) has(tb testing.TB, name, fromPostgres, fromMySQL string) bool {
 	tb.Helper()
-	from := fromPostgres
-	if s.Scheme == "mysql" {
-		from = fromMySQL
-	}
 	db, err := open(s.SuperuserURL)
 	require.NoError(tb, err)
 	defer db.Close()
 	var found bool
-	require.NoError(tb, db.QueryRowContext(tb.Context(), "SELECT COUNT(*) > 0 FROM "+from, name).Scan(&found))
+	require.NoError(tb, db.QueryRowContext(tb.Context(), "SELECT COUNT(*) > 0 FROM "+s.Pick(fromPostgres, fromMySQL), name).Scan(&found))
 	return found
 }

@@ -1,5 +1,5 @@
-// Package sqltest runs throwaway PostgreSQL and MariaDB servers on loopback, for tests.
-// A server that is not installed fails the test; `hack/install postgres mariadb` installs both.
+// Package sqltest runs throwaway PostgreSQL, MariaDB and MySQL servers on loopback, for tests.
+// `make test` installs them.
 package sqltest
 
 import (
@@ -111,6 +111,14 @@ func (s *Server) Stop(tb testing.TB) {
 		<-s.exited
 	}
 	s.process = nil
+}
+
+// Restart starts the server again, with more options.
+func (s *Server) Restart(tb testing.TB, options ...string) {
+	tb.Helper()
+	s.Stop(tb)
+	s.argv = append(s.argv, options...)
+	s.Start(tb)
 }
 
 // Log returns what the server has logged since it last started.

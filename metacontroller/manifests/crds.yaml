@@ -1085,6 +1085,22 @@ spec:
           spec:
             description: Spec says which database to make, and where.
             properties:
+              characterSet:
+                description: CharacterSet is the default for new tables on MariaDB
+                  and MySQL, such as utf8mb4.
+                pattern: ^[A-Za-z0-9_.@-]{1,63}$
+                type: string
+              collation:
+                description: Collation is the default for new tables on MariaDB and
+                  MySQL, such as utf8mb4_bin.
+                pattern: ^[A-Za-z0-9_.@-]{1,63}$
+                type: string
+              connectionLimit:
+                description: ConnectionLimit is the most sessions that the login may
+                  have at once. The default is no limit.
+                format: int32
+                minimum: 1
+                type: integer
               deletionPolicy:
                 default: Retain
                 description: |-
@@ -1093,6 +1109,27 @@ spec:
                 enum:
                 - Retain
                 - Delete
+                type: string
+              encoding:
+                description: |-
+                  Encoding is the encoding of a PostgreSQL database, such as UTF8. The default is the server's.
+                  PostgreSQL cannot change it once the database exists.
+                pattern: ^[A-Za-z0-9_.@-]{1,63}$
+                type: string
+              extensions:
+                description: |-
+                  Extensions are created in a PostgreSQL database, in this order. The server Secret must allow
+                  them. One that is taken off the list stays installed.
+                items:
+                  pattern: ^[A-Za-z0-9_.@-]{1,63}$
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              locale:
+                description: |-
+                  Locale is the collation and character class of a PostgreSQL database, such as C or en_US.UTF-8.
+                  The default is the server's. PostgreSQL cannot change it once the database exists.
+                pattern: ^[A-Za-z0-9_.@-]{1,63}$
                 type: string
               name:
                 description: |-

@@ -15,6 +15,7 @@ const (
 	ReasonServerMissing       = "ServerSecretMissing"
 	ReasonServerInvalid       = "ServerSecretInvalid"
 	ReasonNamespaceNotAllowed = "NamespaceNotAllowed"
+	ReasonInvalidScenario     = "InvalidFailureScenario"
 	ReasonInstallationUnknown = "InstallationUnknown"
 )
 
@@ -26,6 +27,13 @@ const (
 	ReasonWaitingForSecret = "WaitingForSecret"
 	ReasonInvalidPassword  = "InvalidPassword"
 	ReasonEngineChanged    = "EngineChanged"
+)
+
+// ConditionOptionsApplied is present, and false, while the database is not as the optional fields ask.
+const (
+	ConditionOptionsApplied = "OptionsApplied"
+
+	ReasonExtensionNotAllowed = "ExtensionNotAllowed"
 )
 
 // pendingDelay is the wait before the result of detached work is asked for.
@@ -59,8 +67,12 @@ var cures = map[sqladmin.Reason]struct {
 	sqladmin.AdminRefused:    {text: "Check the admin's login in the server Secret, and its rights on the server."},
 	sqladmin.LoginRefused:    {text: "Let the database's own login connect from where statehook runs."},
 	sqladmin.StatementFailed: {text: "Remove that cause on the server; the step is retried."},
-	sqladmin.Conflict:        {"Nothing was changed. Delete this Database, which drops nothing of theirs, and create it with another spec.name.", true},
-	sqladmin.UnknownMark:     {"Run the release of statehook that wrote it, or a later one.", true},
+	sqladmin.Conflict: {"Nothing was changed. Delete this Database, which drops nothing of theirs, and create it with another spec.name. " +
+		"Or have the server's admin hand the database over, with the key adopt of the server Secret.", true},
+	sqladmin.NotAdoptable:      {"Nothing was changed. Mend that on the server, or remove the line from the key adopt of the server Secret.", true},
+	sqladmin.OptionsNotApplied: {text: "The login works. Correct the spec, or remove that cause on the server."},
+	sqladmin.Injected:          {text: "Remove the annotation."},
+	sqladmin.UnknownMark:       {"Run the release of statehook that wrote it, or a later one.", true},
 	sqladmin.Vanished: {"It is not replaced by an empty one. Restore it, or to start afresh, " +
 		"delete this Database with deletionPolicy Delete and create it again.", true},
 }

@@ -52,12 +52,16 @@ func secret(name string, tenant sqladmin.Tenant) *corev1.Secret {
 	if tenant.Provisioned {
 		metadata.Annotations = map[string]string{provisionedAnnotation: "true"}
 	}
-	return &corev1.Secret{ObjectMeta: metadata, StringData: map[string]string{
+	data := map[string]string{
 		hostKey:     tenant.Server.Host,
 		portKey:     tenant.Server.Port,
 		"database":  tenant.Name,
 		"username":  tenant.Name,
 		passwordKey: tenant.Password,
 		"uri":       tenant.Server.URI(tenant.Name, tenant.Password),
-	}}
+	}
+	if ca := tenant.Server.CA(); ca != "" {
+		data[caKey] = ca
+	}
+	return &corev1.Secret{ObjectMeta: metadata, StringData: data}
 }

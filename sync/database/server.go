@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/fault"
 	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/metacontroller"
 )
@@ -22,17 +25,18 @@ const (
 	urlKey               = "url"
 	caKey                = "ca.crt"
 	allowedNamespacesKey = "allowedNamespaces"
+	allowedExtensionsKey = "allowedExtensions"
+	adoptKey             = "adopt"
 	installationKey      = "installation"
 )
 
 // Locate works out from the server Secret where a Database lives, and under which mark.
-func Locate(req *Request, serverNamespace string) (sqladmin.Tenant, *Trouble) {
-	parent := req.Parent
-	secret := metacontroller.Secrets.Related(req.Observed, serverNamespace, parent.Spec.ServerRef.Name)
+func (s Syncer) Locate(req *Request) (sqladmin.Tenant, *Trouble) {
+	parent, secret := req.Parent, s.serverSecret(req)
 	if secret == nil || secret.Labels[ServerLabel] != "true" {
 		return sqladmin.Tenant{}, &Trouble{Reason: ReasonServerMissing, Message: fmt.Sprintf(
 			"There is no Secret %s/%s with the label %s=true. Create it, with an admin's postgres:// or mysql:// login under the key %s.",
-			serverNamespace, parent.Spec.ServerRef.Name, ServerLabel, urlKey)}
+			s.Namespace, parent.Spec.ServerRef.Name, ServerLabel, urlKey)}
 	}
 	if trouble := checkNamespace(secret, parent.Namespace); trouble != nil {
 		return sqladmin.Tenant{}, trouble
@@ -41,11 +45,27 @@ func Locate(req *Request, serverNamespace string) (sqladmin.Tenant, *Trouble) {
 	if trouble != nil {
 		return sqladmin.Tenant{}, trouble
 	}
-	installation, trouble := findInstallation(req, secret)
+	installation, installationTrouble := findInstallation(req, secret)
+	faults, faultTrouble := s.faults(parent, server.Engine)
 	return sqladmin.Tenant{
-		Server: server, Name: parent.Spec.Name,
+		Server: server, Name: parent.Spec.Name, Faults: faults,
 		Owner: sqladmin.Owner{Installation: installation, Namespace: parent.Namespace, Name: parent.Name, UID: string(parent.UID)},
-	}, trouble
+	}, cmp.Or(installationTrouble, faultTrouble)
+}
+
+func (s Syncer) serverSecret(req *Request) *corev1.Secret {
+	return metacontroller.Secrets.Related(req.Observed, s.Namespace, req.Parent.Spec.ServerRef.Name)
+}
+
+func (s Syncer) faults(parent *v1alpha1.Database, engine sqladmin.Engine) (fault.Scenario, *Trouble) {
+	if s.FaultNamespacePrefix == "" || !strings.HasPrefix(parent.Namespace, s.FaultNamespacePrefix) {
+		return nil, nil
+	}
+	scenario, err := fault.Parse(parent.Annotations[fault.Annotation], sqladmin.FaultPoints(engine))
+	if err != nil {
+		return nil, &Trouble{Reason: ReasonInvalidScenario, NeedsPerson: true, Message: fmt.Sprintf("Correct the annotation %s: %v.", fault.Annotation, err)}
+	}
+	return scenario, nil
 }
 
 func parseServer(secret *corev1.Secret) (sqladmin.Server, *Trouble) {
@@ -94,7 +114,7 @@ func findInstallation(req *Request, secret *corev1.Secret) (string, *Trouble) {
 		installationKey, secret.Namespace, secret.Name)}
 }
 
-func invalidKey(secret *corev1.Secret, key, fault string) *Trouble {
+func invalidKey(secret *corev1.Secret, key, cause string) *Trouble {
 	return &Trouble{Reason: ReasonServerInvalid, NeedsPerson: true, Message: fmt.Sprintf(
-		"The key %s of the Secret %s/%s %s. Correct the Secret.", key, secret.Namespace, secret.Name, fault)}
+		"The key %s of the Secret %s/%s %s. Correct the Secret.", key, secret.Namespace, secret.Name, cause)}
 }

@@ -26,6 +26,8 @@ type Syncer struct {
 	// Namespace is the service's own, which holds the server Secrets.
 	Namespace string
 	Admin     sqladmin.Admin
+	// FaultNamespacePrefix starts the namespaces in which faults may be injected. Empty means none.
+	FaultNamespacePrefix string
 }
 
 // Customize asks for the server Secret, and for whatever has taken the name of the Database's own.
@@ -38,7 +40,10 @@ func (s Syncer) Customize(parent *v1alpha1.Database) []metacontroller.Rule {
 
 // Sync issues the Secret, and once that is observed, makes the server agree with it.
 func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Response) {
-	tenant, trouble := Locate(req, s.Namespace)
+	tenant, trouble := s.Locate(req)
+	if trouble == nil {
+		tenant.Adopt, trouble = mayAdopt(req.Parent, s.serverSecret(req))
+	}
 	if trouble != nil {
 		trouble.Report(res, ConditionServerConfigured)
 		return
@@ -59,6 +64,18 @@ func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Resp
 	name := secretName(req.Parent, tenant.Server.Engine)
 	res.SetStatus(&v1alpha1.DatabaseStatus{SecretName: name})
 
+	if tenant.Options, trouble = readOptions(&req.Parent.Spec, tenant.Server.Engine, s.serverSecret(req)); trouble != nil {
+		condition := ConditionOptionsApplied
+		if trouble.Reason == metacontroller.ReasonInvalidSpec {
+			condition = metacontroller.ConditionSpecValid
+		}
+		trouble.Report(res, condition)
+		return
+	}
+	s.provision(ctx, req, res, tenant, name)
+}
+
+func (s Syncer) provision(ctx context.Context, req *Request, res *metacontroller.Response, tenant sqladmin.Tenant, name string) {
 	observed := metacontroller.Secrets.Child(req.Observed, name)
 	tenant.Password, tenant.Provisioned = readSecret(observed)
 	if tenant.Password == "" {
@@ -76,7 +93,9 @@ func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Resp
 		res.Stall(ConditionProvisioned, ReasonInvalidPassword, "The key password of the Secret %s %v. Correct it, or remove the key to get a new one.", name, err)
 		return
 	}
-	if err := s.Admin.Ensure(ctx, tenant); err != nil {
+	if err := s.Admin.Ensure(ctx, tenant); sqladmin.ReasonOf(err) == sqladmin.OptionsNotApplied {
+		Explain(err).Report(res, ConditionOptionsApplied)
+	} else if err != nil {
 		// The Secret stays as it is: it may still work, where the server's url does not.
 		Explain(err).Report(res, ConditionProvisioned)
 		return

@@ -35,7 +35,7 @@ func (r *recorder) Ensure(_ context.Context, tenant sqladmin.Tenant) error {
 func example(t *testing.T) (*hooktest.Harness, *recorder) {
 	t.Helper()
 	admin := &recorder{}
-	h := hooktest.New(t, hooks.Database("statehook", admin))
+	h := hooktest.New(t, hooks.Database(database.Syncer{Namespace: "statehook", Admin: admin}))
 	h.ApplyFile("../../examples/database.yaml")
 	return h, admin
 }

@@ -54,6 +54,9 @@ spec:
             {{- if .Values.createAnyService }}
             - --create-any-service
             {{- end }}
+            {{- with .Values.faultNamespacePrefix }}
+            - --fault-namespace-prefix={{ . }}
+            {{- end }}
           env:
             - name: OPERATOR_IMAGE
               valueFrom:

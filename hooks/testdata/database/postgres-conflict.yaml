@@ -20,7 +20,8 @@ status:
   - lastTransitionTime: "2030-01-01T00:00:04Z"
     message: The name "orders" belongs to the Database demo/orders. Nothing was changed.
       Delete this Database, which drops nothing of theirs, and create it with another
-      spec.name.
+      spec.name. Or have the server's admin hand the database over, with the key adopt
+      of the server Secret.
     observedGeneration: 1
     reason: NotOurs
     status: "False"
@@ -28,7 +29,8 @@ status:
   - lastTransitionTime: "2030-01-01T00:00:05Z"
     message: The name "orders" belongs to the Database demo/orders. Nothing was changed.
       Delete this Database, which drops nothing of theirs, and create it with another
-      spec.name.
+      spec.name. Or have the server's admin hand the database over, with the key adopt
+      of the server Secret.
     observedGeneration: 1
     reason: NotOurs
     status: "True"
@@ -42,7 +44,8 @@ status:
   - lastTransitionTime: "2030-01-01T00:00:04Z"
     message: The name "orders" belongs to the Database demo/orders. Nothing was changed.
       Delete this Database, which drops nothing of theirs, and create it with another
-      spec.name.
+      spec.name. Or have the server's admin hand the database over, with the key adopt
+      of the server Secret.
     observedGeneration: 1
     reason: NotOurs
     status: "False"

@@ -19,14 +19,16 @@ status:
   conditions:
   - lastTransitionTime: "2030-01-01T00:00:01Z"
     message: The cause. Nothing was changed. Delete this Database, which drops nothing
-      of theirs, and create it with another spec.name.
+      of theirs, and create it with another spec.name. Or have the server's admin
+      hand the database over, with the key adopt of the server Secret.
     observedGeneration: 1
     reason: NotOurs
     status: "False"
     type: Ready
   - lastTransitionTime: "2030-01-01T00:00:02Z"
     message: The cause. Nothing was changed. Delete this Database, which drops nothing
-      of theirs, and create it with another spec.name.
+      of theirs, and create it with another spec.name. Or have the server's admin
+      hand the database over, with the key adopt of the server Secret.
     observedGeneration: 1
     reason: NotOurs
     status: "True"
@@ -39,7 +41,8 @@ status:
     type: ServerConfigured
   - lastTransitionTime: "2030-01-01T00:00:01Z"
     message: The cause. Nothing was changed. Delete this Database, which drops nothing
-      of theirs, and create it with another spec.name.
+      of theirs, and create it with another spec.name. Or have the server's admin
+      hand the database over, with the key adopt of the server Secret.
     observedGeneration: 1
     reason: NotOurs
     status: "False"

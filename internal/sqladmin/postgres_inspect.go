@@ -1,0 +1,43 @@
+package sqladmin
+
+import "context"
+
+// Servers accept many spellings of one encoding or locale, such as en_US.UTF-8 and en_US.utf8.
+const pgInspect = `
+SELECT admin.rolsuper OR admin.rolinherit,
+       r.oid IS NOT NULL,
+       coalesce(shobj_description(r.oid, 'pg_authid'), ''),
+       coalesce(r.rolsuper OR r.rolcreaterole OR r.rolcreatedb OR r.rolreplication OR r.rolbypassrls, false)
+         OR EXISTS (SELECT FROM pg_auth_members WHERE member = r.oid),
+       greatest(r.rolconnlimit, 0),
+       d.oid IS NOT NULL,
+       d.oid IS NOT NULL AND d.datdba IS DISTINCT FROM r.oid,
+       coalesce(d.datconnlimit = -2, false),
+       d.datacl IS NULL,
+       CASE WHEN $2 <> '' AND d.encoding <> pg_char_to_encoding($2) THEN 'the encoding ' || pg_encoding_to_char(d.encoding)
+            WHEN $3 <> '' AND replace(lower(d.datcollate), '-', '') <> replace(lower($3), '-', '') THEN 'the locale ' || d.datcollate
+            ELSE '' END
+FROM pg_roles admin
+LEFT JOIN pg_roles r ON r.rolname = $1
+LEFT JOIN pg_database d ON d.datname = $1
+WHERE admin.rolname = current_user`
+
+func (p *postgresSession) inspect(ctx context.Context) (found state, err error) {
+	err = p.run(ctx, stepInspect, func(ctx context.Context) error {
+		var inherits bool
+		var comment string
+		err := p.conn.QueryRow(ctx, pgInspect, p.Name, p.Options.Encoding, p.Options.Locale).Scan(&inherits,
+			&found.role, &comment, &found.privileged, &found.connectionLimit,
+			&found.database, &found.foreign, &found.halfDropped, &found.needsSetUp, &found.mismatch)
+		if err != nil {
+			return err
+		}
+		// Without it, the admin could not drop, and its REVOKE would succeed and do nothing.
+		if !inherits {
+			return fail(AdminRefused, "The admin role lacks the attribute INHERIT.")
+		}
+		found.mark, err = decodeMark(comment)
+		return err
+	})
+	return found, err
+}
