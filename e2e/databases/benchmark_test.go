@@ -1,0 +1,47 @@
+package databases
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/sqltest"
+)
+
+// BenchmarkThousandDatabases makes each database both ways in turn, so that both meet the same server.
+// The hooks' time includes the simulator's.
+func BenchmarkThousandDatabases(b *testing.B) {
+	for b.Loop() {
+		server := sqltest.StartPostgres(b)
+		server.Restart(b, "--fsync=on", "--full_page_writes=on", "--shared_buffers=128MB", "--log_statement=none")
+		replica, admin := startService(b), sqltest.Session(b, server.SuperuserURL)
+		var bare, hooked time.Duration
+		for i := range 1000 {
+			start := time.Now()
+			for _, statement := range []string{"CREATE ROLE bare%d LOGIN PASSWORD 'password'", "CREATE DATABASE bare%[1]d OWNER bare%[1]d"} {
+				_, err := admin.ExecContext(b.Context(), fmt.Sprintf(statement, i))
+				require.NoError(b, err)
+			}
+			bare += time.Since(start)
+
+			w := newWorld(b, replica, server)
+			key := w.create("shop", fmt.Sprint("hooked", i), named(fmt.Sprint("hooked", i)))
+			start = time.Now()
+			w.awaitReady(key)
+			// The write of the status makes Metacontroller call once more.
+			w.awaitReady(key)
+			hooked += time.Since(start)
+		}
+		b.ReportMetric(bare.Seconds(), "bare-s")
+		b.ReportMetric(hooked.Seconds(), "hooks-s")
+		b.ReportMetric(float64(hooked)/float64(bare), "ratio")
+	}
+}
+
+func BenchmarkCallsBesideAStalledServer(b *testing.B) {
+	for b.Loop() {
+		b.ReportMetric(crowdStalledServer(b).Seconds(), "longest-call-s")
+	}
+}
