@@ -26,6 +26,11 @@ func Database(syncer database.Syncer) metacontroller.HookFunc[*v1alpha1.Database
 			res.Finalized()
 		}
 		if req.Parent.Spec.DeletionPolicy == api.Retain {
+			if syncer.Admin.CallOff(req.Parent.Namespace, req.Parent.Name) != nil {
+				res.Wait(metacontroller.ConditionFinalized, string(sqladmin.Pending), "Waiting for a statement that was sent before the policy became Retain. No other follows it.")
+				res.ResyncAfter(minDropDelay)
+				return
+			}
 			finish("Retained", "The database and its login stay on the server.")
 			return
 		}
@@ -36,12 +41,15 @@ func Database(syncer database.Syncer) metacontroller.HookFunc[*v1alpha1.Database
 			return
 		}
 		tenant, trouble := syncer.Locate(req)
+		if trouble == nil {
+			trouble = syncer.CheckEngine(req, tenant.Server.Engine)
+		}
 		if trouble != nil {
 			retryDrop(req, res, trouble)
 			return
 		}
 		if err := tenant.Server.CheckName(tenant.Name); err != nil {
-			finish("NothingDropped", "No database was made, because spec.name %v.", err)
+			finish("NothingDropped", "Nothing was dropped, because spec.name %v.", err)
 			return
 		}
 		switch err := syncer.Admin.Drop(ctx, tenant); {

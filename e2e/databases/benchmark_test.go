@@ -37,11 +37,14 @@ func BenchmarkThousandDatabases(b *testing.B) {
 		b.ReportMetric(bare.Seconds(), "bare-s")
 		b.ReportMetric(hooked.Seconds(), "hooks-s")
 		b.ReportMetric(float64(hooked)/float64(bare), "ratio")
+		require.LessOrEqual(b, hooked, 3*bare)
 	}
 }
 
 func BenchmarkCallsBesideAStalledServer(b *testing.B) {
 	for b.Loop() {
-		b.ReportMetric(crowdStalledServer(b).Seconds(), "longest-call-s")
+		longest := crowdStalledServer(b)
+		b.ReportMetric(longest.Seconds(), "longest-call-s")
+		require.Less(b, longest, 1500*time.Millisecond)
 	}
 }

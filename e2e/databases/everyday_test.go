@@ -139,6 +139,30 @@ func deletions(w world) {
 	w.requireNothingLeft("evicted")
 }
 
+func TestRetainCallsOffADropThatHasBegun(t *testing.T) {
+	t.Parallel()
+	replica := startService(t)
+	w := newWorld(t, replica, sqltest.StartPostgres(t))
+	key := filled(w)
+	w.edit(key, func(d *v1alpha1.Database) {
+		d.Annotations = map[string]string{fault.Annotation: "postgresql:drop=delay:10m"}
+	})
+	w.Delete(key, metav1.DeletePropagationBackground)
+	w.syncUntil(key, func() bool { return replica.injected.Load() > 0 })
+	w.edit(key, func(d *v1alpha1.Database) { d.Spec.DeletionPolicy = api.Retain })
+	w.awaitGone(key)
+	w.MustSettle()
+
+	key = w.create("chaos", "orders", named("orders"))
+	w.awaitReady(key)
+	require.NoError(t, sqltest.Login(w.uri(key), "TABLE items"))
+
+	t.Log("Nor does a url that names the other engine pass for a drop")
+	w.register(v1alpha1.DefaultServer, map[string]string{"url": "mysql://admin:unused-password@127.0.0.1:1"})
+	w.Delete(key, metav1.DeletePropagationBackground)
+	w.syncUntil(key, func() bool { return w.reason(key) == "EngineChanged" })
+}
+
 func TestOneNameInTwoNamespacesOnTwoServers(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, startService(t), sqltest.StartPostgres(t))

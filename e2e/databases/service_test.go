@@ -26,7 +26,7 @@ import (
 )
 
 // patience ends a wait that will never succeed. It measures nothing.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 var binary string
 

@@ -10,12 +10,15 @@ import (
 	"github.com/statehook/statehook/internal/fault"
 )
 
-// Admin administers SQL servers. Both methods are idempotent. Each error is an [*Error].
+// Admin administers SQL servers. Its methods are idempotent. Each error is an [*Error].
 type Admin interface {
 	// Ensure makes the database and its login, and sees to it that the password opens it.
 	Ensure(ctx context.Context, tenant Tenant) error
 	// Drop removes the database and then its login. It fails with [Conflict] if they are not the owner's.
 	Drop(ctx context.Context, tenant Tenant) error
+	// CallOff stops this admin's work for a Database before its next step. It fails with [Pending]
+	// while a step is still running.
+	CallOff(namespace, name string) error
 }
 
 // Tenant is a database together with the login of the same name.
@@ -54,3 +57,6 @@ func (Pretend) Ensure(context.Context, Tenant) error { return nil }
 
 // Drop implements [Admin].
 func (Pretend) Drop(context.Context, Tenant) error { return nil }
+
+// CallOff implements [Admin].
+func (Pretend) CallOff(string, string) error { return nil }

@@ -116,10 +116,26 @@ func testMySQL(t *testing.T, running *sqltest.Server) {
 		assert.NoError(t, sqltest.Login(tenant.uri()))
 	})
 	t.Run("a database that someone made after the claim stays", func(t *testing.T) {
-		require.NoError(t, perform(t.Context(), f.tenant("overtaken"), claimOnly))
-		f.Exec(t, "CREATE DATABASE overtaken", "CREATE TABLE overtaken.theirs (id int)")
-		assert.Equal(t, Conflict, ReasonOf(f.admin.Ensure(t.Context(), f.tenant("overtaken"))))
-		assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), f.tenant("overtaken"))))
+		for name, theirs := range map[string]string{"with_table": "CREATE TABLE with_table.theirs (id int)", "with_user": "CREATE USER with_user"} {
+			tenant := f.tenant(name)
+			tenant.Options.CharacterSet = "misspelt"
+			require.Equal(t, StatementFailed, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
+			f.Exec(t, "CREATE DATABASE "+name, theirs)
+			assert.Equal(t, Conflict, ReasonOf(f.admin.Ensure(t.Context(), f.tenant(name))))
+			assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), tenant)))
+			assert.True(t, f.HasDatabase(t, name))
+		}
+	})
+	t.Run("a name that is open to everyone is refused", func(t *testing.T) {
+		f.Exec(t, "INSERT INTO mysql.db (Host, Db, User, Select_priv) VALUES ('%', 'test_%', '', 'Y')")
+		assert.Equal(t, OpenToAll, ReasonOf(f.admin.Ensure(t.Context(), f.tenant("test_orders"))))
+		f.Exec(t, "DELETE FROM mysql.db WHERE User = ''")
+	})
+	t.Run("a user with a namesake at another host is not adopted", func(t *testing.T) {
+		f.Exec(t, "CREATE DATABASE elsewhere")
+		tenant := f.tenant("elsewhere")
+		tenant.Adopt = true
+		assert.Equal(t, NotAdoptable, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
 	})
 	t.Run("character set and collation", f.testMySQLOptions)
 	if !strings.Contains(sqltest.Value(t, f.AdminURL, "SELECT VERSION()"), "MariaDB") {

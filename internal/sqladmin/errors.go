@@ -38,6 +38,8 @@ const (
 	Vanished Reason = "DatabaseVanished"
 	// NotAdoptable means that what the server's admin handed over is absent, or must not be taken.
 	NotAdoptable Reason = "NotAdoptable"
+	// OpenToAll means that other tenants could enter the database.
+	OpenToAll Reason = "OpenToAll"
 	// OptionsNotApplied means that the login works, but the database is not as [Options] ask.
 	OptionsNotApplied Reason = "OptionsNotApplied"
 	// Injected means that a [fault.Scenario] failed a step.

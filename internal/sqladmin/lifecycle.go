@@ -42,7 +42,9 @@ type state struct {
 	// needsSetUp is set when something that was set up has been undone, as by a restore from a dump.
 	needsSetUp bool
 	// privileged is set for a role with rights beyond a tenant's.
-	privileged      bool
+	privileged bool
+	// openToAll is set when a grant on the server lets every user into a database of this name.
+	openToAll       bool
 	connectionLimit int32
 	// mismatch names what the database has in place of an option, such as "the encoding LATIN1".
 	mismatch string
@@ -79,6 +81,9 @@ func perform(ctx context.Context, t Tenant, act operation) error {
 }
 
 func ensure(ctx context.Context, t Tenant, s session, found state) (err error) {
+	if found.openToAll && found.mark == nil {
+		return fail(OpenToAll, "A grant in mysql.db, to PUBLIC or to the anonymous user, lets every tenant into a database called %q.", t.Name)
+	}
 	conflict := checkOwner(t, found, t.Owner.succeeds)
 	if t.Adopt && (conflict != nil || found.mark == nil) {
 		found, err = adopt(ctx, t, s, found)
@@ -106,12 +111,12 @@ func adopt(ctx context.Context, t Tenant, s session, found state) (state, error)
 	case !found.database || found.halfDropped:
 		return found, fail(NotAdoptable, "The server has no database %q to adopt.", t.Name)
 	case found.privileged:
-		return found, fail(NotAdoptable, "The login %q has rights beyond its database, which the Secret would hand to a tenant.", t.Name)
+		return found, fail(NotAdoptable, "The login %q has rights beyond its database, which the Secret would hand to a tenant, or a namesake at another host.", t.Name)
 	}
 	if err := s.adopt(ctx, found); err != nil {
 		return found, err
 	}
-	found.mark = &mark{Owner: t.Owner}
+	found.mark = &mark{Owner: t.Owner, Made: true}
 	return found, nil
 }
 

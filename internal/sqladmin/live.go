@@ -44,6 +44,8 @@ type job struct {
 	// asked is the digest of the latest request, and askedAt its time.
 	asked   [sha256.Size]byte
 	askedAt time.Time
+	// callOff ends the work in flight before its next step.
+	callOff context.CancelFunc
 	// request is a digest of the last request that finished. The request itself holds passwords.
 	request [sha256.Size]byte
 	outcome error
@@ -63,6 +65,17 @@ func (l *Live) Ensure(ctx context.Context, tenant Tenant) error {
 // Drop implements [Admin].
 func (l *Live) Drop(ctx context.Context, tenant Tenant) error {
 	return l.call(ctx, "drop", tenant, func(ctx context.Context) error { return perform(ctx, tenant, drop) })
+}
+
+// CallOff implements [Admin].
+func (l *Live) CallOff(namespace, name string) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if current := l.jobs[namespace+"/"+name]; current != nil && current.inFlight {
+		current.callOff()
+		return errPending
+	}
+	return nil
 }
 
 // Shutdown abandons the work that has not begun, and waits for the rest until ctx ends.
@@ -97,8 +110,13 @@ func (l *Live) isClosing() bool {
 func (l *Live) call(ctx context.Context, verb string, tenant Tenant, work func(context.Context) error) error {
 	key := tenant.Owner.Namespace + "/" + tenant.Owner.Name
 	request := sha256.Sum256(fmt.Appendf(nil, "%s %#v", verb, tenant.request()))
+	queue := tenant.Server.Address()
+	if len(tenant.Faults) > 0 {
+		// An injected delay must not take the slots of other namespaces.
+		queue += " with faults"
+	}
 	// Only the call that starts the work waits for it, or a stalled server would tie up all of Metacontroller's workers.
-	if done := l.start(context.WithoutCancel(ctx), key, request, tenant.Server.Address(), work); done != nil {
+	if done := l.start(context.WithoutCancel(ctx), key, request, queue, work); done != nil {
 		select {
 		case err := <-done:
 			return err
@@ -121,7 +139,7 @@ func (t Tenant) request() Tenant {
 }
 
 // start returns nil if the Database already has work in flight.
-func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte, address string, work func(context.Context) error) <-chan error {
+func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte, queue string, work func(context.Context) error) <-chan error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.isClosing() {
@@ -132,25 +150,30 @@ func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte,
 		current = &job{expiry: time.AfterFunc(outcomeLifetime, func() { l.forget(key) })}
 		l.jobs[key] = current
 	}
+	if current.inFlight && current.asked != request {
+		current.callOff()
+	}
 	current.asked, current.askedAt = request, time.Now()
 	if current.inFlight {
 		return nil
 	}
-	current.inFlight = true
-	if l.slots[address] == nil {
-		l.slots[address] = make(chan struct{}, slotsPerServer)
+	ctx, callOff := context.WithCancel(ctx)
+	current.inFlight, current.callOff = true, callOff
+	if l.slots[queue] == nil {
+		l.slots[queue] = make(chan struct{}, slotsPerServer)
 	}
-	slots, done := l.slots[address], make(chan error, 1)
+	slots, done := l.slots[queue], make(chan error, 1)
 	l.running.Go(func() {
+		defer callOff()
 		err := l.inSlot(ctx, slots, func(ctx context.Context) error {
-			if !l.stillWanted(current, request) {
+			if ctx.Err() != nil || !l.stillWanted(current) {
 				return errPending
 			}
 			return work(ctx)
 		})
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
-		if current.inFlight = false; ReasonOf(err) != Pending {
+		if current.inFlight = false; ReasonOf(err) != Pending && ctx.Err() == nil {
 			current.request, current.outcome = request, err
 		}
 		current.expiry.Reset(outcomeLifetime)
@@ -159,10 +182,10 @@ func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte,
 	return done
 }
 
-func (l *Live) stillWanted(queued *job, request [sha256.Size]byte) bool {
+func (l *Live) stillWanted(queued *job) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return queued.asked == request && time.Since(queued.askedAt) < freshness
+	return time.Since(queued.askedAt) < freshness
 }
 
 func (l *Live) inSlot(ctx context.Context, slots chan struct{}, work func(context.Context) error) (err error) {
@@ -170,6 +193,8 @@ func (l *Live) inSlot(ctx context.Context, slots chan struct{}, work func(contex
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
 	case <-l.closing:
+		return errPending
+	case <-ctx.Done():
 		return errPending
 	}
 	// The router's recovery does not reach this goroutine.

@@ -30,10 +30,13 @@ type mark struct {
 	Owner
 	// Provisioned is set once the database is complete. From then on, a missing one is a loss.
 	Provisioned bool `json:"provisioned"`
+	// Made says that an unfinished database is ours, on servers whose databases have no owner.
+	Made bool `json:"made,omitempty"`
 }
 
-func encodeMark(owner Owner, provisioned bool) string {
-	encoded, _ := json.Marshal(mark{markVersion, owner, provisioned})
+func (m mark) encode() string {
+	m.Version = markVersion
+	encoded, _ := json.Marshal(m)
 	return string(encoded)
 }
 
@@ -53,7 +56,7 @@ func decodeMark(text string) (*mark, error) {
 }
 
 // describeTo names the mark's owner to another one.
-func (m *mark) describeTo(asker Owner) string {
+func (m mark) describeTo(asker Owner) string {
 	switch {
 	case asker.succeeds(m.Owner):
 		return fmt.Sprintf("another Database of this name, with the UID %s", m.UID)

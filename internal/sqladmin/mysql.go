@@ -80,19 +80,25 @@ func (m *mysqlSession) lock(ctx context.Context) error {
 	})
 }
 
-func (m *mysqlSession) claim(ctx context.Context) error { return m.putClaim(ctx, stepClaim, "INSERT") }
-
-func (m *mysqlSession) adopt(ctx context.Context, _ state) error {
-	return m.putClaim(ctx, stepAdopt, "REPLACE")
+func (m *mysqlSession) claim(ctx context.Context) error {
+	return m.putClaim(ctx, stepClaim, "INSERT", mark{Owner: m.Owner})
 }
 
-func (m *mysqlSession) putClaim(ctx context.Context, name step, verb string) error {
+func (m *mysqlSession) adopt(ctx context.Context, _ state) error {
+	return m.putClaim(ctx, stepAdopt, "REPLACE", mark{Owner: m.Owner, Made: true})
+}
+
+func (m *mysqlSession) putClaim(ctx context.Context, name step, verb string, claim mark) error {
 	return m.statements(name,
 		"CREATE DATABASE IF NOT EXISTS "+claimsSchema,
 		"CREATE TABLE IF NOT EXISTS "+claimsTable+" (name VARBINARY(255) PRIMARY KEY, mark TEXT CHARACTER SET utf8mb4 NOT NULL) ENGINE = InnoDB",
-		verb+" INTO "+claimsTable+" (name, mark) VALUES ("+myLiteral(m.Name)+", "+myLiteral(encodeMark(m.Owner, false))+")")(ctx)
+		verb+" INTO "+claimsTable+" (name, mark) VALUES ("+myLiteral(m.Name)+", "+myLiteral(claim.encode())+")")(ctx)
+}
+
+func (m *mysqlSession) updateClaim(claim mark) string {
+	return "UPDATE " + claimsTable + " SET mark = " + myLiteral(claim.encode()) + " WHERE name = " + myLiteral(m.Name)
 }
 
 func (m *mysqlSession) writeMark(ctx context.Context, provisioned bool) error {
-	return m.statements(stepMark, "UPDATE "+claimsTable+" SET mark = "+myLiteral(encodeMark(m.Owner, provisioned))+" WHERE name = "+myLiteral(m.Name))(ctx)
+	return m.statements(stepMark, m.updateClaim(mark{Owner: m.Owner, Provisioned: provisioned}))(ctx)
 }

@@ -89,11 +89,13 @@ func myIdentifiedBy(password string, mariaDB bool) string {
 	return fmt.Sprintf("IDENTIFIED BY PASSWORD '*%X'", sha1.Sum(once[:]))
 }
 
+var myWildcards = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`)
+
 // myGrantTarget matches one database alone. In a grant "_" and "%" are wildcards, except with
 // MySQL's partial_revokes, where the escaped name would match nothing.
 func myGrantTarget(name string, partialRevokes bool) string {
 	if !partialRevokes {
-		name = strings.NewReplacer(`\`, `\\`, `_`, `\_`, `%`, `\%`).Replace(name)
+		name = myWildcards.Replace(name)
 	}
 	return myIdent(name) + ".*"
 }

@@ -10,7 +10,7 @@ import (
 
 func (m *mysqlSession) inspect(ctx context.Context) (found state, err error) {
 	err = m.run(ctx, stepInspect, func(ctx context.Context) error {
-		for _, look := range []func(context.Context, *state) error{m.inspectUser, m.inspectDatabase, m.inspectClaim} {
+		for _, look := range []func(context.Context, *state) error{m.inspectUser, m.inspectPublicGrants, m.inspectDatabase, m.inspectClaim} {
 			if err := look(ctx, &found); err != nil {
 				return err
 			}
@@ -26,8 +26,25 @@ func (m *mysqlSession) inspectUser(ctx context.Context, found *state) error {
 	if err := m.conn.QueryRowContext(ctx, query).Scan(&found.role, &found.needsSetUp, &found.connectionLimit); err != nil || !m.Adopt {
 		return err
 	}
-	query = "SELECT COUNT(*) > 0 FROM information_schema.USER_PRIVILEGES WHERE PRIVILEGE_TYPE <> 'USAGE' AND GRANTEE = " + myLiteral("'"+m.Name+"'@'%'")
-	return m.conn.QueryRowContext(ctx, query).Scan(&found.privileged)
+	name, roles := myLiteral(m.Name), "role_edges WHERE TO_USER"
+	if m.mariaDB {
+		roles = "roles_mapping WHERE User"
+	}
+	wider := []string{
+		"information_schema.USER_PRIVILEGES WHERE PRIVILEGE_TYPE <> 'USAGE' AND GRANTEE = " + myLiteral("'"+m.Name+"'@'%'"),
+		"mysql.user WHERE Host <> '%' AND User = " + name,
+		"mysql." + roles + " = " + name,
+	}
+	for _, table := range []string{"db", "tables_priv", "columns_priv", "procs_priv"} {
+		wider = append(wider, "mysql."+table+" WHERE Db NOT IN ("+name+", "+myLiteral(myWildcards.Replace(m.Name))+") AND User = "+name)
+	}
+	return m.conn.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM "+strings.Join(wider, ") OR EXISTS (SELECT 1 FROM ")+")").Scan(&found.privileged)
+}
+
+// inspectPublicGrants finds what a default MariaDB gives everyone on test and test_*.
+func (m *mysqlSession) inspectPublicGrants(ctx context.Context, found *state) error {
+	query := "SELECT COUNT(*) > 0 FROM mysql.db WHERE User IN ('', 'PUBLIC') AND " + myLiteral(m.Name) + ` LIKE Db ESCAPE '\'`
+	return m.conn.QueryRowContext(ctx, query).Scan(&found.openToAll)
 }
 
 // Both servers report the old character set utf8 as utf8mb3.
@@ -59,10 +76,13 @@ func (m *mysqlSession) inspectClaim(ctx context.Context, found *state) error {
 	if !errors.Is(err, sql.ErrNoRows) && unless(err, myUnknownDatabase, myUnknownTable) != nil {
 		return err
 	}
-	if found.mark, err = decodeMark(text); err != nil || found.mark == nil || found.mark.Provisioned || !found.database || found.role {
+	if found.mark, err = decodeMark(text); err != nil || found.mark == nil || found.mark.Provisioned || found.mark.Made {
 		return err
 	}
-	// A claim and its database are not made in one step. No tenant can have made tables before its
-	// user exists, so tables show that someone else made the database in between.
+	// A claim and its database are not made in one step. We make no user before the claim says that
+	// the database is ours, so until then a user or a table is someone else's.
+	if found.foreign = found.role; found.foreign || !found.database {
+		return nil
+	}
 	return m.conn.QueryRowContext(ctx, "SELECT COUNT(*) > 0 FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()").Scan(&found.foreign)
 }

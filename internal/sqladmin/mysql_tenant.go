@@ -9,10 +9,14 @@ import (
 const tenantPrivileges = "SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, REFERENCES, INDEX, ALTER, CREATE TEMPORARY TABLES, " +
 	"LOCK TABLES, EXECUTE, CREATE VIEW, SHOW VIEW, CREATE ROUTINE, ALTER ROUTINE, EVENT, TRIGGER"
 
-func (m *mysqlSession) setUp(ctx context.Context, _ state) error {
-	create, createUser := "CREATE DATABASE IF NOT EXISTS "+myIdent(m.Name), "CREATE USER IF NOT EXISTS "+m.account+" "+myIdentifiedBy(m.Password, m.mariaDB)
+func (m *mysqlSession) setUp(ctx context.Context, found state) error {
+	create := []string{"CREATE DATABASE IF NOT EXISTS " + myIdent(m.Name) + m.characterOptions()}
+	if found.mark == nil || !found.mark.Provisioned {
+		create = append(create, m.updateClaim(mark{Owner: m.Owner, Made: true}))
+	}
+	createUser := "CREATE USER IF NOT EXISTS " + m.account + " " + myIdentifiedBy(m.Password, m.mariaDB)
 	return inOrder(ctx,
-		m.statements(stepCreateDatabase, create+m.characterOptions()),
+		m.statements(stepCreateDatabase, create...),
 		m.statements(stepEnableLogin, createUser, "ALTER USER "+m.account+" ACCOUNT UNLOCK"),
 		m.grant)
 }

@@ -72,6 +72,9 @@ func (f fixture) testAdoption(t *testing.T) {
 	f.Exec(t, "CREATE DATABASE mighty", "CREATE USER mighty", f.Pick("ALTER ROLE mighty CREATEDB", "GRANT PROCESS ON *.* TO mighty"))
 	assert.Equal(t, NotAdoptable, ReasonOf(f.admin.Ensure(t.Context(), adopting("mighty"))))
 
+	f.Exec(t, "CREATE DATABASE roaming", "CREATE USER roaming", f.Pick("ALTER DATABASE mighty OWNER TO roaming", "GRANT SELECT ON mighty.* TO roaming"))
+	assert.Equal(t, NotAdoptable, ReasonOf(f.admin.Ensure(t.Context(), adopting("roaming"))))
+
 	require.NoError(t, sqltest.Login(f.AdminURL, "CREATE DATABASE legacy"))
 	assert.Equal(t, Conflict, ReasonOf(f.admin.Drop(t.Context(), adopting("legacy"))), "a drop adopts nothing")
 	require.NoError(t, f.admin.Ensure(t.Context(), adopting("legacy")))

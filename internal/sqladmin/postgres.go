@@ -65,7 +65,7 @@ func (p *postgresSession) lock(ctx context.Context) error {
 }
 
 func (p *postgresSession) comment(provisioned bool) string {
-	return "COMMENT ON ROLE " + p.ident + " IS " + pgtext.Literal(encodeMark(p.Owner, provisioned))
+	return "COMMENT ON ROLE " + p.ident + " IS " + pgtext.Literal(mark{Owner: p.Owner, Provisioned: provisioned}.encode())
 }
 
 // claim makes the admin a member of the role, which it must be to make or drop the role's database.

@@ -8,7 +8,9 @@ SELECT admin.rolsuper OR admin.rolinherit,
        r.oid IS NOT NULL,
        coalesce(shobj_description(r.oid, 'pg_authid'), ''),
        coalesce(r.rolsuper OR r.rolcreaterole OR r.rolcreatedb OR r.rolreplication OR r.rolbypassrls, false)
-         OR EXISTS (SELECT FROM pg_auth_members WHERE member = r.oid),
+         OR EXISTS (SELECT FROM pg_auth_members WHERE member = r.oid)
+         OR EXISTS (SELECT FROM pg_shdepend WHERE refclassid = 'pg_authid'::regclass AND refobjid = r.oid
+                    AND dbid <> d.oid AND NOT (classid = 'pg_database'::regclass AND objid = d.oid)),
        greatest(r.rolconnlimit, 0),
        d.oid IS NOT NULL,
        d.oid IS NOT NULL AND d.datdba IS DISTINCT FROM r.oid,

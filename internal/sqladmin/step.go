@@ -90,13 +90,20 @@ var blockers = map[string]string{
 }
 
 // run is the one way to a server. It bounds the step, and turns a driver's error into an [*Error].
+// The end of ctx keeps a step from starting, but never interrupts one.
 func (t Tenant) run(ctx context.Context, name step, do func(context.Context) error) error {
 	point := name.on(t.Server.Engine)
 	err := t.Faults.Run(ctx, point, func() error {
-		ctx, cancel := context.WithTimeout(ctx, name.timeout())
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), name.timeout())
 		defer cancel()
 		return do(ctx)
 	})
+	if errors.Is(err, context.Canceled) {
+		return errPending
+	}
 	if errors.Is(err, fault.ErrInjected) {
 		return fail(Injected, "The step %s failed: %v.", point, err)
 	}

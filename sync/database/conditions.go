@@ -70,6 +70,7 @@ var cures = map[sqladmin.Reason]struct {
 	sqladmin.Conflict: {"Nothing was changed. Delete this Database, which drops nothing of theirs, and create it with another spec.name. " +
 		"Or have the server's admin hand the database over, with the key adopt of the server Secret.", true},
 	sqladmin.NotAdoptable:      {"Nothing was changed. Mend that on the server, or remove the line from the key adopt of the server Secret.", true},
+	sqladmin.OpenToAll:         {"Revoke that grant, as mariadb-secure-installation does, or use another spec.name.", true},
 	sqladmin.OptionsNotApplied: {text: "The login works. Correct the spec, or remove that cause on the server."},
 	sqladmin.Injected:          {text: "Remove the annotation."},
 	sqladmin.UnknownMark:       {"Run the release of statehook that wrote it, or a later one.", true},

@@ -1,6 +1,8 @@
 package database
 
 import (
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -44,6 +46,18 @@ func provisionedElsewhere(req *Request, engine sqladmin.Engine) string {
 		return ""
 	}
 	return secretName(req.Parent, other)
+}
+
+// CheckEngine notices a server Secret that has moved to the other engine, where the database is not.
+func (s Syncer) CheckEngine(req *Request, engine sqladmin.Engine) *Trouble {
+	former := provisionedElsewhere(req, engine)
+	if former == "" {
+		return nil
+	}
+	return &Trouble{Reason: ReasonEngineChanged, NeedsPerson: true, Message: fmt.Sprintf(
+		"The key url of the Secret %[1]s/%[2]s now names a %[3]s server, but the Secret %[4]s is for a database "+
+			"on the other engine. Set the url back, or to start afresh with an empty database, delete the Secret %[4]s.",
+		s.Namespace, req.Parent.Spec.ServerRef.Name, engine.Scheme(), former)}
 }
 
 // secret is what applications mount. Keys that other tools add survive, as Metacontroller merges.

@@ -49,11 +49,9 @@ func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Resp
 		return
 	}
 	res.Pass(ConditionServerConfigured, ReasonServerFound, "The server is at %s.", tenant.Server.Address())
-	if former := provisionedElsewhere(req, tenant.Server.Engine); former != "" {
-		res.SetStatus(&v1alpha1.DatabaseStatus{SecretName: former})
-		res.Stall(ConditionProvisioned, ReasonEngineChanged, "The key url of the Secret %[1]s/%[2]s now names a %[3]s server, but the Secret %[4]s is for a database "+
-			"on the other engine. Set the url back, or to start afresh with an empty database, delete the Secret %[4]s.",
-			s.Namespace, req.Parent.Spec.ServerRef.Name, tenant.Server.Engine.Scheme(), former)
+	if trouble := s.CheckEngine(req, tenant.Server.Engine); trouble != nil {
+		res.SetStatus(&v1alpha1.DatabaseStatus{SecretName: provisionedElsewhere(req, tenant.Server.Engine)})
+		trouble.Report(res, ConditionProvisioned)
 		return
 	}
 	if err := tenant.Server.CheckName(tenant.Name); err != nil {

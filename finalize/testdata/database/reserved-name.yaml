@@ -26,7 +26,7 @@ status:
     status: "False"
     type: Ready
   - lastTransitionTime: "2030-01-01T00:00:04Z"
-    message: No database was made, because spec.name is in use by the server's admin.
+    message: Nothing was dropped, because spec.name is in use by the server's admin.
     observedGeneration: 3
     reason: NothingDropped
     status: "True"
