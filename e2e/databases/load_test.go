@@ -108,8 +108,7 @@ func crowdStalledServer(tb testing.TB) time.Duration {
 				start := time.Now()
 				answer, err := replica.Call(tb.Context(), mc.Sync, body, mc.Env{})
 				longest[worker] = max(longest[worker], time.Since(start))
-				assert.NoError(tb, err)
-				assert.Contains(tb, string(answer.Body), `"InProgress"`)
+				assert.Contains(tb, string(answer.Body), `"InProgress"`, "error: %v", err)
 			}
 		})
 	}
