@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"regexp"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api"
 )
 
-// Cluster is a PostgreSQL server with its volumes, certificates and Services.
+// Cluster is a PostgreSQL primary and its replicas, with their volumes, certificates and Services.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=pgc,categories=statehook
@@ -39,14 +37,17 @@ type Cluster struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.walStorage) || has(self.walStorage)",message="walStorage cannot be removed"
 type ClusterSpec struct {
-	// Instances is the number of PostgreSQL servers. Only 1 is supported.
+	// Description is free text for people.
+	// +optional
+	Description string `json:"description,omitempty"`
+	// Instances is the number of PostgreSQL servers: one primary, and streaming replicas.
 	// +kubebuilder:default=1
 	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=1
+	// +kubebuilder:validation:Maximum=32
 	// +optional
 	Instances *int32 `json:"instances,omitempty"`
 	// ImageName is a PostgreSQL image whose tag starts with its version, 13 or later.
-	// A change restarts the instance. The major version cannot change.
+	// A change restarts the instances. The major version cannot change.
 	// +kubebuilder:validation:MinLength=1
 	ImageName string `json:"imageName"`
 	// ImagePullPolicy is the pull policy for ImageName.
@@ -81,51 +82,44 @@ type ClusterSpec struct {
 	// PostgreSQL is the server's configuration.
 	// +optional
 	PostgreSQL PostgreSQL `json:"postgresql,omitzero"`
-	// Resources apply to every container, in Jobs too. A change restarts the instance.
+	// ExternalClusters are the servers and archives that Bootstrap can name.
+	// +listType=map
+	// +listMapKey=name
 	// +optional
-	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+	ExternalClusters []ExternalCluster `json:"externalClusters,omitempty"`
+	// Backup says where WAL and Backups go.
+	// +optional
+	Backup BackupSettings `json:"backup,omitzero"`
+	// EnableSuperuserAccess gives the role postgres a password, in the Secret NAME-superuser.
+	// +optional
+	EnableSuperuserAccess bool `json:"enableSuperuserAccess,omitempty"`
+	// SuperuserSecret is your own Secret, with the key password, in place of NAME-superuser.
+	// +optional
+	SuperuserSecret *api.LocalRef `json:"superuserSecret,omitempty"`
+	// EnablePDB adds disruption budgets for the primary and, from three instances on, for the replicas.
+	// +kubebuilder:default=true
+	// +optional
+	EnablePDB *bool `json:"enablePDB,omitempty"`
+	// InheritedMetadata goes on every child.
+	// +optional
+	InheritedMetadata InheritedMetadata `json:"inheritedMetadata,omitzero"`
+
+	PodSettings `json:",inline"`
+
 	// DeletionPolicy says whether the volumes and generated Secrets outlive the Cluster (Retain) or not (Delete).
 	// +kubebuilder:default=Retain
 	// +optional
 	DeletionPolicy api.DeletionPolicy `json:"deletionPolicy,omitempty"`
 }
 
-// Storage describes one volume of each instance.
-type Storage struct {
-	// Size is the capacity to request. A larger one grows the volume, and a smaller one is skipped with a warning.
-	Size *resource.Quantity `json:"size"`
-	// StorageClass is used for new volumes. Without it, they get the default class.
+// InheritedMetadata holds labels and annotations for the children.
+type InheritedMetadata struct {
+	// Labels cannot be ones that statehook sets.
 	// +optional
-	StorageClass *string `json:"storageClass,omitempty"`
-}
-
-// Tablespace is a PostgreSQL tablespace on a volume of its own.
-type Tablespace struct {
-	// Name is the tablespace's name in SQL.
-	// +kubebuilder:validation:Pattern=`^[a-zA-Z_][a-zA-Z0-9_$]*$`
-	// +kubebuilder:validation:MaxLength=63
-	Name string `json:"name"`
-	// Storage is its volume.
-	Storage Storage `json:"storage"`
-}
-
-// Bootstrap holds the way in which the first data directory is made.
-type Bootstrap struct {
-	// InitDB makes an empty one.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations cannot be ones that statehook sets.
 	// +optional
-	InitDB *InitDB `json:"initdb,omitempty"`
-}
-
-// InitDB makes an empty data directory with one database for the application.
-type InitDB struct {
-	// Database is the application's database. The default is app.
-	// +kubebuilder:validation:MaxLength=63
-	// +optional
-	Database string `json:"database,omitempty"`
-	// Owner is the role that owns it. The default is the database's name.
-	// +kubebuilder:validation:MaxLength=63
-	// +optional
-	Owner string `json:"owner,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
 // PostgreSQL is the configuration of the server.
@@ -150,9 +144,29 @@ type ClusterStatus struct {
 	// CurrentPrimary is the Pod that accepts writes.
 	// +optional
 	CurrentPrimary string `json:"currentPrimary,omitempty"`
+	// HealthyPVC lists the PVCs that a Pod uses.
+	// +optional
+	HealthyPVC []string `json:"healthyPVC,omitempty"`
+	// ResizingPVC lists the PVCs that a Pod uses, and that are growing.
+	// +optional
+	ResizingPVC []string `json:"resizingPVC,omitempty"`
+	// InitializingPVC lists the PVCs that a Job has yet to fill.
+	// +optional
+	InitializingPVC []string `json:"initializingPVC,omitempty"`
+	// DanglingPVC lists the filled PVCs that have no Pod.
+	// +optional
+	DanglingPVC []string `json:"danglingPVC,omitempty"`
+	// UnusablePVC lists the PVCs of instances that have lost another one.
+	// +optional
+	UnusablePVC []string `json:"unusablePVC,omitempty"`
 }
 
-const defaultPostgresID = 26
+const (
+	defaultPostgresID = 26
+	// Crash recovery and a final checkpoint can both take long on a large database.
+	defaultStartDelay = 3600
+	defaultStopDelay  = 1800
+)
 
 // Default implements [api.Parent].
 func (c *Cluster) Default() {
@@ -161,10 +175,10 @@ func (c *Cluster) Default() {
 	spec.PostgresUID = cmp.Or(spec.PostgresUID, new(int64(defaultPostgresID)))
 	spec.PostgresGID = cmp.Or(spec.PostgresGID, new(int64(defaultPostgresID)))
 	spec.DeletionPolicy = cmp.Or(spec.DeletionPolicy, api.Retain)
-	spec.Bootstrap.InitDB = cmp.Or(spec.Bootstrap.InitDB, &InitDB{})
-	initdb := spec.Bootstrap.InitDB
-	initdb.Database = cmp.Or(initdb.Database, "app")
-	initdb.Owner = cmp.Or(initdb.Owner, initdb.Database)
+	spec.EnablePDB = cmp.Or(spec.EnablePDB, new(true))
+	spec.StartDelay = cmp.Or(spec.StartDelay, defaultStartDelay)
+	spec.StopDelay = cmp.Or(spec.StopDelay, defaultStopDelay)
+	spec.Bootstrap.setDefaults()
 }
 
 var versionTag = regexp.MustCompile(`^[^@\s]+:(\d{1,3})([^\d/@\s][^/@\s]*)?(@\S+)?$`)
@@ -177,13 +191,4 @@ func (s *ClusterSpec) MajorVersion() int {
 	}
 	major, _ := strconv.Atoi(match[1])
 	return major
-}
-
-// VolumeName is the tablespace's name in Kubernetes, which allows fewer characters than SQL.
-func (t *Tablespace) VolumeName() string {
-	name := strings.ToLower(t.Name)
-	if rest, found := strings.CutPrefix(name, "_"); found {
-		name = "1" + rest
-	}
-	return "tbs-" + strings.NewReplacer("_", "-", "$", "-").Replace(name)
 }

@@ -8,12 +8,17 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
 )
+
+// MaxInstances bounds the size of a request.
+const MaxInstances = 32
 
 const (
 	maxClusterName     = 50
@@ -22,12 +27,11 @@ const (
 )
 
 var (
-	tablespaceName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_$]*$`)
-	parameterName  = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]*(\.[a-zA-Z_][a-zA-Z0-9_]*)?$`)
+	parameterName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]*(\.[a-zA-Z_][a-zA-Z0-9_]*)?$`)
 
 	// The manager relies on its own values for these.
 	managedParameters = []string{
-		"archive_command", "archive_library", "archive_mode", "config_file", "data_directory", "external_pid_file",
+		"archive_command", "archive_library", "archive_mode", "cluster_name", "config_file", "data_directory", "external_pid_file",
 		"hba_file", "hot_standby", "ident_file", "include", "include_dir", "include_if_exists", "listen_addresses",
 		"log_destination", "log_directory", "log_filename", "log_line_prefix", "logging_collector", "port",
 		"primary_conninfo", "primary_slot_name", "restore_command", "ssl", "ssl_ca_file", "ssl_cert_file", "ssl_key_file",
@@ -44,8 +48,8 @@ func (c *Cluster) Validate() field.ErrorList {
 			"must be at most 50 lowercase letters, digits and dashes, start with a letter, and not be kube-system"))
 	}
 	spec, path := &c.Spec, field.NewPath("spec")
-	if *spec.Instances != 1 {
-		errs = append(errs, field.Invalid(path.Child("instances"), *spec.Instances, "only 1 is supported"))
+	if *spec.Instances < 1 || *spec.Instances > MaxInstances {
+		errs = append(errs, field.Invalid(path.Child("instances"), *spec.Instances, validation.InclusiveRangeError(1, MaxInstances)))
 	}
 	if *spec.PostgresUID < 1 {
 		errs = append(errs, field.Invalid(path.Child("postgresUID"), *spec.PostgresUID, "must be positive"))
@@ -54,15 +58,20 @@ func (c *Cluster) Validate() field.ErrorList {
 		errs = append(errs, field.Invalid(path.Child("postgresGID"), *spec.PostgresGID, "must be positive"))
 	}
 	if spec.WalStorage != nil {
-		errs = append(errs, spec.WalStorage.validate(path.Child("walStorage"))...)
+		errs = append(errs, spec.WalStorage.validate(path.Child("walStorage"), false)...)
 	}
 	return slices.Concat(errs,
 		spec.validateImage(path),
-		spec.Storage.validate(path.Child("storage")),
+		spec.Storage.validate(path.Child("storage"), true),
 		validateTablespaces(spec.Tablespaces, path.Child("tablespaces")),
-		spec.Bootstrap.InitDB.validate(path.Child("bootstrap", "initdb")),
+		spec.validateBootstrap(path.Child("bootstrap")),
+		validateExternalClusters(spec.ExternalClusters, path.Child("externalClusters")),
+		spec.Backup.validate(path.Child("backup")),
 		spec.PostgreSQL.validate(path.Child("postgresql")),
-		api.ValidateResources(spec.Resources, path.Child("resources")),
+		spec.validateReplication(path.Child("postgresql", "parameters")),
+		spec.PodSettings.validate(path),
+		spec.InheritedMetadata.validate(path.Child("inheritedMetadata")),
+		validateRef(spec.SuperuserSecret, path.Child("superuserSecret")),
 		spec.DeletionPolicy.Validate(path.Child("deletionPolicy")))
 }
 
@@ -83,9 +92,10 @@ func (s *ClusterSpec) ValidateChange(earlier *ClusterSpec) field.ErrorList {
 		kept := slices.ContainsFunc(s.Tablespaces, func(t Tablespace) bool { return t.Name == tablespace.Name })
 		forbid(!kept, path.Child("tablespaces"), "%s cannot be removed", tablespace.Name)
 	}
-	now, then := s.Bootstrap.InitDB, earlier.Bootstrap.InitDB
-	forbid(now.Database != then.Database, path.Child("bootstrap", "initdb", "database"), "cannot change from %q", then.Database)
-	forbid(now.Owner != then.Owner, path.Child("bootstrap", "initdb", "owner"), "cannot change from %q", then.Owner)
+	now, method := s.Bootstrap.Application()
+	then, _ := earlier.Bootstrap.Application()
+	forbid(now.Database != then.Database, path.Child("bootstrap", method, "database"), "cannot change from %q", then.Database)
+	forbid(now.Owner != then.Owner, path.Child("bootstrap", method, "owner"), "cannot change from %q", then.Owner)
 	return errs
 }
 
@@ -103,49 +113,58 @@ func (s *ClusterSpec) validateImage(path *field.Path) field.ErrorList {
 	return errs
 }
 
-func (s *Storage) validate(path *field.Path) field.ErrorList {
-	switch {
-	case s.Size == nil:
-		return field.ErrorList{field.Required(path.Child("size"), "give a size, such as 10Gi")}
-	case s.Size.Sign() <= 0:
-		return field.ErrorList{field.Invalid(path.Child("size"), s.Size.String(), "must be positive")}
-	case s.StorageClass != nil && *s.StorageClass != "" && len(validation.IsDNS1123Subdomain(*s.StorageClass)) > 0:
-		return field.ErrorList{field.Invalid(path.Child("storageClass"), *s.StorageClass, "is not the name of a StorageClass")}
+func validateRef(ref *api.LocalRef, path *field.Path) field.ErrorList {
+	if ref == nil {
+		return nil
 	}
-	return nil
+	return validateName(ref.Name, path.Child("name"))
 }
 
-func validateTablespaces(tablespaces []Tablespace, path *field.Path) field.ErrorList {
-	var errs field.ErrorList
-	seen := map[string]bool{}
-	for i, tablespace := range tablespaces {
-		name, volume := path.Index(i).Child("name"), tablespace.VolumeName()
-		switch {
-		case !tablespaceName.MatchString(tablespace.Name) || strings.HasPrefix(strings.ToLower(tablespace.Name), "pg_"):
-			errs = append(errs, field.Invalid(name, tablespace.Name, "must be letters, digits, _ and $, and start with neither a digit nor pg_"))
-		case len(validation.IsDNS1123Label(volume)) > 0:
-			errs = append(errs, field.Invalid(name, tablespace.Name, "must be at most 59 characters and end in a letter or digit, because it names a volume"))
-		case seen[volume]:
-			errs = append(errs, field.Invalid(name, tablespace.Name, "shares the volume name "+volume+" with another tablespace"))
-		}
-		seen[volume] = true
-		errs = append(errs, tablespace.Storage.validate(path.Index(i).Child("storage"))...)
+func validateName(name string, path *field.Path) field.ErrorList {
+	return check(len(validation.IsDNS1123Subdomain(name)) == 0, path, name, "must be the name of an object")
+}
+
+// check returns one error unless ok.
+func check(ok bool, path *field.Path, value any, detail string) field.ErrorList {
+	if ok {
+		return nil
 	}
+	return field.ErrorList{field.Invalid(path, value, detail)}
+}
+
+// omitted stands for a value that is secret, or too long to repeat.
+var omitted = field.OmitValueType{}
+
+var reservedKey = regexp.MustCompile(`^(controller-uid|role|app\.kubernetes\.io/(name|instance|component|version|managed-by)|(statehook\.dev|cnpg\.io|metacontroller\.k8s\.io|batch\.kubernetes\.io)/.*)$`)
+
+func (m *InheritedMetadata) validate(path *field.Path) field.ErrorList {
+	errs := slices.Concat(metavalidation.ValidateLabels(m.Labels, path.Child("labels")), apivalidation.ValidateAnnotations(m.Annotations, path.Child("annotations")))
+	for kind, values := range map[string]map[string]string{"labels": m.Labels, "annotations": m.Annotations} {
+		for key := range values {
+			errs = append(errs, check(!reservedKey.MatchString(key), path.Child(kind).Key(key), omitted, "statehook or Kubernetes sets this key")...)
+		}
+	}
+	return sorted(errs)
+}
+
+// sorted keeps a message the same from call to call, when its parts come from a map.
+func sorted(errs field.ErrorList) field.ErrorList {
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs
 }
 
-func (i *InitDB) validate(path *field.Path) field.ErrorList {
+// validateReplication refuses values that PostgreSQL accepts, but that would break replicas or the archive.
+func (s *ClusterSpec) validateReplication(path *field.Path) field.ErrorList {
 	var errs field.ErrorList
-	check := func(key, name string, reserved bool) {
-		if len(name) > maxPostgresName || strings.ContainsAny(name, "\x00\r\n") {
-			errs = append(errs, field.Invalid(path.Child(key), name, "must be one line of at most 63 bytes"))
-		} else if reserved {
-			errs = append(errs, field.Invalid(path.Child(key), name, "is reserved"))
-		}
+	for key, value := range s.PostgreSQL.Parameters {
+		name, value := strings.ToLower(key), strings.ToLower(value)
+		off := slices.Contains([]string{"off", "false", "no", "0"}, value)
+		errs = slices.Concat(errs,
+			check(name != "wal_level" || value != "minimal", path.Child("wal_level"), value, "must be replica or logical"),
+			check(!off || *s.Instances == 1 || !slices.Contains([]string{"wal_log_hints", "full_page_writes", "max_wal_senders", "max_replication_slots"}, name),
+				path.Key(key), value, "replicas need it"))
 	}
-	check("database", i.Database, slices.Contains([]string{"postgres", "template0", "template1"}, i.Database))
-	check("owner", i.Owner, slices.Contains([]string{"postgres", "public", "none", "streaming_replica"}, i.Owner) || strings.HasPrefix(i.Owner, "pg_"))
-	return errs
+	return sorted(errs)
 }
 
 func (p *PostgreSQL) validate(path *field.Path) field.ErrorList {
@@ -155,7 +174,7 @@ func (p *PostgreSQL) validate(path *field.Path) field.ErrorList {
 		switch {
 		case !parameterName.MatchString(name):
 			errs = append(errs, field.Invalid(key, name, "is not the name of a parameter"))
-		case slices.Contains(managedParameters, strings.ToLower(name)):
+		case slices.Contains(managedParameters, strings.ToLower(name)) || strings.HasPrefix(strings.ToLower(name), "recovery_target"):
 			errs = append(errs, field.Forbidden(key, "statehook sets this parameter"))
 		case strings.ContainsRune(p.Parameters[name], 0):
 			errs = append(errs, field.Invalid(key, field.OmitValueType{}, "must hold no NUL"))

@@ -1,0 +1,245 @@
+package v1alpha1
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// SnapshotGroup is the API group of VolumeSnapshots.
+const SnapshotGroup = "snapshot.storage.k8s.io"
+
+// ExternalCluster is another server, or its archive.
+type ExternalCluster struct {
+	// Name is how spec.bootstrap refers to it, and the default of its archive's serverName.
+	Name string `json:"name"`
+	// ConnectionParameters are libpq's, such as host, user, dbname and sslmode.
+	// +optional
+	ConnectionParameters map[string]string `json:"connectionParameters,omitempty"`
+	// Password is in a Secret.
+	// +optional
+	Password *KeyRef `json:"password,omitempty"`
+	// SSLCert is the client's certificate, in a Secret.
+	// +optional
+	SSLCert *KeyRef `json:"sslCert,omitempty"`
+	// SSLKey is the client's key, in a Secret.
+	// +optional
+	SSLKey *KeyRef `json:"sslKey,omitempty"`
+	// SSLRootCert is the server's authority, in a Secret.
+	// +optional
+	SSLRootCert *KeyRef `json:"sslRootCert,omitempty"`
+	// BarmanObjectStore is its archive.
+	// +optional
+	BarmanObjectStore *ObjectStore `json:"barmanObjectStore,omitempty"`
+}
+
+// BackupSettings say where a Cluster's WAL and Backups go.
+type BackupSettings struct {
+	// BarmanObjectStore receives the WAL, and the Backups of that method. The image needs barman-cloud.
+	// +optional
+	BarmanObjectStore *ObjectStore `json:"barmanObjectStore,omitempty"`
+	// RetentionPolicy is a recovery window such as 30d, 4w or 6m. After each Backup into the object
+	// store, what the window does not need is deleted from it. Without it, nothing is.
+	// +kubebuilder:validation:Pattern=`^[1-9][0-9]*[dwm]$`
+	// +optional
+	RetentionPolicy string `json:"retentionPolicy,omitempty"`
+	// VolumeSnapshot is for Backups of that method.
+	// +optional
+	VolumeSnapshot SnapshotSettings `json:"volumeSnapshot,omitzero"`
+}
+
+// SnapshotSettings name VolumeSnapshotClasses.
+type SnapshotSettings struct {
+	// ClassName is for every volume that has no class of its own. Without it, the default class is used.
+	// +optional
+	ClassName string `json:"className,omitempty"`
+	// WalClassName is for the WAL volume.
+	// +optional
+	WalClassName string `json:"walClassName,omitempty"`
+	// TablespaceClassName is by the tablespace's name.
+	// +optional
+	TablespaceClassName map[string]string `json:"tablespaceClassName,omitempty"`
+}
+
+// ObjectStore is an archive in barman-cloud's format, on S3.
+type ObjectStore struct {
+	// DestinationPath is s3://BUCKET/PATH.
+	DestinationPath string `json:"destinationPath"`
+	// ServerName is the folder below it. The default is the name of the Cluster or of the external cluster.
+	// +optional
+	ServerName string `json:"serverName,omitempty"`
+	// EndpointURL is for a store other than Amazon's.
+	// +optional
+	EndpointURL string `json:"endpointURL,omitempty"`
+	// EndpointCA is the endpoint's authority, in a Secret.
+	// +optional
+	EndpointCA *KeyRef `json:"endpointCA,omitempty"`
+	// S3Credentials open the store.
+	S3Credentials S3Credentials `json:"s3Credentials"`
+	// WAL says how WAL is stored.
+	// +optional
+	WAL WALStoreSettings `json:"wal,omitzero"`
+	// Data says how base backups are stored.
+	// +optional
+	Data DataStoreSettings `json:"data,omitzero"`
+}
+
+// S3Credentials are keys in Secrets, or else the Pod's own identity.
+type S3Credentials struct {
+	// AccessKeyID is in a Secret.
+	// +optional
+	AccessKeyID *KeyRef `json:"accessKeyId,omitempty"`
+	// SecretAccessKey is in a Secret.
+	// +optional
+	SecretAccessKey *KeyRef `json:"secretAccessKey,omitempty"`
+	// SessionToken is in a Secret.
+	// +optional
+	SessionToken *KeyRef `json:"sessionToken,omitempty"`
+	// Region is in a Secret.
+	// +optional
+	Region *KeyRef `json:"region,omitempty"`
+	// InheritFromIAMRole uses the Pod's own identity, in place of keys.
+	// +optional
+	InheritFromIAMRole bool `json:"inheritFromIAMRole,omitempty"`
+}
+
+// WALStoreSettings say how WAL is stored.
+type WALStoreSettings struct {
+	// Compression is none unless set.
+	// +kubebuilder:validation:Enum=gzip;bzip2;snappy
+	// +optional
+	Compression string `json:"compression,omitempty"`
+	// Encryption is done by the store. The default is the bucket's.
+	// +kubebuilder:validation:Enum=AES256;"aws:kms"
+	// +optional
+	Encryption string `json:"encryption,omitempty"`
+}
+
+// DataStoreSettings say how base backups are stored.
+type DataStoreSettings struct {
+	WALStoreSettings `json:",inline"`
+	// Jobs is the number of uploads at a time. The default is 2.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	Jobs int32 `json:"jobs,omitempty"`
+	// ImmediateCheckpoint starts a backup at once, rather than after a spread checkpoint.
+	// +optional
+	ImmediateCheckpoint bool `json:"immediateCheckpoint,omitempty"`
+}
+
+// ExternalCluster returns the entry of that name, or nil.
+func (s *ClusterSpec) ExternalCluster(name string) *ExternalCluster {
+	if i := slices.IndexFunc(s.ExternalClusters, func(e ExternalCluster) bool { return e.Name == name }); i >= 0 {
+		return &s.ExternalClusters[i]
+	}
+	return nil
+}
+
+// Named returns a copy whose ServerName has its default. A nil store stays nil.
+func (o *ObjectStore) Named(server string) *ObjectStore {
+	if o == nil || o.ServerName != "" {
+		return o
+	}
+	named := *o
+	named.ServerName = server
+	return &named
+}
+
+// SecretRefs lists the keys that open the store. A nil store has none.
+func (o *ObjectStore) SecretRefs() []KeyRef {
+	if o == nil {
+		return nil
+	}
+	return present(o.secretFields())
+}
+
+// SecretRefs lists the keys that open the server.
+func (e *ExternalCluster) SecretRefs() []KeyRef { return present(e.secretFields()) }
+
+func (o *ObjectStore) secretFields() map[string]*KeyRef {
+	keys := &o.S3Credentials
+	return map[string]*KeyRef{
+		"endpointCA": o.EndpointCA, "s3Credentials.accessKeyId": keys.AccessKeyID, "s3Credentials.secretAccessKey": keys.SecretAccessKey,
+		"s3Credentials.sessionToken": keys.SessionToken, "s3Credentials.region": keys.Region,
+	}
+}
+
+func (e *ExternalCluster) secretFields() map[string]*KeyRef {
+	return map[string]*KeyRef{"password": e.Password, "sslCert": e.SSLCert, "sslKey": e.SSLKey, "sslRootCert": e.SSLRootCert}
+}
+
+func present(fields map[string]*KeyRef) (refs []KeyRef) {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if fields[name] != nil {
+			refs = append(refs, *fields[name])
+		}
+	}
+	return refs
+}
+
+func validateKeyRefs(fields map[string]*KeyRef, path *field.Path) (errs field.ErrorList) {
+	for name, ref := range fields {
+		errs = append(errs, ref.validate(path.Child(name))...)
+	}
+	return sorted(errs)
+}
+
+var (
+	serverName      = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`)
+	connectionKey   = regexp.MustCompile(`^[a-z_]+$`)
+	retentionWindow = regexp.MustCompile(`^([1-9][0-9]*[dwm])?$`)
+)
+
+func validateExternalClusters(clusters []ExternalCluster, path *field.Path) (errs field.ErrorList) {
+	seen := map[string]bool{}
+	for i, external := range clusters {
+		path := path.Index(i)
+		errs = slices.Concat(errs,
+			check(serverName.MatchString(external.Name) && !seen[external.Name], path.Child("name"), external.Name, "must be unique, and letters, digits and _.-"),
+			check(len(external.ConnectionParameters) > 0 || external.BarmanObjectStore != nil, path, omitted, "needs connectionParameters or barmanObjectStore"),
+			validateKeyRefs(external.secretFields(), path),
+			external.BarmanObjectStore.validate(path.Child("barmanObjectStore")))
+		for _, key := range slices.Sorted(maps.Keys(external.ConnectionParameters)) {
+			errs = append(errs, check(connectionKey.MatchString(key) && key != "password" && key != "sslpassword", path.Child("connectionParameters").Key(key), omitted,
+				"must be a parameter of libpq other than a password, which belongs in a Secret")...)
+		}
+		seen[external.Name] = true
+	}
+	return errs
+}
+
+func (b *BackupSettings) validate(path *field.Path) field.ErrorList {
+	return slices.Concat(
+		b.BarmanObjectStore.validate(path.Child("barmanObjectStore")),
+		check(retentionWindow.MatchString(b.RetentionPolicy), path.Child("retentionPolicy"), b.RetentionPolicy, "must be like 30d, 4w or 6m"),
+		check(b.RetentionPolicy == "" || b.BarmanObjectStore != nil, path.Child("retentionPolicy"), b.RetentionPolicy, "needs barmanObjectStore"))
+}
+
+// isURL refuses a login in the URL, which would be a secret in the spec.
+func isURL(text string, schemes ...string) bool {
+	parsed, err := url.Parse(text)
+	return err == nil && slices.Contains(schemes, parsed.Scheme) && parsed.Host != "" && parsed.User == nil
+}
+
+func (o *ObjectStore) validate(path *field.Path) field.ErrorList {
+	if o == nil {
+		return nil
+	}
+	keys := &o.S3Credentials
+	given := count(keys.AccessKeyID != nil, keys.SecretAccessKey != nil)
+	return slices.Concat(
+		check(isURL(o.DestinationPath, "s3"), path.Child("destinationPath"), omitted, "must be s3://BUCKET/PATH"),
+		check(o.EndpointURL == "" || isURL(o.EndpointURL, "http", "https"), path.Child("endpointURL"), omitted, "must be an http:// or https:// URL without a login"),
+		check(o.ServerName == "" || serverName.MatchString(o.ServerName), path.Child("serverName"), o.ServerName, "must be letters, digits and _.-"),
+		check(keys.InheritFromIAMRole && given == 0 || !keys.InheritFromIAMRole && given == 2, path.Child("s3Credentials"), omitted,
+			"needs either accessKeyId and secretAccessKey, or inheritFromIAMRole"),
+		check(o.Data.Jobs >= 0, path.Child("data", "jobs"), o.Data.Jobs, "must be positive"),
+		validateKeyRefs(o.secretFields(), path), o.WAL.validate(path.Child("wal")), o.Data.validate(path.Child("data")))
+}
+
+func (w *WALStoreSettings) validate(path *field.Path) field.ErrorList {
+	return append(oneOf(w.Compression, path.Child("compression"), "gzip", "bzip2", "snappy"), oneOf(w.Encryption, path.Child("encryption"), "AES256", "aws:kms")...)
+}

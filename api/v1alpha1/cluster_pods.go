@@ -1,0 +1,109 @@
+package v1alpha1
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api"
+)
+
+// PodSettings shape the Pods of instances and of Jobs. A change restarts the instances, unless the field says otherwise.
+type PodSettings struct {
+	// Resources apply to every container.
+	// +optional
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+	// JobResources replace Resources in Jobs. A change restarts no instance.
+	// +optional
+	JobResources *corev1.ResourceRequirements `json:"jobResources,omitempty"`
+	// Affinity says on which nodes the Pods run.
+	// +optional
+	Affinity Affinity `json:"affinity,omitzero"`
+	// TopologySpreadConstraints are the Pods'.
+	// +optional
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+	// SchedulerName is the Pods'.
+	// +optional
+	SchedulerName string `json:"schedulerName,omitempty"`
+	// PriorityClassName is the Pods'.
+	// +optional
+	PriorityClassName string `json:"priorityClassName,omitempty"`
+	// ServiceAccountName is your own account, in place of the generated one. It is given the managers' Role.
+	// +optional
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+	// ImagePullSecrets are the Pods'.
+	// +optional
+	ImagePullSecrets []api.LocalRef `json:"imagePullSecrets,omitempty"`
+	// Env adds variables. Names that start with PG or STATEHOOK_, POD_NAME, NAMESPACE and CLUSTER_NAME are refused.
+	// +optional
+	Env []corev1.EnvVar `json:"env,omitempty"`
+	// EnvFrom adds the variables of Secrets and ConfigMaps.
+	// +optional
+	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
+	// StartDelay is the seconds that a start may take, crash recovery included.
+	// +kubebuilder:default=3600
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	StartDelay int32 `json:"startDelay,omitempty"`
+	// StopDelay is the seconds that a shutdown may take.
+	// +kubebuilder:default=1800
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	StopDelay int32 `json:"stopDelay,omitempty"`
+}
+
+// Affinity says on which nodes the Pods run.
+type Affinity struct {
+	// EnablePodAntiAffinity keeps the instances apart. It is true unless set.
+	// +optional
+	EnablePodAntiAffinity *bool `json:"enablePodAntiAffinity,omitempty"`
+	// TopologyKey is the node label by which they are kept apart. The default is kubernetes.io/hostname.
+	// +optional
+	TopologyKey string `json:"topologyKey,omitempty"`
+	// PodAntiAffinityType is preferred, the default, or required.
+	// +kubebuilder:validation:Enum=preferred;required
+	// +optional
+	PodAntiAffinityType string `json:"podAntiAffinityType,omitempty"`
+	// NodeSelector is the Pods'.
+	// +optional
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+	// NodeAffinity is the Pods'.
+	// +optional
+	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
+	// Tolerations are the Pods'.
+	// +optional
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+}
+
+func (p *PodSettings) validate(path *field.Path) field.ErrorList {
+	errs := slices.Concat(
+		api.ValidateResources(p.Resources, path.Child("resources")),
+		oneOf(p.Affinity.PodAntiAffinityType, path.Child("affinity", "podAntiAffinityType"), "preferred", "required"),
+		check(p.StartDelay > 0, path.Child("startDelay"), p.StartDelay, "must be positive"),
+		check(p.StopDelay > 0, path.Child("stopDelay"), p.StopDelay, "must be positive"))
+	if p.JobResources != nil {
+		errs = append(errs, api.ValidateResources(*p.JobResources, path.Child("jobResources"))...)
+	}
+	for key, name := range map[string]string{"schedulerName": p.SchedulerName, "priorityClassName": p.PriorityClassName, "serviceAccountName": p.ServiceAccountName} {
+		if name != "" {
+			errs = append(errs, validateName(name, path.Child(key))...)
+		}
+	}
+	for i, variable := range p.Env {
+		name := variable.Name
+		reserved := strings.HasPrefix(name, "PG") || strings.HasPrefix(name, "STATEHOOK_") || slices.Contains([]string{"POD_NAME", "NAMESPACE", "CLUSTER_NAME", "APP_USERNAME"}, name)
+		errs = append(errs, check(!reserved && len(validation.IsEnvVarName(name)) == 0, path.Child("env").Index(i).Child("name"), name, "is reserved, or no variable's name")...)
+	}
+	return sorted(errs)
+}
+
+// oneOf also accepts an empty value.
+func oneOf(value string, path *field.Path, allowed ...string) field.ErrorList {
+	if value == "" || slices.Contains(allowed, value) {
+		return nil
+	}
+	return field.ErrorList{field.NotSupported(path, value, allowed)}
+}
