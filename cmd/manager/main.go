@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/statehook/statehook/internal/instance"
+	"github.com/statehook/statehook/internal/disk"
 	"github.com/statehook/statehook/internal/version"
 )
 
@@ -31,23 +31,11 @@ func newRootCommand() *cobra.Command {
 		Use: "manager", Short: "Look after PostgreSQL in a Pod of a statehook Cluster", Version: version.Version,
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	instanceCommand := &cobra.Command{Use: "instance", Short: "Act on this Pod's data directory"}
-	instanceCommand.AddCommand(&cobra.Command{
-		Use: "init", Short: "Make the data directory, unless there is one", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return instance.Init(cmd.Context(), instance.PodLayout) },
-	}, &cobra.Command{
-		Use: "run", Short: "Run PostgreSQL, as the container's first process", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			kubernetes, err := instance.InCluster()
-			if err != nil {
-				return err
-			}
-			return instance.Run(cmd.Context(), instance.PodLayout, kubernetes)
-		},
-	})
-	root.AddCommand(instanceCommand, &cobra.Command{
+	instance := &cobra.Command{Use: "instance", Short: "Act on this Pod's data directory"}
+	instance.AddCommand(append(newJobCommands(), newRunCommand())...)
+	root.AddCommand(instance, newAdoptCommand(), &cobra.Command{
 		Use: "bootstrap DESTINATION", Short: "Copy this binary to where the Pod's main container finds it", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return instance.CopySelf(args[0]) },
+		RunE: func(_ *cobra.Command, args []string) error { return disk.CopySelf(args[0]) },
 	})
 	return root
 }

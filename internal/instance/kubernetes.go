@@ -3,160 +3,152 @@ package instance
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
 
+	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/internal/election"
+	"github.com/statehook/statehook/internal/kubeapi"
 	"github.com/statehook/statehook/internal/pgpod"
 )
 
-const leaseDuration = 15 * time.Second
-
-// apiServer uses client-go's plain REST client. The typed ones would load every Kubernetes type into each Pod.
-type apiServer struct {
-	client                  rest.Interface
-	namespace, cluster, pod string
-
-	// A holder's time is up when its Lease has not changed for the duration, by our own clock.
-	seenVersion string
-	seenAt      time.Time
+// Kubernetes is what a manager needs of the API server.
+type Kubernetes interface {
+	ReadLease(ctx context.Context) (election.Lease, error)
+	// WriteLease fails unless the Lease has that version. It returns the new one.
+	WriteLease(ctx context.Context, version string, record election.Record) (string, error)
+	// WatchLease calls changed for each change, until it fails.
+	WatchLease(ctx context.Context, changed func()) error
+	// ReadReport reads another instance's report.
+	ReadReport(ctx context.Context, instance string) (pgpod.Report, error)
+	// Publish writes the role and the report on this Pod.
+	Publish(ctx context.Context, role string, report pgpod.Report) error
+	// Unlabel takes the role of primary off another instance's Pod, if it has it.
+	Unlabel(ctx context.Context, instance string) error
 }
 
-// InCluster reaches the API server with the Pod's service account.
-func InCluster() (Kubernetes, error) {
-	config, err := rest.InClusterConfig()
+const recordAnnotation = api.KeyPrefix + "election"
+
+// APIServer is the real [Kubernetes].
+type APIServer struct {
+	Client                    *kubeapi.Client
+	Cluster, Instance, PodUID string
+
+	// read is the metadata that the Lease last had.
+	read metav1.ObjectMeta
+}
+
+func (a *APIServer) lease() kubeapi.Ref {
+	return kubeapi.Ref{APIVersion: coordinationv1.SchemeGroupVersion.String(), Plural: "leases", Name: a.Cluster}
+}
+
+func podRef(name string) kubeapi.Ref {
+	return kubeapi.Ref{APIVersion: "v1", Plural: "pods", Name: name}
+}
+
+// ReadLease implements [Kubernetes].
+func (a *APIServer) ReadLease(ctx context.Context) (lease election.Lease, err error) {
+	var stored coordinationv1.Lease
+	if err := a.Client.Get(ctx, a.lease(), &stored); apierrors.IsNotFound(err) {
+		a.read = metav1.ObjectMeta{}
+		return lease, nil
+	} else if err != nil {
+		return lease, err
+	}
+	if stored.Labels[pgpod.ClusterLabel] != a.Cluster || json.Unmarshal([]byte(stored.Annotations[recordAnnotation]), &lease.Record) != nil {
+		return lease, fmt.Errorf("the Lease %s is not statehook's; remove it, or give the Cluster another name", a.Cluster)
+	}
+	a.read, lease.Version = stored.ObjectMeta, stored.ResourceVersion
+	return lease, nil
+}
+
+// WriteLease also creates one. Unlike a POST, a PUT carries a name that the Role can restrict.
+func (a *APIServer) WriteLease(ctx context.Context, version string, record election.Record) (string, error) {
+	encoded, err := json.Marshal(record)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	return newAPIServer(config, os.Getenv(pgpod.EnvNamespace), os.Getenv(pgpod.EnvCluster), os.Getenv(pgpod.EnvPodName))
-}
-
-func newAPIServer(config *rest.Config, namespace, cluster, pod string) (*apiServer, error) {
-	scheme := runtime.NewScheme()
-	metav1.AddToGroupVersion(scheme, corev1.SchemeGroupVersion)
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	client, err := rest.UnversionedRESTClientFor(config)
-	return &apiServer{client: client, namespace: namespace, cluster: cluster, pod: pod}, err
-}
-
-func (a *apiServer) leaseRequest(verb string) *rest.Request {
-	return a.client.Verb(verb).AbsPath("/apis/coordination.k8s.io/v1/namespaces", a.namespace, "leases", a.cluster)
-}
-
-func (a *apiServer) podRequest(request *rest.Request) *rest.Request {
-	return request.AbsPath("/api/v1/namespaces", a.namespace, "pods", a.pod)
-}
-
-func get[T any](ctx context.Context, request *rest.Request) (*T, error) {
-	result, object := request.Do(ctx), new(T)
-	if err := result.Error(); err != nil {
-		return object, err
+	lease := &coordinationv1.Lease{
+		// With the UID, the write cannot bring back a Lease that was deleted.
+		ObjectMeta: metav1.ObjectMeta{
+			Name: a.Cluster, UID: a.read.UID, ResourceVersion: version, OwnerReferences: a.read.OwnerReferences,
+			Labels: map[string]string{pgpod.ClusterLabel: a.Cluster}, Annotations: map[string]string{recordAnnotation: string(encoded)},
+		},
+		Spec: coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro()), LeaseDurationSeconds: new(int32(election.Duration / time.Second))},
 	}
-	body, _ := result.Raw()
-	return object, json.Unmarshal(body, object)
-}
-
-func send(ctx context.Context, request *rest.Request, body any) error {
-	encoded, err := json.Marshal(body)
-	if err != nil {
-		return err
+	if record.Final == 0 {
+		lease.Spec.HolderIdentity = &record.Holder
 	}
-	return request.Body(encoded).Do(ctx).Error()
-}
-
-// putLease also creates one. Unlike a POST, a PUT carries a name that the Role can restrict.
-func (a *apiServer) putLease(ctx context.Context, lease *coordinationv1.Lease) error {
-	return send(ctx, a.leaseRequest("PUT").SetHeader("Content-Type", runtime.ContentTypeJSON), lease)
-}
-
-func holderOf(lease *coordinationv1.Lease) string {
-	if lease.Spec.HolderIdentity == nil {
-		return ""
-	}
-	return *lease.Spec.HolderIdentity
-}
-
-func (a *apiServer) Claim(ctx context.Context) error {
-	lease, err := get[coordinationv1.Lease](ctx, a.leaseRequest("GET"))
-	if apierrors.IsNotFound(err) {
-		lease.ObjectMeta, err = metav1.ObjectMeta{Name: a.cluster, Labels: map[string]string{pgpod.ClusterLabel: a.cluster}}, nil
-	}
-	if err != nil {
-		return err
-	}
-	if lease.Labels[pgpod.ClusterLabel] != a.cluster {
-		return fmt.Errorf("the Lease %s is not statehook's; remove it, or give the Cluster another name", a.cluster)
-	}
-	if lease.ResourceVersion != a.seenVersion {
-		a.seenVersion, a.seenAt = lease.ResourceVersion, time.Now()
-	}
-	now := metav1.NowMicro()
-	if holder := holderOf(lease); holder != a.pod {
-		if holder != "" && time.Since(a.seenAt) < leaseDuration {
-			return HeldError(holder)
-		}
+	if len(lease.OwnerReferences) == 0 {
 		if lease.OwnerReferences, err = a.clusterAsOwner(ctx); err != nil {
-			return err
+			return "", err
 		}
-		lease.Spec.HolderIdentity, lease.Spec.AcquireTime = &a.pod, &now
 	}
-	lease.Spec.RenewTime, lease.Spec.LeaseDurationSeconds = &now, new(int32(leaseDuration/time.Second))
-	return a.putLease(ctx, lease)
+	if err = a.Client.Put(ctx, a.lease(), lease); err == nil {
+		a.read = lease.ObjectMeta
+	}
+	return lease.ResourceVersion, err
 }
 
 // clusterAsOwner makes the Lease go with the Cluster.
-func (a *apiServer) clusterAsOwner(ctx context.Context) ([]metav1.OwnerReference, error) {
-	pod, err := get[metav1.PartialObjectMetadata](ctx, a.podRequest(a.client.Get()))
+func (a *APIServer) clusterAsOwner(ctx context.Context) ([]metav1.OwnerReference, error) {
+	pod, err := a.readPod(ctx, a.Instance)
+	if err == nil && (string(pod.UID) != a.PodUID || pod.DeletionTimestamp != nil) {
+		err = errors.New("this Pod is being deleted")
+	}
 	if owner := metav1.GetControllerOf(pod); owner != nil {
 		return []metav1.OwnerReference{{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: owner.UID}}, err
 	}
 	return nil, err
 }
 
-func (a *apiServer) Release(ctx context.Context) error {
-	lease, err := get[coordinationv1.Lease](ctx, a.leaseRequest("GET"))
-	if err != nil || holderOf(lease) != a.pod {
-		return err
-	}
-	lease.Spec.HolderIdentity = nil
-	return a.putLease(ctx, lease)
+// WatchLease implements [Kubernetes].
+func (a *APIServer) WatchLease(ctx context.Context, changed func()) error {
+	return a.Client.Watch(ctx, a.lease(), changed)
 }
 
-func (a *apiServer) Publish(ctx context.Context, report Report) error {
-	pod, err := get[metav1.PartialObjectMetadata](ctx, a.podRequest(a.client.Get()))
-	if err != nil {
-		return err
+// readPod returns an empty one for a Pod that does not exist.
+func (a *APIServer) readPod(ctx context.Context, name string) (*metav1.PartialObjectMetadata, error) {
+	pod := &metav1.PartialObjectMetadata{}
+	if err := a.Client.Get(ctx, podRef(name), pod); !apierrors.IsNotFound(err) {
+		return pod, err
 	}
-	role := ""
-	if report.Primary {
-		role = pgpod.Primary
-	}
-	labels := changes(pod.Labels, map[string]string{pgpod.RoleLabel: role, pgpod.ShortRoleLabel: role})
-	annotations := changes(pod.Annotations, map[string]string{pgpod.AppliedAnnotation: report.Applied, pgpod.ProblemAnnotation: report.Problem})
-	if len(labels)+len(annotations) == 0 {
-		return nil
-	}
-	return send(ctx, a.podRequest(a.client.Patch(types.MergePatchType)), map[string]any{"metadata": map[string]any{"labels": labels, "annotations": annotations}})
+	return pod, nil
 }
 
-// changes returns a merge patch, in which an empty wanted value removes its key.
-func changes(current, wanted map[string]string) map[string]*string {
-	patch := map[string]*string{}
-	for key, value := range wanted {
-		if current[key] != value && value == "" {
-			patch[key] = nil
-		} else if current[key] != value {
-			patch[key] = &value
-		}
+// ReadReport implements [Kubernetes].
+func (a *APIServer) ReadReport(ctx context.Context, instance string) (pgpod.Report, error) {
+	pod, err := a.readPod(ctx, instance)
+	return pgpod.ReadReport(pod.Annotations), err
+}
+
+func roleLabels(role *string) map[string]*string {
+	return map[string]*string{pgpod.RoleLabel: role, pgpod.ShortRoleLabel: role}
+}
+
+// Publish implements [Kubernetes].
+func (a *APIServer) Publish(ctx context.Context, role string, report pgpod.Report) error {
+	pod, err := a.readPod(ctx, a.Instance)
+	if err != nil || pod.Labels[pgpod.RoleLabel] == role && pod.Annotations[pgpod.ReportAnnotation] == report.String() {
+		return err
 	}
-	return patch
+	change := kubeapi.Metadata{UID: a.PodUID, Labels: roleLabels(nil), Annotations: map[string]*string{pgpod.ReportAnnotation: new(report.String())}}
+	if role != "" {
+		change.Labels = roleLabels(&role)
+	}
+	return a.Client.Patch(ctx, podRef(a.Instance), change)
+}
+
+// Unlabel implements [Kubernetes].
+func (a *APIServer) Unlabel(ctx context.Context, instance string) error {
+	pod, err := a.readPod(ctx, instance)
+	if err != nil || pod.Labels[pgpod.RoleLabel] != pgpod.Primary {
+		return err
+	}
+	return a.Client.Patch(ctx, podRef(instance), kubeapi.Metadata{Labels: roleLabels(nil)})
 }

@@ -2,135 +2,213 @@ package instance
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
-	"strings"
-	"sync"
+	"slices"
 	"time"
+
+	"github.com/statehook/statehook/internal/election"
+	"github.com/statehook/statehook/internal/flow"
+	"github.com/statehook/statehook/internal/pgpod"
 )
 
 const (
-	renewInterval = 5 * time.Second
-	apiTimeout    = 4 * time.Second
+	apiTimeout = 2 * time.Second
+	// An election is watched more closely than a healthy Cluster.
+	idleInterval, electionInterval = time.Second, 200 * time.Millisecond
+	// Someone may have taken the labels off.
+	republishInterval = 10 * time.Second
 )
 
-// Kubernetes is what a manager needs of the API server.
-type Kubernetes interface {
-	// Claim takes or renews the Cluster's Lease. It fails with a [HeldError] if another Pod has it.
-	Claim(ctx context.Context) error
-	// Release gives the Lease up, if this Pod has it.
-	Release(ctx context.Context) error
-	// Publish writes the report on this Pod.
-	Publish(ctx context.Context, report Report) error
-}
-
-// HeldError is the name of the Pod that has the Lease.
-type HeldError string
-
-func (e HeldError) Error() string { return "the Lease is held by " + string(e) }
-
-// Report is what a manager says about its instance.
-type Report struct {
-	Primary bool
-	// Applied is the hash of the input that it last acted on.
-	Applied string
-	Problem string
-}
-
-// member does all the talking to the API server, so that a slow one never holds up PostgreSQL.
-// An outage of the API server stops nothing; only the sight of another holder does.
+// member takes part in the election, and does all the talking to the API server.
 type member struct {
 	kubernetes Kubernetes
-	// elected is closed once the Lease is taken. deposed then gets the name of whoever takes it away.
-	elected chan struct{}
-	deposed chan string
-	changed chan struct{}
+	board      *board
+	node       election.Node
+	// collectPromises returns once all the standbys have received WAL that it wrote.
+	collectPromises func(ctx context.Context, standbys []string) error
 
-	mutex   sync.Mutex
-	pending Report
+	decision election.Decision
+	fence    *time.Timer
+	// resigned is the last resignation that was dealt with.
+	resigned *resignation
+	failure  string
+
+	published   string
+	publishedAt time.Time
+	labelled    bool
 }
 
-func newMember(kubernetes Kubernetes) *member {
-	return &member{kubernetes: kubernetes, elected: make(chan struct{}), deposed: make(chan string, 1), changed: make(chan struct{}, 1)}
-}
-
-func (m *member) report(applied string, problem error) {
-	report := Report{Applied: applied}
-	if problem != nil {
-		report.Problem = strings.ReplaceAll(problem.Error(), "\n", "; ")
-	}
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if report == m.pending {
-		return
-	}
-	if problem != nil {
-		slog.Warn(report.Problem)
-	}
-	m.pending = report
-	select {
-	case m.changed <- struct{}{}:
-	default:
-	}
-}
-
-// run keeps the Lease and the Pod's report until ctx ends, and then gives the Lease up.
+// run ends with ctx, after a last round that gives the Lease up and takes the role off.
 func (m *member) run(ctx context.Context) {
-	elect := sync.OnceFunc(func() {
-		slog.Info("took the Lease")
-		close(m.elected)
+	m.fence = time.AfterFunc(time.Hour, func() {
+		slog.Error("stopping the primary: neither the API server nor all replicas have answered in time")
+		m.board.give(election.Order{}, election.Sync{})
 	})
-	primary := false
+	m.fence.Stop()
+	defer m.fence.Stop()
+	go m.watch(ctx)
 	for ctx.Err() == nil {
-		err := call(ctx, "claiming the Lease", m.kubernetes.Claim)
-		if holder, held := errors.AsType[HeldError](err); held && primary {
-			m.deposed <- string(holder)
-			primary = false
-			<-ctx.Done()
-			break
+		current := m.board.read()
+		if current.facts.System != "" {
+			m.note(m.round(ctx, current))
 		}
-		delay := renewInterval
-		if err == nil {
-			primary = true
-			elect()
-		}
-		if primary {
-			m.publish(ctx, true, nil)
-		} else {
-			m.publish(ctx, false, fmt.Errorf("PostgreSQL starts once the Lease is taken: %w", err))
-			delay = time.Second
+		m.publish(ctx, current)
+		interval := idleInterval
+		if m.decision.Order.Role == election.Detach {
+			interval = electionInterval
 		}
 		select {
 		case <-ctx.Done():
-		case <-m.changed:
-		case <-time.After(delay):
+		case <-m.board.wakeMember:
+		case <-time.After(interval):
 		}
 	}
-	m.publish(ctx, false, nil)
-	if primary {
-		_ = call(ctx, "releasing the Lease", m.kubernetes.Release)
+	last := m.board.read()
+	if last.resignation != nil && last.resignation != m.resigned {
+		m.note(m.round(ctx, last))
+	}
+	m.decision = election.Decision{}
+	m.publish(ctx, last)
+}
+
+func (m *member) watch(ctx context.Context) {
+	for err := error(nil); err == nil; err = flow.Pause(ctx, time.Second) {
+		_ = m.kubernetes.WatchLease(ctx, m.board.wakeMember.ring)
 	}
 }
 
-func (m *member) publish(ctx context.Context, primary bool, problem error) {
-	m.mutex.Lock()
-	report := m.pending
-	m.mutex.Unlock()
-	report.Primary = primary
-	if problem != nil {
-		report.Problem = problem.Error()
+// note logs a failure once, and keeps it for the report.
+func (m *member) note(err error) {
+	if err == nil {
+		m.failure = ""
+	} else if m.failure == "" {
+		m.failure = err.Error()
+		slog.Warn("the Lease cannot be read or written", "error", err)
 	}
-	_ = call(ctx, "reporting on the Pod", func(ctx context.Context) error { return m.kubernetes.Publish(ctx, report) })
 }
 
-// call goes on after ctx ends, because the last report and the release happen then.
-func call(ctx context.Context, what string, request func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), apiTimeout)
-	defer cancel()
-	err := request(ctx)
-	if err != nil {
-		slog.Warn(what+" failed", "error", err)
+// bounded goes on after ctx ends, because the last round happens then.
+func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), apiTimeout)
+}
+
+func (m *member) round(ctx context.Context, current status) error {
+	err := m.decide(ctx, current)
+	if witnesses := m.node.Witnesses(); err != nil && len(witnesses) > 0 && current.facts.Serving {
+		asking, cancel := bounded(ctx)
+		defer cancel()
+		if written := time.Now(); m.collectPromises(asking, witnesses) == nil {
+			m.node.Promised(written)
+			m.armFence()
+		}
 	}
 	return err
+}
+
+func (m *member) decide(ctx context.Context, current status) error {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	lease, err := m.kubernetes.ReadLease(ctx)
+	if err != nil {
+		return err
+	}
+	if leaving := current.resignation; leaving != nil && leaving != m.resigned {
+		return m.resign(ctx, lease, leaving)
+	}
+	view := election.View{Lease: lease, Self: current.facts, Members: current.plan.Members, Quorum: current.quorum}
+	if m.decision.Ballot != nil {
+		view.Ballots = m.readBallots(ctx, view.Members)
+	}
+	view.Now = time.Now()
+	decision := m.node.Decide(view)
+	if decision.Order != m.decision.Order {
+		slog.Info("the role changes", "role", decision.Order.Role, "holder", lease.Holder)
+	}
+	m.decision = decision
+	m.armFence()
+	m.board.give(decision.Order, decision.Sync)
+	if decision.Write == nil {
+		return nil
+	}
+	m.node.Sending(*decision.Write)
+	m.armFence()
+	sent := time.Now()
+	if _, err := m.kubernetes.WriteLease(ctx, lease.Version, *decision.Write); err != nil {
+		return err
+	}
+	m.node.Wrote(*decision.Write, sent)
+	m.armFence()
+	m.board.wakeMember.ring()
+	return nil
+}
+
+func (m *member) resign(ctx context.Context, lease election.Lease, leaving *resignation) (err error) {
+	record := m.node.Resign(lease, leaving.final, leaving.successor)
+	m.decision = election.Decision{}
+	m.armFence()
+	if record != nil {
+		slog.Info("giving the Lease up", "successor", leaving.successor)
+		_, err = m.kubernetes.WriteLease(ctx, lease.Version, *record)
+	}
+	if err == nil {
+		m.resigned = leaving
+		m.board.give(election.Order{}, election.Sync{})
+	}
+	return err
+}
+
+func (m *member) armFence() {
+	if deadline, ok := m.node.Deadline(); ok {
+		m.fence.Reset(time.Until(deadline))
+	} else {
+		m.fence.Stop()
+	}
+}
+
+func (m *member) others(members []string) []string {
+	return slices.DeleteFunc(slices.Clone(members), func(name string) bool { return name == m.node.Name })
+}
+
+// readBallots leaves out what it cannot read, which only makes the election wait.
+func (m *member) readBallots(ctx context.Context, members []string) map[string]election.Ballot {
+	ballots := map[string]election.Ballot{}
+	for _, name := range m.others(members) {
+		var ballot election.Ballot
+		if report, err := m.kubernetes.ReadReport(ctx, name); err == nil && json.Unmarshal(report.Ballot, &ballot) == nil {
+			ballots[name] = ballot
+		}
+	}
+	return ballots
+}
+
+func (m *member) publish(ctx context.Context, current status) {
+	role, report := current.role, current.report
+	if role == pgpod.Primary && !current.facts.Serving {
+		role = ""
+	}
+	if m.decision.Ballot != nil {
+		report.Ballot, _ = json.Marshal(m.decision.Ballot)
+	}
+	if m.decision.Waiting != "" {
+		report.Problem = "no primary can be chosen: " + m.decision.Waiting
+	} else if role == "" && report.Problem == "" {
+		report.Problem = m.failure
+	}
+	wanted := role + report.String()
+	if wanted == m.published && time.Since(m.publishedAt) < republishInterval {
+		return
+	}
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	var err error
+	if role == pgpod.Primary && !m.labelled {
+		for _, name := range m.others(current.plan.Members) {
+			err = errors.Join(err, m.kubernetes.Unlabel(ctx, name))
+		}
+	}
+	if err == nil && m.kubernetes.Publish(ctx, role, report) == nil {
+		m.published, m.publishedAt, m.labelled = wanted, time.Now(), role == pgpod.Primary
+	}
 }

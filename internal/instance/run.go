@@ -1,41 +1,47 @@
+// Package instance is the first process of an instance's container. It runs PostgreSQL in the role
+// that the election gives it, and keeps it in step with the hooks' input.
 package instance
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
-	"reflect"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/internal/election"
 	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/postgres"
 )
 
 const (
-	inputPollInterval = time.Second
+	tickInterval, busyTickInterval = time.Second, 100 * time.Millisecond
 	// A problem may have passed, or have been mended by hand.
 	retryInterval = 30 * time.Second
 )
 
-// Run is the first process of an instance's container. It takes the Lease, runs PostgreSQL and keeps it
-// in step with the input, until ctx ends or PostgreSQL does. It never makes a data directory.
-func Run(ctx context.Context, layout Layout, kubernetes Kubernetes) error {
-	m := &manager{server: server{Layout: layout, dataDir: layout.path(pgpod.DataDir)}, member: newMember(kubernetes)}
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGHUP, syscall.SIGCHLD)
-	defer signal.Stop(signals)
-	probes, err := serveProbes(ctx, layout, &m.serving)
+// Pod says which Pod a manager runs in.
+type Pod struct{ UID, Address string }
+
+// Run lasts until ctx ends or PostgreSQL dies. It never makes a data directory.
+func Run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubernetes) error {
+	m := &manager{Server: &postgres.Server{Layout: layout, DataDir: layout.Path(pgpod.DataDir)}, problems: map[string]error{}}
+	m.board = newBoard(ctx, m.Abort)
+	probes, err := serveProbes(ctx, layout, &m.ready)
 	if err != nil {
 		return err
 	}
 	defer probes.Close()
-	lock, err := lockVolume(ctx, layout.path(pgpod.DataMount))
+	lock, err := disk.LockVolume(ctx, layout.Path(pgpod.DataMount))
 	if err != nil {
 		return err
 	}
@@ -43,100 +49,186 @@ func Run(ctx context.Context, layout Layout, kubernetes Kubernetes) error {
 
 	// The Lease is renewed until PostgreSQL has stopped, which is later than the end of ctx.
 	membership, leave := context.WithCancel(context.WithoutCancel(ctx))
-	var renewing sync.WaitGroup
-	renewing.Go(func() { m.member.run(membership) })
-	err = m.run(ctx, signals)
-	m.serving.Store(false)
-	if ctx.Err() != nil {
+	voter := &member{
+		kubernetes: kubernetes, board: m.board, collectPromises: promiseCollector(layout),
+		node: election.Node{Name: layout.Instance, Pod: pod.UID, Address: pod.Address},
+	}
+	var voting sync.WaitGroup
+	voting.Go(func() { voter.run(membership) })
+	if err = m.run(ctx); ctx.Err() != nil {
 		slog.Info("shutting down")
 		err = nil
 	}
-	if err = errors.Join(err, m.stop()); err != nil {
-		m.member.report(m.applied.hash, err)
-	}
+	m.ready.Store(false)
+	err = errors.Join(err, m.shutDown(context.WithoutCancel(ctx), m.successorAtExit()))
+	m.problems["exit"] = err
+	m.post()
 	leave()
-	renewing.Wait()
+	voting.Wait()
 	return err
 }
 
+// manager owns PostgreSQL's process.
 type manager struct {
-	server
-	member *member
-	// serving is true once the first input is applied.
-	serving atomic.Bool
+	*postgres.Server
+	board *board
+	// ready is true while clients may be sent here.
+	ready atomic.Bool
 
-	applied input
-	// unconfigured is why the applied input's settings are not in use.
-	unconfigured error
-	retryAt      time.Time
+	in    postgres.Input
+	order *order
+	sync  election.Sync
+	// started is set while PostgreSQL is meant to run, and startedAs is the role that it last ran in.
+	started   bool
+	startedAs election.Role
+	session   *pgconn.PgConn
+
+	settings
+	standby
+	facts       election.Facts
+	resignation *resignation
+	// problems are by topic, so that each can be cured by itself.
+	problems map[string]error
+	reported string
 }
 
-func (m *manager) run(ctx context.Context, signals <-chan os.Signal) error {
-	select {
-	case <-m.member.elected:
-	case <-ctx.Done():
-		return nil
-	}
-	if !exists(m.dataDir + "/PG_VERSION") {
-		return fmt.Errorf("%s is no data directory; restore the volume", m.dataDir)
-	}
-	if err := m.placeWAL(); err != nil {
+func (m *manager) run(ctx context.Context) error {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGHUP, syscall.SIGCHLD)
+	defer signal.Stop(signals)
+	if err := m.prepare(ctx); err != nil {
 		return err
 	}
-	poll := time.NewTicker(inputPollInterval)
-	defer poll.Stop()
-	for forced := true; ; {
-		if err := m.follow(ctx, forced); err != nil {
+	for {
+		if err := m.tick(); err != nil {
 			return err
+		}
+		m.post()
+		interval := tickInterval
+		if m.started && m.order.Role != election.Lead && !m.streaming && time.Since(m.unsettledSince) < election.Duration {
+			interval = busyTickInterval
 		}
 		select {
 		case <-ctx.Done():
 			return nil
-		case holder := <-m.member.deposed:
-			return fmt.Errorf("PostgreSQL is stopped, because %s has taken the Lease", holder)
 		case received := <-signals:
-			forced = received == syscall.SIGHUP
-		case <-poll.C:
-			forced = false
-		}
-		if !m.running() {
-			return m.exitError()
+			if received == syscall.SIGHUP {
+				m.settings.forget()
+			}
+		case <-m.board.wakeManager:
+		case <-time.After(interval):
 		}
 	}
 }
 
-// follow applies the input if it has changed. It fails only if PostgreSQL does not run afterwards.
-func (m *manager) follow(ctx context.Context, forced bool) error {
-	in, err := m.readInput()
-	if err != nil && m.running() {
-		m.member.report(m.applied.hash, err)
-		m.applied = input{}
-		return nil
-	}
-	if err != nil {
+func (m *manager) prepare(ctx context.Context) (err error) {
+	if m.in, err = m.ReadInput(); err != nil {
 		return err
 	}
-	if !forced && in.hash == m.applied.hash && (m.retryAt.IsZero() || time.Now().Before(m.retryAt)) {
+	if m.diverged = disk.Exists(m.rewindMarker()); !m.diverged {
+		if !disk.Exists(m.DataDir + "/PG_VERSION") {
+			return fmt.Errorf("%s is no data directory; restore the volume", m.DataDir)
+		}
+		if err := m.PlaceWAL(); err != nil {
+			return err
+		}
+	}
+	return m.readStoppedFacts(ctx)
+}
+
+// tick carries out the order. It fails if PostgreSQL should run and does not.
+func (m *manager) tick() error {
+	previous := m.order
+	if m.order, m.sync = m.board.orders(); m.order != previous {
+		m.unsettledSince, m.resignation = time.Now(), nil
+	}
+	in, err := m.ReadInput()
+	if m.problems["input"] = err; err == nil {
+		m.in = in
+	}
+	ctx := m.order.ctx
+	if m.started && m.startedAs == election.Lead && m.order != previous {
+		// The board has aborted it, unless it was still starting.
+		m.Abort()
+		_ = m.Stop()
+		m.stopped(ctx)
+	} else if m.started && !m.Running() {
+		if m.stopped(ctx); m.problems["space"] == nil && ctx.Err() == nil {
+			return m.ExitError()
+		}
+	}
+	m.problems["space"] = m.checkSpace()
+	switch {
+	case m.resignation != nil:
+	case m.order.Role == election.Lead:
+		err = m.lead(ctx)
+	default:
+		err = m.serveAsStandby(ctx)
+	}
+	if ctx.Err() != nil {
 		return nil
 	}
-	slog.Info("applying the input", "hash", in.hash)
-	if m.unconfigured = m.configureOnce(ctx, in, forced); !m.running() {
-		return cmp.Or(m.unconfigured, m.exitError())
+	if m.problems["start"] = err; err != nil && m.checkSpace() == nil {
+		return err
 	}
-	err = errors.Join(m.setPassword(ctx, in), m.createTablespaces(ctx, in))
-	m.applied, m.retryAt = in, time.Time{}
-	if err != nil || m.unconfigured != nil && !errors.Is(m.unconfigured, errRefused) {
-		m.retryAt = time.Now().Add(retryInterval)
-	}
-	m.member.report(in.hash, errors.Join(m.unconfigured, err))
-	m.serving.Store(true)
 	return nil
 }
 
-// configureOnce does not try refused settings again just because something else in the input changed.
-func (m *manager) configureOnce(ctx context.Context, in input, forced bool) error {
-	if errors.Is(m.unconfigured, errRefused) && !forced && reflect.DeepEqual(in.spec.PostgreSQL, m.applied.spec.PostgreSQL) {
-		return cmp.Or(m.reload(), m.unconfigured)
+// stopped notes that PostgreSQL has ended.
+func (m *manager) stopped(ctx context.Context) {
+	m.ready.Store(false)
+	m.started, m.streaming = false, false
+	m.closeSession()
+	m.settings.forget()
+	m.problems["space"] = m.checkSpace()
+	m.problems["control"] = m.readStoppedFacts(context.WithoutCancel(ctx))
+}
+
+// shutDown stops PostgreSQL in good order. A primary then resigns.
+func (m *manager) shutDown(ctx context.Context, successor string) error {
+	if !m.started {
+		return m.Stop()
 	}
-	return m.configure(ctx, in.spec.PostgreSQL)
+	primary := m.facts.Serving
+	m.closeSession()
+	err := m.Stop()
+	m.stopped(ctx)
+	if control, unread := postgres.ReadControl(ctx, m.DataDir); primary && unread == nil && control.Clean() {
+		m.resignation = &resignation{final: control.Checkpoint(), successor: successor}
+	}
+	return err
+}
+
+// successorAtExit is anyone if a replica streams, and otherwise this instance's next Pod.
+func (m *manager) successorAtExit() string {
+	if len(m.facts.Streaming) > 0 {
+		return ""
+	}
+	return m.Instance
+}
+
+func (m *manager) post() {
+	var problems []string
+	for _, topic := range []string{"space", "exit", "start", "control", "input", "settings", "follow", "roles", "archive"} {
+		if err := m.problems[topic]; err != nil {
+			problems = append(problems, strings.ReplaceAll(err.Error(), "\n", "; "))
+		}
+	}
+	next := status{
+		under: m.order, facts: m.facts, plan: m.in.Plan, resignation: m.resignation,
+		report: pgpod.Report{
+			Applied: m.applied, Problem: strings.Join(problems, "; "), System: m.facts.System,
+			Streaming: m.streaming, NeedsRestart: m.needsRestart, Diverged: m.diverged,
+		},
+	}
+	if next.report.Problem != m.reported && len(problems) > 0 {
+		slog.Warn(next.report.Problem)
+	}
+	m.reported = next.report.Problem
+	if m.facts.Serving && m.ready.Load() {
+		next.role = pgpod.Primary
+	} else if m.ready.Load() {
+		next.role = pgpod.Replica
+	}
+	m.board.post(next)
 }

@@ -13,37 +13,55 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"time"
 
-	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/disk"
 	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/postgres"
 )
 
-// A bad setting must not become an outage, now or at the next start. So the settings with which the
-// server last ran are kept beside the data directory, and it falls back to them.
+// A bad setting must not become an outage, now or at the next start. So the user's settings with
+// which the server last ran are kept beside the data directory, and it falls back to them.
 
-func (s *server) workingSettingsFile() string {
-	return s.path(pgpod.DataMount, "statehook-settings.json")
+// settings is what has been applied to the running server.
+type settings struct {
+	// applied is the input's hash.
+	applied string
+	// inUse are the user's settings that it runs with, and refused those that it must not try again.
+	inUse, refused *postgres.Config
+	// role and raised are the managed parameters that follow the role, and the primary's limits.
+	role, raised map[string]string
+	needsRestart bool
+	passwords    map[string]string
+	recheckAt    time.Time
 }
 
-// workingSettings is nil if none are recorded.
-func (s *server) workingSettings() (settings *v1alpha1.PostgreSQL) {
-	content, err := os.ReadFile(s.workingSettingsFile())
-	if err != nil || json.Unmarshal(content, &settings) != nil {
-		return nil
+// forget makes the next tick apply everything.
+func (s *settings) forget() { *s = settings{applied: s.applied, inUse: s.inUse} }
+
+func (m *manager) settingsDue() bool {
+	return m.applied != m.in.Files.Hash() || !time.Now().Before(m.recheckAt)
+}
+
+func (m *manager) workingSettingsFile() string {
+	return m.Path(pgpod.DataMount, "statehook-settings.json")
+}
+
+// workingSettings keeps the user's access rules if nothing is recorded: a bad parameter must not cost those.
+func (m *manager) workingSettings() (config postgres.Config) {
+	if content, err := os.ReadFile(m.workingSettingsFile()); err != nil || json.Unmarshal(content, &config) != nil {
+		return postgres.Config{HBA: m.in.Spec.PostgreSQL.PgHBA}
 	}
-	return settings
+	return config
 }
 
-func (s *server) rememberSettings(settings v1alpha1.PostgreSQL) {
-	s.settings = settings
-	if reflect.DeepEqual(&settings, s.workingSettings()) {
+func (m *manager) rememberSettings(config postgres.Config) {
+	m.inUse = &config
+	content, _ := json.Marshal(config)
+	if stored, _ := os.ReadFile(m.workingSettingsFile()); string(stored) == string(content) {
 		return
 	}
-	content, err := json.Marshal(settings)
-	if err == nil {
-		err = writeDurably(s.workingSettingsFile(), content)
-	}
-	if err != nil {
+	if err := disk.Write(m.workingSettingsFile(), content); err != nil {
 		slog.Warn("the working settings were not recorded", "error", err)
 	}
 }
@@ -53,53 +71,107 @@ var errRefused = errors.New("spec.postgresql was refused, and the last settings 
 
 func refusal(cause error) error { return fmt.Errorf("%w: %w", errRefused, cause) }
 
-// configure brings the server to run with the settings. It reloads if that is enough, and otherwise
-// starts or restarts. After an error the server runs with its earlier settings, if it can run at all.
-func (s *server) configure(ctx context.Context, settings v1alpha1.PostgreSQL) error {
-	if s.running() {
-		restart, err := s.try(ctx, settings)
-		if err != nil {
-			// The reload still picks up a new certificate.
-			return errors.Join(err, s.writeConfig(s.settings), s.reload())
+// configure starts the server, or brings it in step with the input and the role. It fails only if
+// the server does not run afterwards.
+func (m *manager) configure(ctx context.Context) (err error) {
+	wanted, role := postgres.Config{Parameters: m.in.Spec.PostgreSQL.Parameters, HBA: m.in.Spec.PostgreSQL.PgHBA}, m.roleParameters()
+	if m.started && m.applied == m.in.Files.Hash() && !m.retrySettings(ctx) {
+		if m.settingsDue() {
+			m.recheckAt = time.Now().Add(retryInterval)
 		}
-		if !restart && maps.Equal(provenByStart(settings), provenByStart(s.settings)) {
-			s.rememberSettings(settings)
-			return s.reload()
+		if !maps.Equal(role, m.role) {
+			m.role = role
+			m.problems["settings"] = cmp.Or(m.reloadWith(ctx, *m.inUse), m.problems["settings"])
 		}
-		slog.Info("restarting PostgreSQL for a parameter that needs it")
-		if err := s.stop(); err != nil {
-			return err
-		}
-	}
-	err := s.startAndLogIn(ctx, settings)
-	if err == nil {
-		s.rememberSettings(settings)
 		return nil
 	}
-	// With nothing to go back to, a bad parameter still must not cost the user's access rules.
-	fallback := *cmp.Or(s.workingSettings(), &v1alpha1.PostgreSQL{PgHBA: settings.PgHBA})
-	if ctx.Err() == nil && !reflect.DeepEqual(settings, fallback) && s.start(ctx, fallback) == nil {
-		s.rememberSettings(fallback)
+	switch m.role = role; {
+	case !m.started:
+		err = m.startWith(ctx, wanted)
+	case m.refused != nil && reflect.DeepEqual(wanted, *m.refused):
+		err = cmp.Or(m.reloadWith(ctx, *m.inUse), m.problems["settings"])
+	default:
+		err = m.change(ctx, wanted)
+	}
+	if !m.started {
+		return err
+	}
+	if m.refused = nil; errors.Is(err, errRefused) {
+		m.refused = &wanted
+	}
+	if m.passwords == nil {
+		m.passwords = map[string]string{}
+	}
+	m.role, m.problems["settings"], m.applied, m.recheckAt = role, err, m.in.Files.Hash(), time.Now().Add(retryInterval)
+	return nil
+}
+
+// retrySettings is true if unchanged settings may now come out differently.
+func (m *manager) retrySettings(ctx context.Context) bool {
+	unchecked := m.problems["settings"] != nil && m.refused == nil
+	return m.recheckAt.IsZero() || m.settingsDue() && (unchecked || !maps.Equal(m.raised, m.replayParameters(ctx, *m.inUse)))
+}
+
+// change reloads if that is enough. A restart waits for this instance's turn.
+func (m *manager) change(ctx context.Context, wanted postgres.Config) error {
+	restart, err := m.try(ctx, wanted)
+	if err != nil {
+		// The reload still picks up a new certificate.
+		m.needsRestart = false
+		return errors.Join(err, m.reloadWith(ctx, *m.inUse))
+	}
+	if m.needsRestart = restart || !maps.Equal(provenByStart(wanted), provenByStart(*m.inUse)); !m.needsRestart {
+		m.rememberSettings(wanted)
+		return m.Reload()
+	}
+	if m.in.Plan.Restart != m.Instance {
+		return m.reloadWith(ctx, *m.inUse)
+	}
+	slog.Info("restarting PostgreSQL for a parameter that needs it")
+	m.closeSession()
+	err, role := m.Stop(), m.role
+	if m.stopped(ctx); err != nil {
+		return err
+	}
+	m.role = role
+	return m.startWith(ctx, wanted)
+}
+
+func (m *manager) startWith(ctx context.Context, wanted postgres.Config) error {
+	err := m.startAndLogIn(ctx, wanted)
+	if fallback := m.workingSettings(); err != nil && ctx.Err() == nil && m.checkSpace() == nil && !reflect.DeepEqual(wanted, fallback) && m.startAndLogIn(ctx, fallback) == nil {
 		return refusal(err)
 	}
 	return err
 }
 
 // startAndLogIn also fails for a server that runs, but lets nobody in.
-func (s *server) startAndLogIn(ctx context.Context, settings v1alpha1.PostgreSQL) error {
-	if err := s.start(ctx, settings); err != nil {
+func (m *manager) startAndLogIn(ctx context.Context, config postgres.Config) error {
+	if err := errors.Join(ctx.Err(), m.makeTablespaceDirs()); err != nil {
 		return err
 	}
-	if err := s.ping(ctx); err != nil {
-		return errors.Join(err, s.stop())
+	if err := m.Start(ctx, m.complete(ctx, config)); err != nil {
+		return err
 	}
+	if err := m.Execute(ctx); err != nil {
+		return errors.Join(err, m.Stop())
+	}
+	m.started, m.needsRestart, m.unsettledSince = true, false, time.Now()
+	m.rememberSettings(config)
 	return nil
 }
 
+func (m *manager) reloadWith(ctx context.Context, config postgres.Config) error {
+	if err := m.WriteConfig(m.complete(ctx, config)); err != nil {
+		return err
+	}
+	return m.Reload()
+}
+
 // provenByStart returns the parameters whose bad values a reload accepts. They fail the next start, or every login.
-func provenByStart(settings v1alpha1.PostgreSQL) map[string]string {
+func provenByStart(config postgres.Config) map[string]string {
 	parameters := map[string]string{}
-	for name, value := range settings.Parameters {
+	for name, value := range config.Parameters {
 		if name = strings.ToLower(name); strings.HasPrefix(name, "ssl_") || strings.HasSuffix(name, "_preload_libraries") {
 			parameters[name] = value
 		}
@@ -110,23 +182,22 @@ func provenByStart(settings v1alpha1.PostgreSQL) map[string]string {
 var complaint = regexp.MustCompile(`(?m)(?:LOG|DETAIL|HINT|FATAL):  (.*)$`)
 
 // try writes the files, and has PostgreSQL read them without putting them to use.
-func (s *server) try(ctx context.Context, settings v1alpha1.PostgreSQL) (needsRestart bool, err error) {
-	if err := s.writeConfig(settings); err != nil {
+func (m *manager) try(ctx context.Context, config postgres.Config) (needsRestart bool, err error) {
+	if err := m.WriteConfig(m.complete(ctx, config)); err != nil {
 		return false, err
 	}
-	if output, err := exec.CommandContext(ctx, "postgres", append([]string{"-C", "port"}, s.arguments()...)...).CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(ctx, "postgres", append([]string{"-C", "port"}, m.Arguments()...)...).CombinedOutput(); err != nil && ctx.Err() == nil {
 		var complaints []string
 		for _, match := range complaint.FindAllStringSubmatch(string(output), -1) {
 			complaints = append(complaints, match[1])
 		}
 		return false, refusal(fmt.Errorf("%s (%w)", strings.Join(complaints, "; "), err))
 	}
-	// The user's lines start on the file's second.
-	faults, err := s.query(ctx, "SELECT format('pg_hba[%s]: %s', line_number - 2, error) FROM pg_hba_file_rules WHERE error IS NOT NULL")
+	faults, err := m.Query(ctx, fmt.Sprintf("SELECT format('pg_hba[%%s]: %%s', line_number - %d, error) FROM pg_hba_file_rules WHERE error IS NOT NULL", len(postgres.FixedHBA)+1))
 	if err != nil || len(faults) > 0 {
 		return false, cmp.Or(err, refusal(errors.New(strings.Join(faults, "; "))))
 	}
 	// The values are valid, so one that cannot be applied is one that needs a restart.
-	pending, err := s.query(ctx, "SELECT name FROM pg_file_settings WHERE error IS NOT NULL")
+	pending, err := m.Query(ctx, "SELECT name FROM pg_file_settings WHERE error IS NOT NULL")
 	return len(pending) > 0, err
 }

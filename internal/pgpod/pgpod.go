@@ -2,7 +2,12 @@
 // manager that runs in it. A running manager may be older than the hooks, so nothing here may change.
 package pgpod
 
-import "path"
+import (
+	"path"
+	"strings"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+)
 
 // Where the volumes are mounted. PostgreSQL uses a directory below each mount point, which it can own.
 const (
@@ -25,14 +30,46 @@ const (
 // TablespaceMount is where a tablespace's volume is mounted.
 func TablespaceMount(name string) string { return path.Join(TablespaceRoot, name) }
 
-// The files in InputMount.
+// The files in InputMount, beside those of [SecretFile] and [ConfigMapFile].
 const (
 	// SpecFile is the Cluster's last valid spec, as JSON.
-	SpecFile     = "spec.json"
+	SpecFile = "spec.json"
+	// PlanFile is a [Plan], as JSON.
+	PlanFile     = "plan.json"
 	PasswordFile = "app-password"
-	CertFile     = "tls.crt"
-	KeyFile      = "tls.key"
+	// SuperuserPasswordFile is absent while the superuser is to have no password.
+	SuperuserPasswordFile = "superuser-password"
+	CAFile                = "ca.crt"
+	CertFile              = "tls.crt"
+	KeyFile               = "tls.key"
+	// The client's certificate of [ReplicationRole].
+	ReplicationCertFile = "replication.crt"
+	ReplicationKeyFile  = "replication.key"
 )
+
+// SecretFile holds a key that the spec refers to. An instance has those of the Cluster's own object
+// store, and a Job has those of its source as well.
+func SecretFile(ref v1alpha1.KeyRef) string { return "secret_" + ref.Name + "_" + ref.Key }
+
+// ConfigMapFile is like [SecretFile].
+func ConfigMapFile(ref v1alpha1.KeyRef) string { return "configmap_" + ref.Name + "_" + ref.Key }
+
+// ReplicationRole is the login of replicas, of pg_rewind and of backups. It has a certificate and no password.
+const ReplicationRole = "streaming_replica"
+
+// Slot is the name of the replication slot that the primary keeps for an instance.
+func Slot(instance string) string { return SlotPrefix + strings.ReplaceAll(instance, "-", "_") }
+
+// SlotPrefix starts the slots that the managers make and drop.
+const SlotPrefix = "_cnpg_"
+
+// Recovery is where a recovery Job finds its base backup and its WAL.
+type Recovery struct {
+	// Store has its ServerName set. It is nil for snapshots without an archive.
+	Store *v1alpha1.ObjectStore `json:"store,omitempty"`
+	// BackupID is empty if the Job is to pick the backup.
+	BackupID string `json:"backupID,omitempty"`
+}
 
 // The ports of an instance.
 const (
@@ -45,6 +82,14 @@ const (
 	EnvPodName   = "POD_NAME"
 	EnvNamespace = "NAMESPACE"
 	EnvCluster   = "CLUSTER_NAME"
+	// EnvInstance names the instance that a Pod or Job is for.
+	EnvInstance = "STATEHOOK_INSTANCE"
+	EnvPodUID   = "STATEHOOK_POD_UID"
+	EnvPodIP    = "STATEHOOK_POD_IP"
+	// EnvVolumeUID is the UID of the data PVC that a Job fills. It tells a restored snapshot from its source.
+	EnvVolumeUID = "STATEHOOK_VOLUME_UID"
+	// EnvRecovery is a [Recovery], as JSON.
+	EnvRecovery = "STATEHOOK_RECOVERY"
 	// EnvAppUser comes from the application's Secret, so that a Job cannot start without that Secret.
 	EnvAppUser = "APP_USERNAME"
 )

@@ -2,6 +2,7 @@ package pgpod
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 
 	"github.com/statehook/statehook/api"
@@ -12,16 +13,79 @@ const (
 	// InputAnnotation is the hooks'. It holds the [Input.Hash] that the Pod should have. Any change of a
 	// Pod makes the kubelet refresh its volumes at once, which otherwise takes up to a minute.
 	InputAnnotation = api.KeyPrefix + "input"
-	// AppliedAnnotation is the manager's. It holds the [Input.Hash] that it last acted on.
-	AppliedAnnotation = api.KeyPrefix + "applied-input"
-	// ProblemAnnotation is the manager's. It says what it could not do.
-	ProblemAnnotation = api.KeyPrefix + "problem"
+	// ReportAnnotation is the manager's. It holds a [Report], as JSON.
+	ReportAnnotation = api.KeyPrefix + "report"
 )
 
-// Input is the content of the files in [InputMount].
-type Input struct{ Spec, Password, Cert, Key []byte }
+// Input is the content of an instance's files in [InputMount], by name.
+type Input map[string][]byte
 
-// Hash changes with any file. The private key in it keeps readers from testing guesses of the password.
+// Hash changes with any file. The private keys in it keep readers from testing guesses of a password.
 func (i Input) Hash() string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%x %x %x %x", i.Spec, i.Password, i.Cert, i.Key)))
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%x", map[string][]byte(i))))
 }
+
+// Plan is what the hooks have decided beyond the spec.
+type Plan struct {
+	// Members are the instances that have their data, and Joining those that are getting it.
+	Members []string `json:"members,omitempty"`
+	Joining []string `json:"joining,omitempty"`
+	// PendingTablespaces are not yet mounted everywhere. A replica that lacks one would fail on its creation.
+	PendingTablespaces []string `json:"pendingTablespaces,omitempty"`
+	// Restart is the instance whose turn it is to restart PostgreSQL, if its settings need that.
+	Restart string `json:"restart,omitempty"`
+}
+
+// Report is what a manager says about its instance. It stays the same while nothing happens.
+type Report struct {
+	// Applied is the [Input.Hash] that it last acted on.
+	Applied string `json:"applied,omitempty"`
+	// Problem says what it could not do.
+	Problem string `json:"problem,omitempty"`
+	// System is the system identifier, which all copies of one database share.
+	System string `json:"system,omitempty"`
+	// Streaming is set while a replica follows the primary.
+	Streaming bool `json:"streaming,omitempty"`
+	// NeedsRestart is set while a setting waits for [Plan.Restart].
+	NeedsRestart bool `json:"needsRestart,omitempty"`
+	// Diverged is set for data that cannot follow the primary any more.
+	Diverged bool `json:"diverged,omitempty"`
+	// Ballot is for the other managers, during an election.
+	Ballot json.RawMessage `json:"ballot,omitempty"`
+}
+
+// ReadReport returns an empty report for a Pod that has none.
+func ReadReport(annotations map[string]string) (report Report) {
+	_ = json.Unmarshal([]byte(annotations[ReportAnnotation]), &report)
+	return report
+}
+
+func (r Report) String() string {
+	encoded, _ := json.Marshal(r)
+	return string(encoded)
+}
+
+// The metadata of the VolumeSnapshots of a finished Backup. The files are in standard base64.
+const (
+	// SnapshotOfLabel holds the name of the Cluster.
+	SnapshotOfLabel = api.KeyPrefix + "snapshot-of"
+	// SnapshotSystemAnnotation holds [Report.System].
+	SnapshotSystemAnnotation = api.KeyPrefix + "system"
+	// SnapshotFinishedAnnotation holds the end of the backup, in RFC 3339. It is on every snapshot, and only once all are usable.
+	SnapshotFinishedAnnotation = api.KeyPrefix + "backup-finished"
+	BackupLabelAnnotation      = "cnpg.io/backupLabelFile"
+	TablespaceMapAnnotation    = "cnpg.io/backupTablespaceMapFile"
+)
+
+// These labels say which volume a PVC, or a snapshot of one, holds.
+const (
+	VolumeRoleLabel = "cnpg.io/pvcRole"
+	TablespaceLabel = "cnpg.io/tablespaceName"
+
+	DataVolume       = "PG_DATA"
+	WALVolume        = "PG_WAL"
+	TablespaceVolume = "PG_TABLESPACE"
+)
+
+// DiskFull starts the [Report.Problem] of an instance that has run out of space.
+const DiskFull = "a volume is full"

@@ -9,6 +9,8 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -50,4 +52,15 @@ func SCRAMVerifier(password string) string {
 	}
 	storedKey, encode := sha256.Sum256(derive("Client Key")), base64.StdEncoding.EncodeToString
 	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", iterations, encode(salt), encode(storedKey[:]), encode(derive("Server Key")))
+}
+
+var connEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+
+// ConnInfo writes libpq's connection string.
+func ConnInfo(parameters map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(parameters)) {
+		pairs = append(pairs, key+"='"+connEscapes.Replace(parameters[key])+"'")
+	}
+	return strings.Join(pairs, " ")
 }

@@ -45,6 +45,15 @@ func (i Issuer) NewAuthority(name string) (Pair, error) {
 // Server returns current if the authority issued it for these hosts and it is not about to expire.
 // Otherwise it returns a new certificate.
 func (i Issuer) Server(authority, current Pair, hosts []string) (Pair, error) {
+	return i.renew(authority, current, &x509.Certificate{Subject: pkix.Name{CommonName: hosts[0]}, DNSNames: hosts, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}})
+}
+
+// Client is like [Issuer.Server], for the login of a user.
+func (i Issuer) Client(authority, current Pair, user string) (Pair, error) {
+	return i.renew(authority, current, &x509.Certificate{Subject: pkix.Name{CommonName: user}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}})
+}
+
+func (i Issuer) renew(authority, current Pair, template *x509.Certificate) (Pair, error) {
 	root, err := parse(authority.Cert)
 	if err != nil {
 		return Pair{}, err
@@ -53,17 +62,15 @@ func (i Issuer) Server(authority, current Pair, hosts []string) (Pair, error) {
 		return Pair{}, errors.New("the authority has expired")
 	}
 	if leaf, err := parse(current.Cert); err == nil && len(current.Key) > 0 && bytes.Equal(leaf.AuthorityKeyId, root.SubjectKeyId) &&
-		slices.Equal(leaf.DNSNames, hosts) && i.Now.Before(leaf.NotAfter.Add(-renewBefore)) {
+		leaf.Subject.CommonName == template.Subject.CommonName && slices.Equal(leaf.DNSNames, template.DNSNames) && i.Now.Before(leaf.NotAfter.Add(-renewBefore)) {
 		return current, nil
 	}
 	signer, err := tls.X509KeyPair(authority.Cert, authority.Key)
 	if err != nil {
 		return Pair{}, err
 	}
-	return i.issue(&x509.Certificate{
-		Subject: pkix.Name{CommonName: hosts[0]}, DNSNames: hosts, NotAfter: i.Now.Add(lifetime),
-		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
-	}, &signer)
+	template.NotAfter, template.KeyUsage = i.Now.Add(lifetime), x509.KeyUsageDigitalSignature
+	return i.issue(template, &signer)
 }
 
 // issue signs the template with the signer, or with its own new key if there is none.

@@ -1,4 +1,4 @@
-package instance
+package postgres
 
 import (
 	"context"
@@ -7,74 +7,77 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/flow"
 )
 
-// server is the PostgreSQL process. Its methods are for one goroutine, which runs every other
+// Server is the PostgreSQL process. Its methods are for one goroutine, which runs every other
 // program too; that is what lets it collect any ended child without stealing an exit status.
-type server struct {
+type Server struct {
 	Layout
-	dataDir string
-	// private servers listen on the socket alone.
-	private bool
+	DataDir string
+	// Private servers listen on the socket alone.
+	Private bool
 
-	// settings are the ones in use.
-	settings v1alpha1.PostgreSQL
-	process  *os.Process
-	status   syscall.WaitStatus
-	log      *serverLog
-	logged   chan struct{}
+	process *os.Process
+	// abortable is the same process.
+	abortable atomic.Pointer[os.Process]
+	status    syscall.WaitStatus
+	log       *serverLog
+	logged    chan struct{}
 }
 
-// start returns once the server accepts connections, which crash recovery can delay without limit.
-func (s *server) start(ctx context.Context, settings v1alpha1.PostgreSQL) error {
-	if err := inOrder(s.clearLeftovers, func() error { return s.writeConfig(settings) }, s.spawn); err != nil {
+// Start returns once the server accepts connections, which crash recovery can delay without limit.
+func (s *Server) Start(ctx context.Context, config Config) error {
+	if err := flow.InOrder(s.ClearLeftovers, func() error { return s.WriteConfig(config) }, s.spawn); err != nil {
 		return err
 	}
 	for !s.accepting() {
-		if !s.running() {
-			return s.exitError()
+		if !s.Running() {
+			return s.ExitError()
 		}
-		if err := pause(ctx, 20*time.Millisecond); err != nil {
-			return errors.Join(err, s.stop())
+		if err := flow.Pause(ctx, 20*time.Millisecond); err != nil {
+			return errors.Join(err, s.Stop())
 		}
 	}
 	return nil
 }
 
 // accepting reads the state from the lock file, as pg_ctl does. Each refused connection would be logged.
-func (s *server) accepting() bool {
+func (s *Server) accepting() bool {
 	const stateLine = 7
-	content, _ := os.ReadFile(s.dataDir + "/postmaster.pid")
+	content, _ := os.ReadFile(s.DataDir + "/postmaster.pid")
 	lines := strings.Split(string(content), "\n")
 	return len(lines) > stateLine && strings.TrimSpace(lines[stateLine]) == "ready"
 }
 
-func (s *server) clearLeftovers() error {
+// ClearLeftovers removes what would keep a stopped server from starting.
+func (s *Server) ClearLeftovers() error {
 	return errors.Join(
 		// The kubelet opens a volume to its group, and PostgreSQL refuses such a directory.
-		os.Chmod(s.dataDir, 0o700),
+		os.Chmod(s.DataDir, 0o700),
 		// These name a process of an earlier container, whose number may now be anyone's. We hold the volume's lock.
-		os.RemoveAll(s.dataDir+"/postmaster.pid"),
+		os.RemoveAll(s.DataDir+"/postmaster.pid"),
 		os.RemoveAll(s.socketLock()))
 }
 
-func (s *server) spawn() error {
+func (s *Server) spawn() error {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer writer.Close()
-	cmd := exec.Command("postgres", s.arguments()...)
+	cmd := exec.Command("postgres", s.Arguments()...)
 	cmd.Stdout, cmd.Stderr = writer, writer
 	if err := cmd.Start(); err != nil {
 		return errors.Join(err, reader.Close())
 	}
 	log, logged := &serverLog{}, make(chan struct{})
 	s.process, s.log, s.logged = cmd.Process, log, logged
+	s.abortable.Store(cmd.Process)
 	go func() {
 		defer close(logged)
 		defer reader.Close()
@@ -83,8 +86,8 @@ func (s *server) spawn() error {
 	return nil
 }
 
-// running also collects the orphans that a container's first process inherits.
-func (s *server) running() bool {
+// Running also collects the orphans that a container's first process inherits.
+func (s *Server) Running() bool {
 	for {
 		var status syscall.WaitStatus
 		pid, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
@@ -92,6 +95,7 @@ func (s *server) running() bool {
 			return s.process != nil
 		}
 		if s.process != nil && pid == s.process.Pid {
+			s.abortable.Store(nil)
 			_ = s.process.Release()
 			s.process, s.status = nil, status
 			// A backend that outlives a killed server keeps the pipe open.
@@ -103,7 +107,8 @@ func (s *server) running() bool {
 	}
 }
 
-func (s *server) exitError() error {
+// ExitError says why the server has ended.
+func (s *Server) ExitError() error {
 	if s.log == nil {
 		return errors.New("PostgreSQL was not started")
 	}
@@ -113,22 +118,33 @@ func (s *server) exitError() error {
 	return fmt.Errorf("PostgreSQL exited with code %d: %s", s.status.ExitStatus(), s.log.complaints())
 }
 
-func (s *server) reload() error { return s.process.Signal(syscall.SIGHUP) }
+// Complaints are the server's last errors outside sessions.
+func (s *Server) Complaints() string { return s.log.complaints() }
 
-// stop ends the sessions, and waits for the final checkpoint. To wait for clients would only make the
+// Reload makes a running server read its configuration again.
+func (s *Server) Reload() error { return s.process.Signal(syscall.SIGHUP) }
+
+// Abort ends the server and all its sessions at once. Unlike the rest, it is for any goroutine.
+func (s *Server) Abort() {
+	if process := s.abortable.Load(); process != nil {
+		_ = process.Signal(syscall.SIGQUIT)
+	}
+}
+
+// Stop ends the sessions, and waits for the final checkpoint. To wait for clients would only make the
 // outage longer, because no new ones are let in meanwhile. The kubelet enforces the time limit.
-func (s *server) stop() error {
-	if !s.running() {
+func (s *Server) Stop() error {
+	if !s.Running() {
 		return nil
 	}
 	if err := s.process.Signal(syscall.SIGINT); err != nil {
 		return err
 	}
-	for s.running() {
+	for s.Running() {
 		time.Sleep(10 * time.Millisecond)
 	}
 	if !s.status.Exited() || s.status.ExitStatus() != 0 {
-		return s.exitError()
+		return s.ExitError()
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package instance
+package postgres
 
 import (
 	"bufio"
@@ -74,8 +74,8 @@ func (l *serverLog) complaints() string {
 	return strings.Join(l.recent, "; ")
 }
 
-// runProgram runs one of PostgreSQL's programs, and logs what it prints.
-func runProgram(ctx context.Context, program string, arguments ...string) error {
+// RunProgram runs one of PostgreSQL's programs, and logs what it prints.
+func RunProgram(ctx context.Context, program string, arguments ...string) error {
 	output, err := exec.CommandContext(ctx, program, arguments...).CombinedOutput()
 	var last string
 	for line := range strings.Lines(string(output)) {

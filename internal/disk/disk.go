@@ -1,4 +1,5 @@
-package instance
+// Package disk changes files so that a crash at any point loses nothing.
+package disk
 
 import (
 	"context"
@@ -10,10 +11,12 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/statehook/statehook/internal/flow"
 )
 
-// partial ends the name of what is still being written. Nothing else on a volume is ever removed.
-const partial = ".statehook-partial"
+// Partial ends the name of what is still being written. Nothing else on a volume is ever removed.
+const Partial = ".statehook-partial"
 
 // CopySelf copies the running binary.
 func CopySelf(destination string) error {
@@ -23,7 +26,7 @@ func CopySelf(destination string) error {
 	}
 	defer self.Close()
 	// It goes to scratch space, which is not worth a sync.
-	copied, err := os.OpenFile(destination+partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
+	copied, err := os.OpenFile(destination+Partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
 	if err != nil {
 		return err
 	}
@@ -31,13 +34,13 @@ func CopySelf(destination string) error {
 	if err = errors.Join(err, copied.Close()); err != nil {
 		return err
 	}
-	return os.Rename(destination+partial, destination)
+	return os.Rename(destination+Partial, destination)
 }
 
-// lockVolume keeps a second Pod off a volume, until the file is closed. PostgreSQL's own lock file
+// LockVolume keeps a second Pod off a volume, until the file is closed. PostgreSQL's own lock file
 // cannot do that, because Pods do not see each other's processes. NFS passes a lock on to its server
 // only for a regular file that is open for writing.
-func lockVolume(ctx context.Context, mount string) (*os.File, error) {
+func LockVolume(ctx context.Context, mount string) (*os.File, error) {
 	file, err := os.OpenFile(filepath.Join(mount, "statehook.lock"), os.O_RDWR|os.O_CREATE, 0o660)
 	if err != nil {
 		return nil, err
@@ -46,7 +49,7 @@ func lockVolume(ctx context.Context, mount string) (*os.File, error) {
 		if attempt == 0 {
 			slog.Info("waiting for another Pod to leave the data volume")
 		}
-		if err := pause(ctx, 200*time.Millisecond); err != nil {
+		if err := flow.Pause(ctx, 200*time.Millisecond); err != nil {
 			return nil, errors.Join(err, file.Close())
 		}
 	}
@@ -54,28 +57,20 @@ func lockVolume(ctx context.Context, mount string) (*os.File, error) {
 	return file, nil
 }
 
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(duration):
-		return nil
-	}
-}
-
-// exists is true unless the path is known to be absent, so that doubt never leads to an overwrite.
-func exists(path string) bool {
+// Exists is true unless the path is known to be absent, so that doubt never leads to an overwrite.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// hasContent is false only for an absent path or an empty directory.
-func hasContent(dir string) bool {
+// HasContent is false only for an absent path or an empty directory.
+func HasContent(dir string) bool {
 	entries, err := os.ReadDir(dir)
 	return len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
 }
 
-func syncPath(path string) error {
+// Sync makes a file, or a directory's entries, durable.
+func Sync(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -83,25 +78,27 @@ func syncPath(path string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-// renameDurably also replaces an empty directory, but never one with content.
-func renameDurably(from, to string) error {
+// Rename also replaces an empty directory, but never one with content.
+func Rename(from, to string) error {
 	if err := syscall.Rename(from, to); err != nil {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
 	}
-	return syncPath(filepath.Dir(to))
+	return Sync(filepath.Dir(to))
 }
 
-func writeDurably(path string, content []byte) error {
-	if err := os.WriteFile(path+partial, content, 0o600); err != nil {
+// Write replaces a file in one step.
+func Write(path string, content []byte) error {
+	if err := os.WriteFile(path+Partial, content, 0o600); err != nil {
 		return err
 	}
-	if err := syncPath(path + partial); err != nil {
+	if err := Sync(path + Partial); err != nil {
 		return err
 	}
-	return renameDurably(path+partial, path)
+	return Rename(path+Partial, path)
 }
 
-func copyDurably(from, to string) error {
+// CopyDir makes a durable copy that only its owner can read.
+func CopyDir(from, to string) error {
 	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
 		return err
 	}
@@ -113,16 +110,6 @@ func copyDurably(from, to string) error {
 		if entry.IsDir() {
 			mode = 0o700
 		}
-		return errors.Join(os.Chmod(path, mode), syncPath(path))
+		return errors.Join(os.Chmod(path, mode), Sync(path))
 	})
-}
-
-// inOrder runs steps until one fails.
-func inOrder(steps ...func() error) error {
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/statehook/statehook/internal/instance"
+	"github.com/statehook/statehook/internal/kubeapi"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/postgres"
+)
+
+func newRunCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "run", Short: "Run PostgreSQL, as the container's first process", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			client, err := kubeapi.InCluster()
+			if err != nil {
+				return err
+			}
+			layout, pod := postgres.PodLayout(), instance.Pod{UID: os.Getenv(pgpod.EnvPodUID), Address: os.Getenv(pgpod.EnvPodIP)}
+			return instance.Run(cmd.Context(), layout, pod, &instance.APIServer{Client: client, Cluster: layout.Cluster, Instance: layout.Instance, PodUID: pod.UID})
+		},
+	}
+}

@@ -1,0 +1,151 @@
+package election
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Node is one manager's part in the election. It lasts as long as the manager's process, and is for one goroutine.
+type Node struct {
+	// Name is the instance's, and Pod the UID of its Pod.
+	Name, Pod, Address string
+
+	seen Lease
+	lsn  uint64
+	// signOfLife is when the Lease or our position last changed.
+	signOfLife time.Time
+	// renewed is set once the Lease has changed under our eyes. That voids any ballot of an earlier process.
+	renewed bool
+	// voted is when we cast a ballot on the version that we last saw.
+	voted time.Time
+
+	term *term
+}
+
+// Decide is called after each read of the Lease, and at least once per [Renew].
+func (n *Node) Decide(v View) Decision {
+	n.observe(v)
+	lease, expired := v.Lease, v.Now.Sub(n.signOfLife) >= Duration
+	if n.term != nil && (n.Expired(v.Now) || lease.Version != "" && (lease.Holder != n.Name || lease.Pod != n.Pod || lease.Final != 0)) {
+		n.term = nil
+		return Decision{}
+	}
+	switch {
+	case n.term != nil:
+		return n.lead(v)
+	case lease.Version == "", lease.System != v.Self.System && expired:
+		return n.found(v)
+	case lease.System != v.Self.System:
+		return Decision{Waiting: "the Lease is about another database"}
+	case lease.Holder == n.Name:
+		return n.resume(v, expired)
+	case slices.Contains(lease.Roster, n.Name) && (expired || !n.voted.IsZero() || lease.Final != 0 && (lease.Successor == "" || lease.Successor == n.Name)):
+		return n.stand(v, expired)
+	case lease.Timeline != 0 && lease.Final == 0 && n.renewed && n.voted.IsZero() && !expired:
+		return Decision{Order: Order{Follow, lease.Address, lease.Timeline}}
+	case expired:
+		return Decision{Waiting: fmt.Sprintf("the primary %s is silent, and this instance had not caught up with it", lease.Holder)}
+	}
+	return Decision{}
+}
+
+func (n *Node) observe(v View) {
+	if first := n.signOfLife.IsZero(); first || v.Lease.Version != n.seen.Version {
+		n.seen, n.signOfLife, n.renewed, n.voted = v.Lease, v.Now, !first, time.Time{}
+	}
+	if v.Self.LSN > n.lsn {
+		n.signOfLife = v.Now
+	}
+	if v.Self.LSN != 0 {
+		n.lsn = v.Self.LSN
+	}
+}
+
+func (n *Node) claim(v View) *Record {
+	return &Record{Holder: n.Name, Pod: n.Pod, Address: n.Address, System: v.Self.System, Quorum: v.Quorum}
+}
+
+// resume takes back a Lease that still has our name. A namesake in another Pod may be alive until it expires.
+func (n *Node) resume(v View, expired bool) Decision {
+	record := v.Lease.Record
+	if record.Timeline != 0 && !v.Self.WasPrimary {
+		return Decision{Waiting: "the Lease names this instance as the primary, but its volume holds a standby"}
+	}
+	ours := record.Pod == n.Pod
+	if record.Final != 0 {
+		ours = record.Successor == n.Name || len(record.Roster) == 0
+	}
+	if !ours && !expired {
+		return Decision{}
+	}
+	record.Pod, record.Address, record.Final, record.Successor = n.Pod, n.Address, 0, ""
+	return Decision{Write: &record}
+}
+
+// stand competes for the Lease of a holder that is silent or has left.
+func (n *Node) stand(v View, expired bool) Decision {
+	lease := v.Lease
+	if lease.Final != 0 && v.Self.LSN > lease.Final && !v.Self.WasPrimary {
+		return Decision{Write: n.claim(v)}
+	}
+	decision := n.vote(v)
+	if decision.Ballot == nil || !expired && lease.Final == 0 {
+		return decision
+	}
+	best, missing := n.count(v, *decision.Ballot, lease.Roster)
+	switch {
+	case lease.Quorum > 0 && len(missing) >= lease.Quorum:
+		decision.Waiting = fmt.Sprintf("the last commits may be on %s alone, or on the primary %s", strings.Join(missing, " and "), lease.Holder)
+	case best == n.Name && (len(missing) == 0 || v.Now.Sub(n.voted) >= stragglerWait):
+		decision.Write = n.claim(v)
+	}
+	return decision
+}
+
+// found starts a Cluster that has no Lease. Any member might have the newest data, so all must speak.
+func (n *Node) found(v View) Decision {
+	decision := n.vote(v)
+	if decision.Ballot == nil || !slices.Contains(v.Members, n.Name) {
+		return decision
+	}
+	if best, missing := n.count(v, *decision.Ballot, v.Members); len(missing) > 0 {
+		decision.Waiting = fmt.Sprintf("there is no Lease, and %s may have newer data", strings.Join(missing, " or "))
+	} else if best == n.Name {
+		decision.Write = n.claim(v)
+	}
+	return decision
+}
+
+func (n *Node) vote(v View) Decision {
+	decision := Decision{Order: Order{Role: Detach}}
+	if v.Self.Still {
+		n.voted = cmp.Or(n.voted, v.Now)
+		decision.Ballot = &Ballot{Version: v.Lease.Version, Timeline: v.Self.Timeline, LSN: v.Self.LSN, WasPrimary: v.Self.WasPrimary}
+	}
+	return decision
+}
+
+// count returns the voter with the most WAL, and those whose ballots are missing.
+func (n *Node) count(v View, own Ballot, voters []string) (best string, missing []string) {
+	best, most := n.Name, own
+	for _, name := range voters {
+		ballot, cast := v.Ballots[name]
+		switch {
+		case name == n.Name:
+		case !cast || ballot.Version != own.Version:
+			missing = append(missing, name)
+		case cmp.Or(ballot.compare(most), strings.Compare(best, name)) > 0:
+			best, most = name, ballot
+		}
+	}
+	return best, missing
+}
+
+// compare puts a timeline's primary ahead of its standbys: its control file understates its WAL.
+func (b Ballot) compare(other Ballot) int {
+	rank := map[bool]int{true: 1}
+	return cmp.Or(cmp.Compare(b.Timeline, other.Timeline), cmp.Compare(rank[b.WasPrimary], rank[other.WasPrimary]), cmp.Compare(b.LSN, other.LSN))
+}

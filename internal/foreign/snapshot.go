@@ -1,0 +1,35 @@
+// Package foreign has the parts of other projects' kinds that statehook reads or writes. Each comes
+// from a CRD that a cluster may lack.
+package foreign
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// Snapshots are the CSI snapshotter's.
+var Snapshots = mc.NewType[VolumeSnapshot](mc.Resource{APIVersion: v1alpha1.SnapshotGroup + "/v1", Kind: "VolumeSnapshot", Plural: "volumesnapshots", Optional: true})
+
+// VolumeSnapshot is a copy of a PVC at one moment.
+type VolumeSnapshot struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		Source struct {
+			Claim string `json:"persistentVolumeClaimName,omitempty"`
+		} `json:"source"`
+		Class string `json:"volumeSnapshotClassName,omitempty"`
+	} `json:"spec"`
+	Status struct {
+		// CreationTime is set once the moment is fixed, which may be long before the copy can be used.
+		CreationTime *metav1.Time `json:"creationTime,omitempty"`
+		ReadyToUse   bool         `json:"readyToUse,omitempty"`
+		RestoreSize  string       `json:"restoreSize,omitempty"`
+		Error        struct {
+			Message string `json:"message,omitempty"`
+		} `json:"error,omitzero"`
+	} `json:"status,omitzero"`
+}

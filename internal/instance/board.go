@@ -1,0 +1,114 @@
+package instance
+
+import (
+	"context"
+	"reflect"
+	"sync"
+
+	"github.com/statehook/statehook/internal/election"
+	"github.com/statehook/statehook/internal/pgpod"
+)
+
+// status is what the manager's loop tells the member's.
+type status struct {
+	// under is the order that the manager had carried out when it gathered the facts.
+	under  *order
+	facts  election.Facts
+	plan   pgpod.Plan
+	quorum int
+	role   string
+	report pgpod.Report
+	// resignation is set while a primary that has shut down waits for the Lease to be given up.
+	resignation *resignation
+}
+
+type resignation struct {
+	final     uint64
+	successor string
+}
+
+// order is an [election.Order] whose context ends when the next one is given.
+type order struct {
+	election.Order
+	ctx    context.Context
+	cancel context.CancelFunc
+}
+
+// board is all that the two loops share. Neither ever waits for the other, so a slow API server does
+// not hold up PostgreSQL, and a long recovery does not cost the Lease.
+type board struct {
+	wakeManager, wakeMember wakeup
+	// abort ends PostgreSQL at once.
+	abort func()
+	ctx   context.Context
+
+	mutex  sync.Mutex
+	status status
+	order  *order
+	sync   election.Sync
+}
+
+type wakeup chan struct{}
+
+func (w wakeup) ring() {
+	select {
+	case w <- struct{}{}:
+	default:
+	}
+}
+
+func newBoard(ctx context.Context, abort func()) *board {
+	b := &board{wakeManager: make(wakeup, 1), wakeMember: make(wakeup, 1), abort: abort, ctx: ctx}
+	b.give(election.Order{}, election.Sync{})
+	return b
+}
+
+// give replaces the order. A primary is stopped before it returns.
+func (b *board) give(next election.Order, sync election.Sync) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	if !sync.Equal(b.sync) {
+		b.sync = sync
+		b.wakeManager.ring()
+	}
+	if b.order != nil && b.order.Order == next {
+		return
+	}
+	if b.order != nil {
+		if b.order.cancel(); b.order.Role == election.Lead {
+			b.abort()
+		}
+	}
+	b.order = &order{Order: next}
+	b.order.ctx, b.order.cancel = context.WithCancel(b.ctx)
+	b.wakeManager.ring()
+}
+
+func (b *board) orders() (*order, election.Sync) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.order, b.sync
+}
+
+// post wakes the member for anything but positions, which move all the time.
+func (b *board) post(next status) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	gist := func(s status) []any {
+		return []any{s.facts.System, s.facts.Serving, s.facts.Still, len(s.facts.Streaming), s.plan, s.role, s.report, s.resignation}
+	}
+	if b.status.under != next.under || !reflect.DeepEqual(gist(b.status), gist(next)) {
+		b.wakeMember.ring()
+	}
+	b.status = next
+}
+
+func (b *board) read() status {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	current := b.status
+	// Facts from before the present order say nothing about what moves now.
+	current.facts.Still = current.facts.Still && current.under == b.order
+	current.facts.Serving = current.facts.Serving && current.under == b.order
+	return current
+}

@@ -1,0 +1,56 @@
+package instance
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/internal/election"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/pgtext"
+	"github.com/statehook/statehook/internal/postgres"
+)
+
+// roleParameters are the managed parameters that a reload can change.
+func (m *manager) roleParameters() map[string]string {
+	parameters := map[string]string{"archive_command": "true"}
+	if m.in.Spec.Backup.BarmanObjectStore != nil {
+		parameters["archive_command"] = m.Path(pgpod.Manager) + " wal-archive %p"
+	}
+	if m.following.Role == election.Follow {
+		parameters["primary_conninfo"], parameters["primary_slot_name"] = m.PeerConnInfo(m.following.Address), pgpod.Slot(m.Instance)
+	}
+	var temporary []string
+	for _, tablespace := range m.mountedTablespaces() {
+		if tablespace.Temporary && !slices.Contains(m.in.Plan.PendingTablespaces, tablespace.Name) {
+			temporary = append(temporary, pgtext.Identifier(tablespace.Name))
+		}
+	}
+	if len(temporary) > 0 {
+		parameters["temp_tablespaces"] = strings.Join(temporary, ", ")
+	}
+	return parameters
+}
+
+// complete adds the managed parameters. Those that need a restart are the same in every role.
+func (m *manager) complete(ctx context.Context, config postgres.Config) postgres.Config {
+	config.Managed = map[string]string{
+		"archive_mode":    "on",
+		"restore_command": "test -e " + m.archiveSwitch() + " && " + m.Path(pgpod.Manager) + " wal-restore %f %p",
+	}
+	m.raised = m.replayParameters(ctx, config)
+	maps.Copy(config.Managed, m.role)
+	maps.Copy(config.Managed, m.raised)
+	return config
+}
+
+// replayParameters keep a standby's limits at the primary's, until that has lowered its own.
+func (m *manager) replayParameters(ctx context.Context, config postgres.Config) map[string]string {
+	if !disk.Exists(m.standbySignal()) {
+		return nil
+	}
+	control, _ := postgres.ReadControl(ctx, m.DataDir)
+	return control.ReplayParameters(config.Parameters)
+}

@@ -1,0 +1,132 @@
+package instance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/internal/election"
+	"github.com/statehook/statehook/internal/flow"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/pgtext"
+)
+
+// lead fails only if PostgreSQL does not run afterwards.
+func (m *manager) lead(ctx context.Context) error {
+	m.following, m.streaming, m.startedAs, m.problems["follow"] = election.Order{}, false, election.Lead, nil
+	due := m.settingsDue()
+	if err := m.configure(ctx); err != nil {
+		return err
+	}
+	if disk.Exists(m.standbySignal()) {
+		if m.problems["roles"] = m.promote(ctx); m.problems["roles"] != nil {
+			return nil
+		}
+		due = true
+	}
+	if due {
+		m.problems["roles"] = errors.Join(m.setUpReplication(ctx), m.setPasswords(ctx), m.createTablespaces(ctx))
+	}
+	if m.readPrimaryFacts(ctx) == nil {
+		m.ready.Store(true)
+		m.problems["archive"] = m.checkArchive(ctx)
+	}
+	return nil
+}
+
+func (m *manager) promote(ctx context.Context) error {
+	slog.Info("promoting")
+	m.useArchive(false)
+	if _, err := m.ask(ctx, "SELECT pg_promote(wait => false) WHERE pg_is_in_recovery()"); err != nil {
+		return err
+	}
+	// All WAL that was received is replayed first, however long that takes.
+	for {
+		rows, err := m.ask(ctx, "SELECT pg_is_in_recovery()")
+		if err != nil {
+			return err
+		}
+		if rows[0][0] == "f" {
+			break
+		}
+		if err := flow.Pause(ctx, 20*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	// The former primary cannot rewind until a checkpoint is on the new timeline.
+	go func() { _ = m.Execute(ctx, "CHECKPOINT") }()
+	return nil
+}
+
+// The replication role may run what pg_rewind and backups need. It can read all data anyway.
+const replicationRole = `
+DO $$ DECLARE routine regprocedure; BEGIN
+  IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = 'streaming_replica' AND rolreplication AND pg_has_role(oid, 'pg_read_all_settings', 'member')) THEN
+    IF to_regrole('streaming_replica') IS NULL THEN CREATE ROLE streaming_replica; END IF;
+    ALTER ROLE streaming_replica LOGIN REPLICATION PASSWORD NULL;
+    GRANT pg_read_all_settings, pg_read_all_stats TO streaming_replica;
+    FOR routine IN SELECT oid FROM pg_proc WHERE pronamespace = 'pg_catalog'::regnamespace AND proname IN (
+      'pg_ls_dir', 'pg_stat_file', 'pg_read_binary_file', 'pg_control_checkpoint', 'pg_switch_wal', 'pg_create_restore_point',
+      'pg_backup_start', 'pg_backup_stop', 'pg_start_backup', 'pg_stop_backup')
+    LOOP EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO streaming_replica', routine); END LOOP;
+  END IF;
+END $$`
+
+// setUpReplication keeps a slot for each other instance, so that no WAL goes before they have it.
+func (m *manager) setUpReplication(ctx context.Context) error {
+	var slots []string
+	for _, name := range slices.Concat(m.in.Plan.Members, m.in.Plan.Joining) {
+		if name != m.Instance {
+			slots = append(slots, pgpod.Slot(name))
+		}
+	}
+	return m.Execute(ctx, replicationRole, dropOtherSlots(slots),
+		"SELECT pg_create_physical_replication_slot(name, true) FROM unnest("+textArray(slots)+") name WHERE name NOT IN (SELECT slot_name FROM pg_replication_slots)")
+}
+
+func textArray(slots []string) string {
+	return pgtext.Literal("{"+strings.Join(slots, ",")+"}") + "::text[]"
+}
+
+func dropOtherSlots(kept []string) string {
+	return "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_type = 'physical' AND NOT active AND starts_with(slot_name, " +
+		pgtext.Literal(pgpod.SlotPrefix) + ") AND slot_name <> ALL (" + textArray(kept) + ")"
+}
+
+func (m *manager) setPasswords(ctx context.Context) error {
+	application, _ := m.in.Spec.Bootstrap.Application()
+	return errors.Join(m.setPassword(ctx, application.Owner, pgpod.PasswordFile), m.setPassword(ctx, "postgres", pgpod.SuperuserPasswordFile))
+}
+
+// setPassword removes the password if there is no such file.
+func (m *manager) setPassword(ctx context.Context, role, file string) error {
+	password, given := m.in.Files[file]
+	if known, set := m.passwords[role]; set && known == string(password) {
+		return nil
+	}
+	verifier := "NULL"
+	if given {
+		if err := pgtext.CheckPassword(string(password)); err != nil {
+			return fmt.Errorf("the role %s keeps its old password, because the one in its Secret %w", role, err)
+		}
+		verifier = pgtext.Literal(pgtext.SCRAMVerifier(string(password)))
+	}
+	if err := m.Execute(ctx, "ALTER ROLE "+pgtext.Identifier(role)+" PASSWORD "+verifier); err != nil {
+		return fmt.Errorf("the role %s keeps its old password: %w", role, err)
+	}
+	m.passwords[role] = string(password)
+	return nil
+}
+
+func (m *manager) checkArchive(ctx context.Context) error {
+	rows, err := m.ask(ctx, "SELECT FROM pg_stat_archiver WHERE last_failed_time > coalesce(last_archived_time, '-infinity')")
+	if err == nil && len(rows) > 0 && m.in.Spec.Backup.BarmanObjectStore != nil {
+		return errors.New("WAL cannot be archived, and fills its volume meanwhile; the Pod's log says why")
+	}
+	return nil
+}

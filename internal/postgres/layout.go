@@ -1,0 +1,81 @@
+// Package postgres runs one PostgreSQL server inside a Pod, for Jobs and instances alike.
+//
+// It assumes no more of an image than PostgreSQL's programs on PATH, and an entry in /etc/passwd for
+// the user that it runs as.
+package postgres
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
+)
+
+// Layout says where an instance's files and ports are.
+type Layout struct {
+	// Root is put before every path of package pgpod.
+	Root string
+	// Instance is the instance's name, and Cluster that of its Cluster.
+	Instance, Cluster string
+	// Host is the address that both ports listen on. Empty means all.
+	Host                     string
+	PostgresPort, StatusPort int
+}
+
+// PodLayout is the layout in a Pod.
+func PodLayout() Layout {
+	return Layout{
+		Root: "/", Instance: os.Getenv(pgpod.EnvInstance), Cluster: os.Getenv(pgpod.EnvCluster),
+		PostgresPort: pgpod.PostgresPort, StatusPort: pgpod.StatusPort,
+	}
+}
+
+// Path places a path of package pgpod.
+func (l Layout) Path(elements ...string) string {
+	return filepath.Join(l.Root, filepath.Join(elements...))
+}
+
+// TablespaceDir is a tablespace's location.
+func (l Layout) TablespaceDir(name string) string { return l.Path(pgpod.TablespaceMount(name), "data") }
+
+func (l Layout) socketLock() string {
+	return l.Path(pgpod.SocketDir, ".s.PGSQL."+strconv.Itoa(l.PostgresPort)+".lock")
+}
+
+// InputFile is the path of one of the files that the hooks hand over.
+func (l Layout) InputFile(name string) string { return l.Path(pgpod.InputMount, name) }
+
+// Input is what the hooks ask of the instance.
+type Input struct {
+	Spec  v1alpha1.ClusterSpec
+	Plan  pgpod.Plan
+	Files pgpod.Input
+}
+
+// ReadInput may mix old and new files while the kubelet swaps them. The next read then differs again.
+func (l Layout) ReadInput() (Input, error) {
+	entries, err := os.ReadDir(l.Path(pgpod.InputMount))
+	in := Input{Files: pgpod.Input{}}
+	for _, entry := range entries {
+		if err == nil && !strings.HasPrefix(entry.Name(), ".") {
+			in.Files[entry.Name()], err = os.ReadFile(l.InputFile(entry.Name()))
+		}
+	}
+	if err != nil {
+		return Input{}, err
+	}
+	// Newer hooks may send fields that this manager does not know.
+	var cluster v1alpha1.Cluster
+	if err := errors.Join(json.Unmarshal(in.Files[pgpod.SpecFile], &cluster.Spec), json.Unmarshal(in.Files[pgpod.PlanFile], &in.Plan)); err != nil {
+		return Input{}, fmt.Errorf("%s: %w", pgpod.InputMount, err)
+	}
+	cluster.Default()
+	in.Spec = cluster.Spec
+	return in, nil
+}

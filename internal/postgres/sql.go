@@ -1,0 +1,77 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/statehook/statehook/internal/pgpod"
+)
+
+// No statement of [Layout.Query] may hold up a shutdown for longer.
+const sqlTimeout = 30 * time.Second
+
+// Connect opens a session as the superuser. The parameters add to the manager's own.
+func (l Layout) Connect(ctx context.Context, database string, parameters map[string]string) (*pgconn.PgConn, error) {
+	config, err := pgconn.ParseConfig("sslmode=disable user=" + Superuser)
+	if err != nil {
+		return nil, err
+	}
+	config.Host, config.Port, config.Database = l.Path(pgpod.SocketDir), uint16(l.PostgresPort), database
+	// These hold whatever users have configured. The log must not get a password's verifier, and
+	// no commit may wait for the replicas that it is about to let in.
+	config.RuntimeParams = map[string]string{
+		"application_name": "statehook-manager", "search_path": "pg_catalog", "client_encoding": "UTF8",
+		"default_transaction_read_only": "off", "default_transaction_isolation": "read committed", "statement_timeout": "0", "synchronous_commit": "local",
+		"log_statement": "none", "log_min_error_statement": "panic", "log_min_duration_statement": "-1",
+	}
+	for name, value := range parameters {
+		config.RuntimeParams[name] = value
+	}
+	return pgconn.ConnectConfig(ctx, config)
+}
+
+// Rows runs statements on a session, and returns the rows of the last one. NULL is "".
+func Rows(ctx context.Context, conn *pgconn.PgConn, statements ...string) (rows [][]string, err error) {
+	for _, statement := range statements {
+		results, err := conn.Exec(ctx, statement).ReadAll()
+		if err != nil {
+			return nil, err
+		}
+		rows = nil
+		for _, result := range results {
+			for _, values := range result.Rows {
+				row := make([]string, len(values))
+				for i, value := range values {
+					row[i] = string(value)
+				}
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows, nil
+}
+
+// Query runs statements in a new session, and returns the first column of the last one.
+func (l Layout) Query(ctx context.Context, statements ...string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, sqlTimeout)
+	defer cancel()
+	conn, err := l.Connect(ctx, "postgres", nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	rows, err := Rows(ctx, conn, statements...)
+	column := make([]string, len(rows))
+	for i, row := range rows {
+		column[i] = row[0]
+	}
+	return column, err
+}
+
+// Execute is [Layout.Query] without a result. Without statements, it only logs in.
+func (l Layout) Execute(ctx context.Context, statements ...string) error {
+	_, err := l.Query(ctx, statements...)
+	return err
+}
