@@ -1,7 +1,8 @@
 //go:build e2e
 
 // Command storage stands in for a cluster's storage on the test node: a provisioner whose volumes fill
-// up and grow, and a CSI node plugin that answers to the NFS driver's name. It needs objects.yaml.
+// up, grow and have snapshots, and a CSI node plugin that answers to the NFS driver's name.
+// It needs objects.yaml.
 package main
 
 import (

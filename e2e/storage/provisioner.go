@@ -4,11 +4,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	storageclient "k8s.io/client-go/kubernetes/typed/storage/v1"
 	"k8s.io/client-go/rest"
@@ -25,6 +27,7 @@ const (
 type provisioner struct {
 	core      coreclient.CoreV1Interface
 	classes   storageclient.StorageClassInterface
+	snapshots dynamic.NamespaceableResourceInterface
 	dir, node string
 }
 
@@ -37,7 +40,11 @@ func newProvisioner(config *rest.Config, dir, node string) (*provisioner, error)
 	if err != nil {
 		return nil, err
 	}
-	return &provisioner{core: core, classes: storage.StorageClasses(), dir: dir, node: node}, nil
+	untyped, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	return &provisioner{core: core, snapshots: untyped.Resource(snapshotResource), classes: storage.StorageClasses(), dir: dir, node: node}, nil
 }
 
 func (p *provisioner) disk(volume string) string { return filepath.Join(p.dir, volume) }
@@ -55,15 +62,37 @@ func (p *provisioner) syncClaim(ctx context.Context, namespace, name string) err
 	return nil
 }
 
-// provision makes a local volume, since the kubelet applies fsGroup to those and not to a hostPath.
 func (p *provisioner) provision(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
+	name := "pvc-" + string(claim.UID)
+	_, err := p.core.PersistentVolumes().Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		err = p.makeVolume(ctx, name, claim)
+	}
+	if err != nil || claim.Spec.VolumeAttributesClassName == nil {
+		return err
+	}
+	// Only CSI volumes may have an attributes class, and Kubernetes compares it unless the claim names its volume.
+	claim.Spec.VolumeName = name
+	_, err = p.core.PersistentVolumeClaims(claim.Namespace).Update(ctx, claim, metav1.UpdateOptions{})
+	return err
+}
+
+// makeVolume makes a local volume, since the kubelet applies fsGroup to those and not to a hostPath.
+func (p *provisioner) makeVolume(ctx context.Context, name string, claim *corev1.PersistentVolumeClaim) error {
 	class, err := p.classes.Get(ctx, *claim.Spec.StorageClassName, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	name, size := "pvc-"+string(claim.UID), claim.Spec.Resources.Requests.Storage()
+	fill, err := p.filler(ctx, claim)
+	if err != nil {
+		return err
+	}
+	size := claim.Spec.Resources.Requests.Storage()
 	if err := makeDisk(p.disk(name), size.Value()); err != nil {
 		return err
+	}
+	if err := fill(p.disk(name)); err != nil {
+		return errors.Join(err, removeMount(p.disk(name)))
 	}
 	onNode := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{p.node}}
 	_, err = p.core.PersistentVolumes().Create(ctx, &corev1.PersistentVolume{
@@ -80,7 +109,7 @@ func (p *provisioner) provision(ctx context.Context, claim *corev1.PersistentVol
 			}},
 		},
 	}, metav1.CreateOptions{})
-	return ignore(err, apierrors.IsAlreadyExists)
+	return err
 }
 
 // grow reports the new size last, so that whoever sees it on the claim can use the space.
@@ -104,7 +133,7 @@ func (p *provisioner) grow(ctx context.Context, claim *corev1.PersistentVolumeCl
 }
 
 // syncVolume deletes a volume whose claim is gone, unless its policy is to retain it.
-func (p *provisioner) syncVolume(ctx context.Context, name string) error {
+func (p *provisioner) syncVolume(ctx context.Context, _, name string) error {
 	volume, err := p.core.PersistentVolumes().Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return ignore(err, apierrors.IsNotFound)

@@ -5,50 +5,75 @@ package main
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 )
 
-// watch syncs each claim and volume whenever it changes, until the context ends.
+// kind is a kind of object, and what is done when one changes.
+type kind struct {
+	source cache.ListerWatcher
+	object runtime.Object
+	sync   func(ctx context.Context, namespace, name string) error
+}
+
+type task struct {
+	kind *kind
+	name cache.ObjectName
+}
+
+func (p *provisioner) kinds() []*kind {
+	core := func(resource string) cache.ListerWatcher {
+		return cache.NewListWatchFromClient(p.core.RESTClient(), resource, metav1.NamespaceAll, fields.Everything())
+	}
+	snapshots := &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return p.snapshots.List(ctx, options)
+		},
+		WatchFuncWithContext: p.snapshots.Watch,
+	}
+	return []*kind{
+		{core("persistentvolumeclaims"), &corev1.PersistentVolumeClaim{}, p.syncClaim},
+		{core("persistentvolumes"), &corev1.PersistentVolume{}, p.syncVolume},
+		{snapshots, &unstructured.Unstructured{}, p.syncSnapshot},
+	}
+}
+
+// watch syncs one object at a time, whenever it changes, until the context ends.
 func (p *provisioner) watch(ctx context.Context) error {
-	queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[cache.ObjectName]())
+	// Retries are also how a claim learns that its snapshot has come, so they stay frequent.
+	queue := workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[task](10*time.Millisecond, 2*time.Second))
 	context.AfterFunc(ctx, queue.ShutDown)
-	enqueue := func(object any) { queue.Add(cache.MetaObjectToName(object.(metav1.Object))) }
-	for resource, kind := range map[string]runtime.Object{
-		"persistentvolumeclaims": &corev1.PersistentVolumeClaim{},
-		"persistentvolumes":      &corev1.PersistentVolume{},
-	} {
+	for _, kind := range p.kinds() {
+		enqueue := func(object any) {
+			if name, err := cache.DeletionHandlingObjectToName(object); err == nil {
+				queue.Add(task{kind, name})
+			}
+		}
 		_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-			ListerWatcher: cache.NewListWatchFromClient(p.core.RESTClient(), resource, metav1.NamespaceAll, fields.Everything()),
-			ObjectType:    kind,
-			Handler:       cache.ResourceEventHandlerFuncs{AddFunc: enqueue, UpdateFunc: func(_, object any) { enqueue(object) }},
+			ListerWatcher: kind.source,
+			ObjectType:    kind.object,
+			Handler:       cache.ResourceEventHandlerFuncs{AddFunc: enqueue, UpdateFunc: func(_, object any) { enqueue(object) }, DeleteFunc: enqueue},
 		})
 		go informer.RunWithContext(ctx)
 	}
 	for {
-		name, stopped := queue.Get()
+		next, stopped := queue.Get()
 		if stopped {
 			return nil
 		}
-		if err := p.sync(ctx, name); err != nil {
-			slog.Warn("will try again", "object", name, "error", err)
-			queue.AddRateLimited(name)
+		if err := next.kind.sync(ctx, next.name.Namespace, next.name.Name); err != nil {
+			slog.Warn("will try again", "object", next.name, "error", err)
+			queue.AddRateLimited(next)
 		} else {
-			queue.Forget(name)
+			queue.Forget(next)
 		}
-		queue.Done(name)
+		queue.Done(next)
 	}
-}
-
-// sync tells the two kinds apart by the namespace, which only claims have.
-func (p *provisioner) sync(ctx context.Context, name cache.ObjectName) error {
-	if name.Namespace == "" {
-		return p.syncVolume(ctx, name.Name)
-	}
-	return p.syncClaim(ctx, name.Namespace, name.Name)
 }
