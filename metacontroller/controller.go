@@ -39,6 +39,9 @@ type Controller[P Parent] struct {
 	Sync HookFunc[P]
 	// Invalid, if set, is called in place of Sync to do what does not depend on the spec.
 	Invalid HookFunc[P]
+	// Adopt, if set, is called in place of both while an earlier parent of this name has left objects
+	// behind. Without it, the user is told how to hand them over.
+	Adopt func(req *Request[P], res *Response, unclaimed []Leftover)
 	// Finalize is called once the parent's owner has asked to delete it together with its children.
 	// It calls [Response.Finalized], or says in a condition what it waits for.
 	Finalize HookFunc[P]
@@ -138,12 +141,16 @@ func (c Controller[P]) sync(ctx context.Context, req *Request[P], res *Response)
 	if req.Invalid != nil {
 		res.RefuseSpec(req.Invalid)
 	}
-	if res.holdForLeftovers() {
-		return
-	}
-	if req.Invalid == nil {
+	switch unclaimed, held := res.findLeftovers(); {
+	case held:
+	case len(unclaimed) > 0 && c.Adopt != nil:
+		c.Adopt(req, res, unclaimed)
+	case len(unclaimed) > 0:
+		res.Stall(ConditionChildrenOwned, ReasonUnclaimedChildren, "An earlier %s of this name left objects behind, so nothing is generated or run. "+
+			"Delete them to start afresh, or hand them to this one: %s", c.Parent.Kind, req.HandOverCommand(unclaimed))
+	case req.Invalid == nil:
 		c.Sync(ctx, req, res)
-	} else if c.Invalid != nil {
+	case c.Invalid != nil:
 		c.Invalid(ctx, req, res)
 	}
 }

@@ -40,6 +40,10 @@ func customizeReply(definition Definition, observed *Observed, rules []Rule) Cus
 		leftoverRules(definition, observed),
 		rules)
 	return CustomizeReply{slices.DeleteFunc(rules, func(rule Rule) bool {
-		return len(rule.Names) == 0 && rule.LabelSelector == nil
+		// With a rule for a kind whose CRD is missing, Metacontroller calls no hook at all.
+		switchedOff := slices.ContainsFunc(definition.Children, func(r Resource) bool {
+			return r.APIVersion == rule.APIVersion && r.Plural == rule.Resource && !observed.Manages(r)
+		})
+		return switchedOff || len(rule.Names) == 0 && rule.LabelSelector == nil
 	})}
 }

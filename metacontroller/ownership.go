@@ -42,9 +42,6 @@ func leftoverRules(definition Definition, observed *Observed) []Rule {
 	parent := observed.parent
 	var rules []Rule
 	for _, resource := range definition.Children {
-		if !observed.Manages(resource) {
-			continue
-		}
 		rule := resource.Labelled(parent.GetNamespace(), map[string]string{definition.Parent.ParentLabel(): LabelValue(parent.GetName())})
 		// Sparing the children keeps requests small. During deletion they show whether they were orphaned.
 		if parent.GetDeletionTimestamp() == nil && parent.GetUID() != "" {
@@ -57,62 +54,79 @@ func leftoverRules(definition Definition, observed *Observed) []Rule {
 	return rules
 }
 
-// leftovers returns the objects that [leftoverRules] found, by "kind/name" as kubectl spells it.
-func (r *Response) leftovers() map[string]Object {
+// Leftover is an object that carries the parent's name, but is not its child.
+type Leftover struct {
+	Resource Resource
+	Object   Object
+}
+
+// String gives "kind/name" as kubectl spells it.
+func (l Leftover) String() string {
+	return strings.TrimSuffix(strings.ToLower(l.Resource.Kind)+"."+l.Resource.Group(), ".") + "/" + l.Object.GetName()
+}
+
+func joinLeftovers(leftovers []Leftover, separator string) string {
+	names := make([]string, len(leftovers))
+	for i, leftover := range leftovers {
+		names[i] = leftover.String()
+	}
+	slices.Sort(names)
+	return strings.Join(names, separator)
+}
+
+// HandOverCommand is the command that makes leftovers the parent's children.
+func (o *Observed) HandOverCommand(leftovers []Leftover) string {
+	return fmt.Sprintf("kubectl -n %s label %s %s=%s --overwrite", o.parent.GetNamespace(), joinLeftovers(leftovers, " "), ControllerUIDLabel, o.parent.GetUID())
+}
+
+// leftovers returns the objects that [leftoverRules] found.
+func (r *Response) leftovers() (found []Leftover) {
 	parent := r.observed.parent
 	label, value := r.definition.Parent.ParentLabel(), LabelValue(parent.GetName())
-	found := map[string]Object{}
 	for _, resource := range r.definition.Children {
 		for _, object := range r.observed.related[resource.key()] {
 			if object.GetNamespace() == parent.GetNamespace() && object.GetLabels()[label] == value &&
 				find(r.observed.children[resource.key()], object.GetNamespace(), object.GetName()) == nil {
-				found[strings.TrimSuffix(strings.ToLower(resource.Kind)+"."+resource.Group(), ".")+"/"+object.GetName()] = object
+				found = append(found, Leftover{resource, object})
 			}
 		}
 	}
 	return found
 }
 
-// holdForLeftovers stops a sync that would generate anew what an earlier parent of this name left
-// behind, as after a restore from backup.
-func (r *Response) holdForLeftovers() bool {
+// findLeftovers returns what an earlier parent of this name left behind, as after a restore from
+// backup. It holds while that cannot be known yet.
+func (r *Response) findLeftovers() (unclaimed []Leftover, held bool) {
 	parent := r.observed.parent
 	for _, resource := range r.definition.Children {
 		// A hand-written body declares no children, and nobody applies its answer.
 		if _, known := r.observed.related[resource.key()]; !known && r.observed.declares(resource) {
 			r.Hold(ConditionChildrenOwned, ReasonRelatedUnknown, "The request's related objects lack the key %s, so it is unknown whether an earlier %s of this name left any behind. "+
 				"Restart Metacontroller if this lasts. For curl, `statehook render --request` prints a complete body.", resource.key(), r.definition.Parent.Kind)
-			return true
+			return nil, true
 		}
 	}
-	leftovers := r.leftovers()
-	var unclaimed, departing []string
-	for _, name := range slices.Sorted(maps.Keys(leftovers)) {
-		object := leftovers[name]
-		switch owner := metav1.GetControllerOfNoCopy(object); {
-		case owner == nil && object.GetDeletionTimestamp() == nil:
-			unclaimed = append(unclaimed, name)
+	var departing []Leftover
+	for _, leftover := range r.leftovers() {
+		switch owner := metav1.GetControllerOfNoCopy(leftover.Object); {
+		case owner == nil && leftover.Object.GetDeletionTimestamp() == nil:
+			unclaimed = append(unclaimed, leftover)
 		case owner != nil && owner.Kind == r.definition.Parent.Kind && owner.Name == parent.GetName() && owner.UID != parent.GetUID():
-			departing = append(departing, name)
+			departing = append(departing, leftover)
 		}
 	}
-	switch {
-	case len(departing) > 0:
+	if len(departing) > 0 {
 		r.Hold(ConditionChildrenOwned, ReasonWaitingForPredecessor, "Waiting for Kubernetes to delete or release what still belongs to an earlier %s of this name: %s.",
-			r.definition.Parent.Kind, strings.Join(departing, ", "))
+			r.definition.Parent.Kind, joinLeftovers(departing, ", "))
 		r.ResyncAfter(2 * time.Second)
-	case len(unclaimed) > 0:
-		r.Stall(ConditionChildrenOwned, ReasonUnclaimedChildren, "An earlier %s of this name left objects behind, so nothing is generated or run. "+
-			"Delete them to start afresh, or hand them to this one: kubectl -n %s label %s %s=%s --overwrite",
-			r.definition.Parent.Kind, parent.GetNamespace(), strings.Join(unclaimed, " "), ControllerUIDLabel, parent.GetUID())
 	}
-	return len(departing)+len(unclaimed) > 0
+	return unclaimed, len(departing) > 0
 }
 
 // childrenWereOrphaned sees an orphan deletion whose finalizer came and went between two calls.
 func (r *Response) childrenWereOrphaned() bool {
-	for _, object := range r.leftovers() {
-		if object.GetLabels()[ControllerUIDLabel] == string(r.observed.parent.GetUID()) && len(object.GetOwnerReferences()) == 0 {
+	for _, leftover := range r.leftovers() {
+		if object := leftover.Object; object.GetLabels()[ControllerUIDLabel] == string(r.observed.parent.GetUID()) && len(object.GetOwnerReferences()) == 0 {
 			return true
 		}
 	}

@@ -31,7 +31,8 @@ func writeChart() error {
 	return errors.Join(
 		writeChartVersion(),
 		writeChartData("controllers.yaml", controllers),
-		writeChartData("rules.yaml", metacontrollerRules(definitions)))
+		writeChartData("rules.yaml", metacontrollerRules(definitions)),
+		writeChartData("optional-rules.yaml", optionalRules(definitions)))
 }
 
 func writeChartData(name string, data any) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -10,7 +11,8 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-// metacontrollerRules returns all that Metacontroller needs to run these kinds with dynamic apply.
+// metacontrollerRules returns all that Metacontroller needs to run these kinds with dynamic apply,
+// while every optional kind is off.
 func metacontrollerRules(definitions []mc.Definition) []rbacv1.PolicyRule {
 	role := permissions{}
 	// It watches its own kinds, even unused ones, and looks up each parent's CRD.
@@ -28,12 +30,10 @@ func metacontrollerRules(definitions []mc.Definition) []rbacv1.PolicyRule {
 		role.allow(parent.Group(), parent.Plural+"/status", "update")
 		// Some clusters demand this of whoever sets blockOwnerDeletion on a child.
 		role.allow(parent.Group(), parent.Plural+"/finalizers", "update")
-		for _, child := range definition.Children {
-			// Adoption is a get and an update, also of a child that is otherwise never updated.
-			role.allow(child.Group(), child.Plural, "get", "create", "update", "delete")
-		}
-		for _, read := range definition.Reads() {
-			role.allow(read.Group(), read.Plural, "list", "watch")
+		for resource, verbs := range needs(definition) {
+			if !resource.Optional {
+				role.allow(resource.Group(), resource.Plural, verbs...)
+			}
 		}
 	}
 
@@ -45,7 +45,47 @@ func metacontrollerRules(definitions []mc.Definition) []rbacv1.PolicyRule {
 			}
 		}
 	}
+	for _, child := range cluster.Children {
+		if !child.Optional {
+			role.allow(child.Group(), child.Plural, cluster.AdoptionVerb(child))
+		}
+	}
 	return role.rules()
+}
+
+// optionalRules returns what each optional kind adds, by its plural. Those are the keys of the value optionalKinds.
+func optionalRules(definitions []mc.Definition) map[string][]rbacv1.PolicyRule {
+	roles, rules := map[string]permissions{}, map[string][]rbacv1.PolicyRule{}
+	for _, definition := range definitions {
+		for resource, verbs := range needs(definition) {
+			if !resource.Optional {
+				continue
+			}
+			if roles[resource.Plural] == nil {
+				roles[resource.Plural] = permissions{}
+			}
+			roles[resource.Plural].allow(resource.Group(), resource.Plural, verbs...)
+			rules[resource.Plural] = roles[resource.Plural].rules()
+		}
+	}
+	return rules
+}
+
+// needs yields the verbs for a kind's children and related objects.
+func needs(definition mc.Definition) iter.Seq2[mc.Resource, []string] {
+	return func(yield func(mc.Resource, []string) bool) {
+		for _, child := range definition.Children {
+			// Adoption is a get and an update, also of a child that is otherwise never updated.
+			if !yield(child, []string{"get", "create", "update", "delete"}) {
+				return
+			}
+		}
+		for _, read := range definition.Reads() {
+			if !yield(read, []string{"list", "watch"}) {
+				return
+			}
+		}
+	}
 }
 
 // permissions holds verbs by API group and resource.

@@ -23,6 +23,7 @@ func serveProbes(ctx context.Context, layout postgres.Layout, ready *atomic.Bool
 	mux := http.NewServeMux()
 	// The manager ends when PostgreSQL does. To kill a server that is only slow would make things worse.
 	mux.Handle("GET /healthz", probe(func(context.Context) bool { return true }))
+	mux.Handle("GET /startupz", probe(func(context.Context) bool { return ready.Load() }))
 	mux.Handle("GET /readyz", probe(func(ctx context.Context) bool { return ready.Load() && layout.Execute(ctx) == nil }))
 
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(layout.Host, strconv.Itoa(layout.StatusPort)))

@@ -218,7 +218,7 @@ func (m *manager) post() {
 		under: m.order, facts: m.facts, plan: m.in.Plan, resignation: m.resignation,
 		report: pgpod.Report{
 			Applied: m.applied, Problem: strings.Join(problems, "; "), System: m.facts.System,
-			Streaming: m.streaming, NeedsRestart: m.needsRestart, Diverged: m.diverged,
+			Streaming: m.streaming, NeedsRestart: m.needsRestart, Refused: m.refused != nil, Diverged: m.diverged,
 		},
 	}
 	if next.report.Problem != m.reported && len(problems) > 0 {

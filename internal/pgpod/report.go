@@ -48,6 +48,8 @@ type Report struct {
 	Streaming bool `json:"streaming,omitempty"`
 	// NeedsRestart is set while a setting waits for [Plan.Restart].
 	NeedsRestart bool `json:"needsRestart,omitempty"`
+	// Refused is set while it runs with earlier settings, because the spec's do not work.
+	Refused bool `json:"refused,omitempty"`
 	// Diverged is set for data that cannot follow the primary any more.
 	Diverged bool `json:"diverged,omitempty"`
 	// Ballot is for the other managers, during an election.

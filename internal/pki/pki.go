@@ -61,7 +61,7 @@ func (i Issuer) renew(authority, current Pair, template *x509.Certificate) (Pair
 	if i.Now.After(root.NotAfter) {
 		return Pair{}, errors.New("the authority has expired")
 	}
-	if leaf, err := parse(current.Cert); err == nil && len(current.Key) > 0 && bytes.Equal(leaf.AuthorityKeyId, root.SubjectKeyId) &&
+	if leaf, err := parse(current.Cert); err == nil && current.IssuedBy(authority.Cert) &&
 		leaf.Subject.CommonName == template.Subject.CommonName && slices.Equal(leaf.DNSNames, template.DNSNames) && i.Now.Before(leaf.NotAfter.Add(-renewBefore)) {
 		return current, nil
 	}
@@ -106,4 +106,11 @@ func parse(encoded []byte) (*x509.Certificate, error) {
 		return nil, errors.New("the certificate is not in PEM")
 	}
 	return x509.ParseCertificate(block.Bytes)
+}
+
+// IssuedBy reports whether the pair has a key, and a certificate that names the authority as its issuer.
+func (p Pair) IssuedBy(authority []byte) bool {
+	root, rootErr := parse(authority)
+	leaf, leafErr := parse(p.Cert)
+	return rootErr == nil && leafErr == nil && len(p.Key) > 0 && bytes.Equal(leaf.AuthorityKeyId, root.SubjectKeyId)
 }

@@ -37,6 +37,10 @@ spec:
     resource: rolebindings
     updateStrategy:
       method: InPlace
+  - apiVersion: policy/v1
+    resource: poddisruptionbudgets
+    updateStrategy:
+      method: InPlace
   - apiVersion: batch/v1
     resource: jobs
     updateStrategy:
@@ -76,6 +80,67 @@ spec:
       version: v2
       webhook:
         url: https://statehook.statehook.svc/sync/clusters?hash=c234ffdb5f816169
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: statehook-backups
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: configmaps
+    updateStrategy:
+      method: InPlace
+  - apiVersion: v1
+    resource: serviceaccounts
+    updateStrategy:
+      method: InPlace
+  - apiVersion: rbac.authorization.k8s.io/v1
+    resource: roles
+    updateStrategy:
+      method: InPlace
+  - apiVersion: rbac.authorization.k8s.io/v1
+    resource: rolebindings
+    updateStrategy:
+      method: InPlace
+  - apiVersion: batch/v1
+    resource: jobs
+    updateStrategy:
+      method: OnDelete
+  generateSelector: true
+  parentResource:
+    apiVersion: statehook.dev/v1alpha1
+    resource: backups
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/backups?hash=c234ffdb5f816169
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/backups?hash=c234ffdb5f816169
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/backups?hash=c234ffdb5f816169
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1

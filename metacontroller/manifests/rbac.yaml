@@ -13,6 +13,7 @@ rules:
     resources:
     - configmaps
     - persistentvolumeclaims
+    - pods
     - secrets
     - serviceaccounts
     - services
@@ -21,6 +22,7 @@ rules:
     - delete
     - get
     - list
+    - patch
     - update
     - watch
   - apiGroups:
@@ -36,18 +38,6 @@ rules:
     - namespaces
     verbs:
     - list
-    - watch
-  - apiGroups:
-    - ""
-    resources:
-    - pods
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-    - update
     - watch
   - apiGroups:
     - apiextensions.k8s.io
@@ -76,6 +66,7 @@ rules:
     - delete
     - get
     - list
+    - patch
     - update
     - watch
   - apiGroups:
@@ -105,6 +96,7 @@ rules:
     - create
     - get
     - update
+    - watch
   - apiGroups:
     - metacontroller.k8s.io
     resources:
@@ -113,6 +105,18 @@ rules:
     - decoratorcontrollers
     verbs:
     - list
+    - watch
+  - apiGroups:
+    - policy
+    resources:
+    - poddisruptionbudgets
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - update
     - watch
   - apiGroups:
     - rbac.authorization.k8s.io
@@ -129,6 +133,7 @@ rules:
   - apiGroups:
     - statehook.dev
     resources:
+    - backups
     - clusters
     - databases
     verbs:
@@ -139,6 +144,8 @@ rules:
   - apiGroups:
     - statehook.dev
     resources:
+    - backups/finalizers
+    - backups/status
     - clusters/finalizers
     - clusters/status
     - databases/finalizers

@@ -3,6 +3,8 @@ package cluster
 import (
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/foreign"
 	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
 )
@@ -17,79 +19,66 @@ func isReady(claim *corev1.PersistentVolumeClaim) bool {
 	return claim != nil && claim.Annotations[annotationClaimStatus] == claimReady
 }
 
-func (p *planner) wantClaims(of instance) {
+// wantVolumes asks for an instance's claims, and for the Job that fills them.
+func (p *planner) wantVolumes(of *instance) {
+	if of.filled {
+		p.wantClaims(of, nil)
+		p.retireJobs(of)
+	} else if from := p.originOf(of); from != nil {
+		p.wantClaims(of, from.snapshots)
+		p.wantJob(of, from)
+	}
+}
+
+func (p *planner) wantClaims(of *instance, snapshots map[string]*foreign.VolumeSnapshot) {
 	for _, volume := range of.volumes {
 		observed := mc.Claims.Child(p.Observed, volume.claim)
-		claim := &corev1.PersistentVolumeClaim{ObjectMeta: p.retained(p.instanceMetadata(volume.claim, of))}
+		claim := &corev1.PersistentVolumeClaim{ObjectMeta: p.retained(p.instanceMetadata(volume.claim, of)), Spec: volume.storage.ClaimSpec()}
 		p.describeClaim(claim, volume, of)
-		if observed == nil {
-			claim.Spec = newClaimSpec(volume)
-		} else {
-			claim.Spec = p.resizedClaimSpec(observed, volume)
+		if observed != nil {
+			claim.Spec = p.updatedClaimSpec(observed, volume)
+			copyBackupFiles(claim, observed.Annotations)
+		} else if snapshot := snapshots[volume.claim]; snapshot != nil {
+			claim.Spec.DataSource = &corev1.TypedLocalObjectReference{APIGroup: new(v1alpha1.SnapshotGroup), Kind: foreign.Snapshots.Kind, Name: snapshot.Name}
+			copyBackupFiles(claim, snapshot.Annotations)
 		}
 		p.res.Want(claim)
 		p.reportClaim(observed, volume)
 	}
 }
 
-func (p *planner) describeClaim(claim *corev1.PersistentVolumeClaim, volume volume, of instance) {
-	claim.Labels[labelClaimRole] = string(volume.role)
+// copyBackupFiles lets the Job restore a volume whose snapshot has gone since.
+func copyBackupFiles(claim *corev1.PersistentVolumeClaim, from map[string]string) {
+	for _, key := range []string{pgpod.BackupLabelAnnotation, pgpod.TablespaceMapAnnotation} {
+		if from[key] != "" && !isReady(claim) {
+			claim.Annotations[key] = from[key]
+		}
+	}
+}
+
+func (p *planner) describeClaim(claim *corev1.PersistentVolumeClaim, volume volume, of *instance) {
+	claim.Labels[pgpod.VolumeRoleLabel] = volume.role
 	if volume.tablespace != "" {
-		claim.Labels[labelTablespace] = mc.LabelValue(volume.tablespace)
+		claim.Labels[pgpod.TablespaceLabel] = mc.LabelValue(volume.tablespace)
 	}
 	if role := p.observedRole(of); role != "" {
 		claim.Labels[pgpod.RoleLabel], claim.Labels[pgpod.ShortRoleLabel] = role, role
 	}
 	claim.Annotations[annotationClaimStatus] = claimReady
-	if volume.role == roleData && !p.hasData(of) {
+	if volume.role == pgpod.DataVolume && !of.filled {
 		claim.Annotations[annotationClaimStatus] = claimInitializing
 	}
 }
 
-// observedRole is the role that the instance's manager last claimed.
-func (p *planner) observedRole(of instance) string {
-	if pod := mc.Pods.Child(p.Observed, of.name); pod != nil && pod.Labels[pgpod.RoleLabel] != "" {
-		return pod.Labels[pgpod.RoleLabel]
+// observedRole is the role that the instance's manager last claimed, unless another has claimed it since.
+func (p *planner) observedRole(of *instance) string {
+	switch {
+	case of.pod != nil && of.pod.Labels[pgpod.RoleLabel] != "":
+		return of.pod.Labels[pgpod.RoleLabel]
+	case of.data == nil || of.data.Labels[pgpod.RoleLabel] == pgpod.Primary && p.primary() != nil:
+		return ""
 	}
-	if claim := mc.Claims.Child(p.Observed, of.name); claim != nil {
-		return claim.Labels[pgpod.RoleLabel]
-	}
-	return ""
-}
-
-func newClaimSpec(volume volume) corev1.PersistentVolumeClaimSpec {
-	return corev1.PersistentVolumeClaimSpec{
-		AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-		StorageClassName: volume.storage.StorageClass,
-		Resources:        corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *volume.storage.Size}},
-	}
-}
-
-// resizedClaimSpec changes the size alone, and only when Kubernetes allows it. The API server refuses
-// a whole update for one bad field, and the hook would never hear of it.
-func (p *planner) resizedClaimSpec(observed *corev1.PersistentVolumeClaim, volume volume) corev1.PersistentVolumeClaimSpec {
-	size, wanted := observed.Spec.Resources.Requests[corev1.ResourceStorage], *volume.storage.Size
-	switch comparison := wanted.Cmp(size); {
-	case comparison < 0:
-		p.res.Warn(ConditionVolumesSized, "ShrinkSkipped", "%s.size is %s, but PVC %s already has %s, and volumes cannot shrink.", volume.field, &wanted, volume.claim, &size)
-	case comparison > 0 && observed.Status.Phase != corev1.ClaimBound:
-		p.res.Warn(ConditionVolumesSized, "NotBound", "PVC %s will grow to %s once it is bound.", volume.claim, &wanted)
-	case comparison > 0 && !p.canExpand(observed):
-		p.res.Warn(ConditionVolumesSized, "ExpansionNotAllowed", "PVC %s cannot grow to %s until its StorageClass has allowVolumeExpansion: true.", volume.claim, &wanted)
-	case comparison > 0:
-		size = wanted
-	}
-	spec := mc.Claims.Applied(p.Observed, volume.claim).Spec
-	spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: size}
-	return spec
-}
-
-func (p *planner) canExpand(claim *corev1.PersistentVolumeClaim) bool {
-	if claim.Spec.StorageClassName == nil {
-		return false
-	}
-	class := mc.StorageClasses.Related(p.Observed, "", *claim.Spec.StorageClassName)
-	return class != nil && class.AllowVolumeExpansion != nil && *class.AllowVolumeExpansion
+	return of.data.Labels[pgpod.RoleLabel]
 }
 
 func (p *planner) reportClaim(observed *corev1.PersistentVolumeClaim, volume volume) {

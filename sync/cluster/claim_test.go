@@ -1,6 +1,8 @@
 package cluster_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -48,6 +50,66 @@ func TestAVolumeGrowsOnlyWhenKubernetesAllowsIt(t *testing.T) {
 	}
 }
 
+func TestEachRoleFollowsItsOwnStorageAndOneFlagGovernsGrowth(t *testing.T) {
+	w := newWorld(t)
+	w.editYAML(t, `{storage: {storageClass: standard}, walStorage: {storageClass: standard}, tablespaces: [{name: archive, storage: {storageClass: standard}}]}`)
+	w.MustSettle()
+	sizes := func() (all []string) {
+		for _, name := range []string{"pg-1", "pg-1-wal", "pg-1-tbs-archive"} {
+			all = append(all, w.claim(name).Labels["cnpg.io/pvcRole"]+" "+w.claim(name).Spec.Resources.Requests.Storage().String())
+		}
+		return all
+	}
+	w.editYAML(t, `{storage: {size: 2Gi, resizeInUseVolumes: false}, walStorage: {size: 3Gi},
+		tablespaces: [{name: archive, storage: {size: null, pvcTemplate: {resources: {requests: {storage: 4Gi}}}}}]}`)
+	w.MustSettle()
+	assert.Equal(t, []string{"PG_DATA 1Gi", "PG_WAL 1Gi", "PG_TABLESPACE 1Gi"}, sizes())
+	assert.Equal(t, "ResizeDisabled", w.Condition(pg, cluster.ConditionVolumesSized).Reason)
+
+	w.Pending["PersistentVolumeClaim/pg-1"] = true
+	w.editYAML(t, `{storage: {resizeInUseVolumes: null}}`)
+	w.MustSettle()
+	assert.Equal(t, []string{"PG_DATA 2Gi", "PG_WAL 3Gi", "PG_TABLESPACE 4Gi"}, sizes())
+	assert.Equal(t, []string{"pg-1"}, w.status().ResizingPVC)
+	assert.Equal(t, []string{"pg-1-tbs-archive", "pg-1-wal"}, w.status().HealthyPVC)
+}
+
+func TestTheAttributesClassIsComparedByValue(t *testing.T) {
+	w := readyWorld(t)
+	set := func(class string) []string {
+		w.editYAML(t, `{storage: {pvcTemplate: {volumeAttributesClassName: `+class+`}}}`)
+		return slices.DeleteFunc(w.MustSettle(), func(event string) bool { return !strings.Contains(event, "Claim") })
+	}
+	for _, class := range []string{"silver", "gold"} {
+		assert.Equal(t, []string{"update PersistentVolumeClaim/pg-1"}, set(class))
+		assert.Equal(t, class, *w.claim("pg-1").Spec.VolumeAttributesClassName)
+		assert.Empty(t, set(class))
+	}
+	set("null")
+	assert.Nil(t, w.claim("pg-1").Spec.VolumeAttributesClassName)
+
+	set("gold")
+	w.Pending["PersistentVolumeClaim/pg-1"] = true
+	hooktest.Edit(w.Harness, mc.Claims, "demo", "pg-1", func(c *corev1.PersistentVolumeClaim) { c.Status.CurrentVolumeAttributesClassName = new("gold") })
+	assert.Empty(t, set("null"), "Kubernetes would refuse the whole update")
+	assert.Equal(t, "CannotUnset", w.Condition(pg, cluster.ConditionVolumeAttributes).Reason)
+}
+
+func TestTheMetadataOfClaimsStaysInStep(t *testing.T) {
+	w := readyWorld(t)
+	w.settings.OperatorVersion = "2"
+	w.editYAML(t, `{instances: 2, inheritedMetadata: {labels: {team: shop}, annotations: {cost: high}}}`)
+	hooktest.Edit(w.Harness, mc.Claims, "demo", "pg-1-wal", func(c *corev1.PersistentVolumeClaim) { c.Annotations["cnpg.io/instanceSerial"] = "7" })
+	w.MustSettle()
+	for name, want := range map[string]string{"pg-1-wal": "shop high 2 1 primary", "pg-2": "shop high 2 2 replica"} {
+		labels, notes := w.claim(name).Labels, w.claim(name).Annotations
+		assert.Equal(t, want, strings.Join([]string{labels["team"], notes["cost"], notes["cnpg.io/operatorVersion"], notes["cnpg.io/instanceSerial"], labels["cnpg.io/instanceRole"]}, " "))
+	}
+	w.edit(func(c *v1alpha1.Cluster) { c.Spec.InheritedMetadata.Labels = nil })
+	assert.Empty(t, w.settleWorkloads())
+	assert.NotContains(t, w.claim("pg-2").Labels, "team")
+}
+
 func TestTheDeletionPolicyDecidesWhatOutlivesTheCluster(t *testing.T) {
 	for name, tc := range map[string]struct {
 		synced, atDeletion api.DeletionPolicy
@@ -73,7 +135,7 @@ func TestTheDeletionPolicyDecidesWhatOutlivesTheCluster(t *testing.T) {
 
 			require.Nil(t, w.Get(pg))
 			left := len(w.List(mc.Claims.Resource)) + len(w.List(mc.Secrets.Resource)) + len(w.List(mc.ConfigMaps.Resource))
-			assert.Equal(t, map[bool]int{true: 7}[tc.kept], left)
+			assert.Equal(t, map[bool]int{true: 9}[tc.kept], left)
 		})
 	}
 }

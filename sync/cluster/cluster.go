@@ -6,29 +6,37 @@ import (
 	"context"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/foreign"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
 // Type is the parent kind.
 var Type = mc.NewType[v1alpha1.Cluster](mc.Resource{APIVersion: v1alpha1.APIVersion, Kind: "Cluster", Plural: "clusters"})
 
+// Backups is the kind that backs a Cluster up, and that one can be recovered from.
+var Backups = mc.NewType[v1alpha1.Backup](mc.Resource{APIVersion: v1alpha1.APIVersion, Kind: "Backup", Plural: "backups"})
+
 // Children and Related are the kinds that a Cluster owns, and the others that it reads.
 var (
 	Children = []mc.Resource{
 		mc.Claims.Resource, mc.Secrets.Resource, mc.ConfigMaps.Resource, mc.Services.Resource,
-		mc.ServiceAccounts.Resource, mc.Roles.Resource, mc.RoleBindings.Resource, mc.Jobs.Resource, mc.Pods.Resource,
+		mc.ServiceAccounts.Resource, mc.Roles.Resource, mc.RoleBindings.Resource, mc.Budgets.Resource, mc.Jobs.Resource, mc.Pods.Resource,
+		// A Cluster owns none. Declaring the kind is what tells the hooks that it exists.
+		foreign.Snapshots.Resource,
 	}
-	Related = []mc.Resource{mc.StorageClasses.Resource}
+	Related = []mc.Resource{mc.StorageClasses.Resource, Backups.Resource}
 )
 
 // The conditions of a Cluster, beside the ones that every kind has.
 const (
-	ConditionSecretsReady   = "SecretsReady"
-	ConditionVolumesReady   = "VolumesReady"
-	ConditionVolumesSized   = "VolumesSized"
-	ConditionInitialized    = "Initialized"
-	ConditionConfigApplied  = "ConfigApplied"
-	ConditionInstancesReady = "InstancesReady"
+	ConditionSecretsReady     = "SecretsReady"
+	ConditionVolumesReady     = "VolumesReady"
+	ConditionVolumesSized     = "VolumesSized"
+	ConditionVolumeAttributes = "VolumeAttributes"
+	ConditionInitialized      = "Initialized"
+	ConditionConfigApplied    = "ConfigApplied"
+	ConditionInstancesReady   = "InstancesReady"
+	ConditionInstancesScaled  = "InstancesScaled"
 )
 
 // Request is a hook call for a Cluster.
@@ -51,32 +59,13 @@ type planner struct {
 	res *mc.Response
 	// cluster has the spec to act on, which is the last valid one during a hold.
 	cluster *v1alpha1.Cluster
-}
-
-// Customize relates the names that the Cluster needs, so that a stranger who has one is noticed.
-func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
-	name, namespace, first := cluster.Name, cluster.Namespace, firstInstance(cluster)
-	var claims []string
-	for _, volume := range first.volumes {
-		claims = append(claims, volume.claim)
-	}
-	return []mc.Rule{
-		mc.StorageClasses.Labelled("", nil),
-		mc.Claims.Named(namespace, claims...),
-		mc.Secrets.Named(namespace, appSecret(name), caSecret(name), serverSecret(name)),
-		mc.ConfigMaps.Named(namespace, configMap(name)),
-		mc.Services.Named(namespace, name+"-rw", name+"-ro", name+"-r", anyService(name)),
-		mc.ServiceAccounts.Named(namespace, name),
-		mc.Roles.Named(namespace, name),
-		mc.RoleBindings.Named(namespace, name),
-		mc.Jobs.Named(namespace, first.initJob()),
-		mc.Pods.Named(namespace, first.name),
-	}
+	// instances are sorted by serial.
+	instances []*instance
 }
 
 // Sync asks for the children of a valid spec.
 func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
-	p := &planner{s, req.Observed, res, req.Parent}
+	p := &planner{Settings: s, Observed: req.Observed, res: res, cluster: req.Parent}
 	if last := p.lastValid(); last != nil && len(p.filledClaims()) > 0 {
 		if errs := req.Parent.Spec.ValidateChange(&last.Spec); len(errs) > 0 {
 			res.RefuseSpec(errs.ToAggregate())
@@ -87,30 +76,36 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 	if p.holdForUnknownOwner() {
 		return
 	}
-	first := firstInstance(p.cluster)
+	p.endAdoption()
+	p.observeInstances()
+	p.addInstances()
 	p.wantSecrets()
 	p.wantServices()
-	p.wantRBAC(first)
-	if !p.holdForLostData() {
-		p.wantClaims(first)
-		p.wantBootstrap(first)
-		p.wantPod(first)
+	p.wantBudgets()
+	p.wantRBAC()
+	p.reportLosses()
+	turn := p.nextToRestart()
+	for _, one := range p.usable() {
+		p.wantVolumes(one)
+		p.wantPod(one, one == turn)
 	}
-	p.setStatus(first)
-	p.wantConfigMap(first)
+	p.setStatus()
+	p.wantConfigMap(turn)
 }
 
 // KeepRunning is all that happens while the spec is invalid: a ready volume that has lost its Pod
 // gets one, from the last valid spec.
 func (s Settings) KeepRunning(_ context.Context, req *Request, res *mc.Response) {
-	p := &planner{s, req.Observed, res, req.Parent}
+	p := &planner{Settings: s, Observed: req.Observed, res: res, cluster: req.Parent}
 	if p.cluster = p.lastValid(); p.cluster == nil {
 		return
 	}
-	first := firstInstance(p.cluster)
-	p.wantRBAC(first)
-	if pod := mc.Pods.Child(p.Observed, first.name); pod == nil || mc.PodEnded(pod) {
-		p.wantPod(first)
+	p.observeInstances()
+	p.wantRBAC()
+	for _, one := range p.usable() {
+		if one.pod == nil || mc.PodEnded(one.pod) {
+			p.wantPod(one, false)
+		}
 	}
-	p.setStatus(first)
+	p.setStatus()
 }

@@ -12,11 +12,12 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/hooktest"
 	"github.com/statehook/statehook/metacontroller/simulator"
@@ -58,6 +59,37 @@ func (w world) edit(change func(*v1alpha1.Cluster)) {
 
 func (w world) remove(resource mc.Resource, name string) {
 	w.Delete(simulator.KeyFor(resource, "demo", name), metav1.DeletePropagationBackground)
+}
+
+// editYAML merges fields into the spec.
+func (w world) editYAML(t *testing.T, spec string) {
+	t.Helper()
+	w.edit(func(c *v1alpha1.Cluster) { require.NoError(t, yaml.UnmarshalStrict([]byte(spec), &c.Spec)) })
+}
+
+func (w world) claim(name string) *corev1.PersistentVolumeClaim {
+	return hooktest.Get(w.Harness, mc.Claims, "demo", name)
+}
+
+func (w world) pod(name string) *corev1.Pod  { return hooktest.Get(w.Harness, mc.Pods, "demo", name) }
+func (w world) job(name string) *batchv1.Job { return hooktest.Get(w.Harness, mc.Jobs, "demo", name) }
+
+func (w world) status() v1alpha1.ClusterStatus {
+	return hooktest.Get(w.Harness, cluster.Type, "demo", "pg").Status
+}
+
+// report changes what a manager says about its present input.
+func (w world) report(name string, change func(*pgpod.Report)) {
+	hooktest.Edit(w.Harness, mc.Pods, "demo", name, func(pod *corev1.Pod) {
+		report := pgpod.ReadReport(pod.Annotations)
+		report.Applied = pod.Annotations[pgpod.InputAnnotation]
+		change(&report)
+		pod.Annotations[pgpod.ReportAnnotation] = report.String()
+	})
+}
+
+func (w world) plan() string {
+	return hooktest.Get(w.Harness, mc.ConfigMaps, "demo", "pg-config").Data[pgpod.PlanFile]
 }
 
 func (w world) ready() metav1.Condition { return w.Condition(pg, api.ConditionReady) }
@@ -126,7 +158,7 @@ func TestALostVolumeIsNeverReplacedByAnEmptyOne(t *testing.T) {
 		w := readyWorld(t)
 		w.remove(mc.Pods.Resource, "pg-1")
 		w.remove(mc.Claims.Resource, claim)
-		assert.Empty(t, w.MustSettle())
+		assert.Equal(t, []string{"update ConfigMap/pg-config"}, w.MustSettle())
 		assert.Equal(t, "DataLost", w.ready().Reason)
 		assert.Contains(t, w.ready().Message, ": "+claim+".")
 	}
@@ -138,11 +170,7 @@ func TestRetainedVolumesBindTheNextClusterToTheirSpec(t *testing.T) {
 	w.MustSettle()
 	w.ApplyFile(example)
 	w.edit(func(c *v1alpha1.Cluster) { c.Spec.WalStorage = nil })
-	for _, left := range slices.Concat(w.List(mc.Claims.Resource), w.List(mc.Secrets.Resource), w.List(mc.ConfigMaps.Resource)) {
-		require.NoError(t, unstructured.SetNestedField(left.Object, string(w.Get(pg).GetUID()), "metadata", "labels", mc.ControllerUIDLabel))
-		w.Update(left)
-	}
-	assert.Equal(t, []string{"create Pod/pg-1"}, w.settleWorkloads())
+	assert.Contains(t, w.settleWorkloads(), "create Pod/pg-1")
 	assert.Contains(t, w.ready().Message, "spec.walStorage: Forbidden")
 }
 
@@ -182,13 +210,15 @@ func TestARestartNeverFinishesOffADeletedClaim(t *testing.T) {
 
 func TestAnInvalidSpecChangesNothingButStillGetsItsPod(t *testing.T) {
 	for field, change := range map[string]func(*v1alpha1.Cluster){
-		"spec.storage.size":           func(c *v1alpha1.Cluster) { c.Spec.Storage.Size = nil },
-		"spec.instances":              func(c *v1alpha1.Cluster) { c.Spec.Instances = new(int32(0)) },
-		"spec.imageName":              func(c *v1alpha1.Cluster) { c.Spec.ImageName = "postgres:18" },
-		"spec.walStorage":             func(c *v1alpha1.Cluster) { c.Spec.WalStorage = nil },
-		"spec.tablespaces":            func(c *v1alpha1.Cluster) { c.Spec.Tablespaces = nil },
-		"spec.postgresUID":            func(c *v1alpha1.Cluster) { c.Spec.PostgresUID = nil },
-		"spec.bootstrap.initdb.owner": func(c *v1alpha1.Cluster) { c.Spec.Bootstrap.InitDB = &v1alpha1.InitDB{Owner: "other"} },
+		"spec.storage.size": func(c *v1alpha1.Cluster) { c.Spec.Storage.Size = nil },
+		"spec.instances":    func(c *v1alpha1.Cluster) { c.Spec.Instances = new(int32(0)) },
+		"spec.imageName":    func(c *v1alpha1.Cluster) { c.Spec.ImageName = "postgres:18" },
+		"spec.walStorage":   func(c *v1alpha1.Cluster) { c.Spec.WalStorage = nil },
+		"spec.tablespaces":  func(c *v1alpha1.Cluster) { c.Spec.Tablespaces = nil },
+		"spec.postgresUID":  func(c *v1alpha1.Cluster) { c.Spec.PostgresUID = nil },
+		"spec.bootstrap.initdb.owner": func(c *v1alpha1.Cluster) {
+			c.Spec.Bootstrap.InitDB = &v1alpha1.InitDB{Application: v1alpha1.Application{Owner: "other"}}
+		},
 	} {
 		t.Run(field, func(t *testing.T) {
 			w := readyWorld(t)
@@ -228,8 +258,7 @@ func TestReadyWaitsForTheManagerAndRepeatsItsProblem(t *testing.T) {
 		w.MustStep()
 		assert.Equal(t, "Applying", w.ready().Reason)
 	}
-	hooktest.Edit(w.Harness, mc.Pods, "demo", "pg-1", func(pod *corev1.Pod) { pod.Annotations["statehook.dev/problem"] = "invalid value" })
-	hooks.PretendManagers(w.World)
+	w.report("pg-1", func(report *pgpod.Report) { report.Problem = "invalid value" })
 	w.MustSettle()
 	assert.Equal(t, "Pod pg-1 reports: invalid value", w.ready().Message)
 }

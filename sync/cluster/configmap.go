@@ -19,24 +19,53 @@ func configMap(cluster string) string { return cluster + "-config" }
 
 // wantConfigMap hands the spec to the managers. It is also the Cluster's memory, which a wiped
 // status is not, and so it is retained along with the volumes that it describes.
-func (p *planner) wantConfigMap(first instance) {
-	spec, err := json.Marshal(p.cluster.Spec)
-	if err != nil {
-		panic("a decoded spec cannot be encoded: " + err.Error())
+func (p *planner) wantConfigMap(turn *instance) {
+	data := map[string]string{pgpod.SpecFile: encode(p.cluster.Spec), pgpod.PlanFile: encode(p.plan(turn))}
+	for _, file := range []string{pgpod.SpecFile, pgpod.PlanFile} {
+		if data[file] != p.remembered(file) {
+			p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for ConfigMap %s to take the spec.", configMap(p.cluster.Name))
+		}
 	}
-	if string(spec) != p.remembered(pgpod.SpecFile) {
-		p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for ConfigMap %s to take the spec.", configMap(p.cluster.Name))
-	}
-	data := map[string]string{pgpod.SpecFile: string(spec)}
-	if filled := p.filledClaims(); len(filled) > 0 || p.hasData(first) {
-		for _, volume := range first.volumes {
-			if mc.Claims.Child(p.Observed, volume.claim) != nil && !slices.Contains(filled, volume.claim) {
-				filled = append(filled, volume.claim)
+	var filled []string
+	for _, one := range p.instances {
+		filled = append(filled, one.lost...)
+		for _, claim := range one.claims {
+			if one.filled || slices.Contains(p.filledClaims(), claim.Name) {
+				filled = append(filled, claim.Name)
 			}
 		}
+	}
+	if slices.Sort(filled); len(filled) > 0 {
 		data[keyVolumes] = strings.Join(filled, "\n")
 	}
 	p.res.Want(&corev1.ConfigMap{ObjectMeta: p.retained(p.metadata(configMap(p.cluster.Name))), Data: data})
+}
+
+func encode(value any) string {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic("a decoded value cannot be encoded: " + err.Error())
+	}
+	return string(encoded)
+}
+
+func (p *planner) plan(turn *instance) (plan pgpod.Plan) {
+	for _, one := range p.usable() {
+		if one.filled {
+			plan.Members = append(plan.Members, one.name)
+		} else {
+			plan.Joining = append(plan.Joining, one.name)
+		}
+	}
+	for _, tablespace := range p.cluster.Spec.Tablespaces {
+		if slices.ContainsFunc(p.usable(), func(one *instance) bool { return one.runsWithout(tablespace.VolumeName()) }) {
+			plan.PendingTablespaces = append(plan.PendingTablespaces, tablespace.Name)
+		}
+	}
+	if turn != nil && !p.isOutdated(turn) {
+		plan.Restart = turn.name
+	}
+	return plan
 }
 
 func (p *planner) remembered(key string) string {

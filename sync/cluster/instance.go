@@ -2,55 +2,169 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
 )
 
 // instance is one PostgreSQL server: a set of volumes, and the Job or Pod that uses them.
 type instance struct {
-	serial int
-	name   string
-	// volumes starts with the data volume.
-	volumes []volume
-}
-
-type volumeRole string
-
-const (
-	roleData       volumeRole = "PG_DATA"
-	roleWAL        volumeRole = "PG_WAL"
-	roleTablespace volumeRole = "PG_TABLESPACE"
-)
-
-// volume is all that differs between the claims of the three roles.
-type volume struct {
-	role    volumeRole
-	claim   string
+	serial  int
 	name    string
-	mount   string
-	storage *v1alpha1.Storage
-	// field is the place of storage in the spec.
-	field      string
-	tablespace string
+	volumes []volume
+
+	// These are as observed. data is one of the claims.
+	claims []*corev1.PersistentVolumeClaim
+	data   *corev1.PersistentVolumeClaim
+	jobs   []*batchv1.Job
+	pod    *corev1.Pod
+	report pgpod.Report
+	// filled is set once the data volume holds a finished data directory.
+	filled bool
+	// lost names the claims that held its data and are gone.
+	lost []string
 }
 
-func firstInstance(cluster *v1alpha1.Cluster) instance { return newInstance(cluster, 1) }
+func instanceName(cluster string, serial int) string { return fmt.Sprintf("%s-%d", cluster, serial) }
 
-func newInstance(cluster *v1alpha1.Cluster, serial int) instance {
-	spec, name := &cluster.Spec, fmt.Sprintf("%s-%d", cluster.Name, serial)
-	volumes := []volume{{role: roleData, claim: name, name: "pgdata", mount: pgpod.DataMount, storage: &spec.Storage, field: "spec.storage"}}
-	if spec.WalStorage != nil {
-		volumes = append(volumes, volume{role: roleWAL, claim: name + "-wal", name: "pg-wal", mount: pgpod.WALMount, storage: spec.WalStorage, field: "spec.walStorage"})
-	}
-	for i := range spec.Tablespaces {
-		tablespace := &spec.Tablespaces[i]
-		volumes = append(volumes, volume{
-			role: roleTablespace, claim: name + "-" + tablespace.VolumeName(), name: tablespace.VolumeName(), mount: pgpod.TablespaceMount(tablespace.Name),
-			storage: &tablespace.Storage, field: fmt.Sprintf("spec.tablespaces[%d].storage", i), tablespace: tablespace.Name,
-		})
-	}
-	return instance{serial: serial, name: name, volumes: volumes}
+func newInstance(cluster *v1alpha1.Cluster, serial int) *instance {
+	name := instanceName(cluster.Name, serial)
+	return &instance{serial: serial, name: name, volumes: volumesOf(&cluster.Spec, name)}
 }
 
-func (i instance) initJob() string { return i.name + "-" + jobInitDB }
+// serialOf reads the serial from the name of a claim, Job or Pod, which unlike an annotation cannot be edited. It is 0 for any other name.
+func serialOf(cluster, child string) int {
+	rest, _ := strings.CutPrefix(child, cluster+"-")
+	digits, _, _ := strings.Cut(rest, "-")
+	if serial, _ := strconv.Atoi(digits); serial > 0 && strings.HasPrefix(child+"-", instanceName(cluster, serial)+"-") {
+		return serial
+	}
+	return 0
+}
+
+func (p *planner) observeInstances() {
+	bySerial := map[int]*instance{}
+	of := func(child string) *instance {
+		serial := serialOf(p.cluster.Name, child)
+		if bySerial[serial] == nil {
+			bySerial[serial] = newInstance(p.cluster, serial)
+		}
+		return bySerial[serial]
+	}
+	for _, claim := range mc.Claims.Children(p.Observed) {
+		of(claim.Name).claims = append(of(claim.Name).claims, claim)
+	}
+	for _, job := range mc.Jobs.Children(p.Observed) {
+		of(job.Name).jobs = append(of(job.Name).jobs, job)
+	}
+	for _, name := range p.filledClaims() {
+		if mc.Claims.Child(p.Observed, name) == nil {
+			of(name).lost = append(of(name).lost, name)
+		}
+	}
+	for _, pod := range mc.Pods.Children(p.Observed) {
+		of(pod.Name).pod, of(pod.Name).report = pod, pgpod.ReadReport(pod.Annotations)
+	}
+	delete(bySerial, 0)
+	for _, serial := range slices.Sorted(maps.Keys(bySerial)) {
+		one := bySerial[serial]
+		one.data = mc.Claims.Child(p.Observed, one.name)
+		one.filled = p.hasData(one)
+		p.instances = append(p.instances, one)
+	}
+}
+
+// addInstances gives new instances the lowest free serials. Until one has data, there is only that one.
+func (p *planner) addInstances() {
+	if p.primary() != nil {
+		// With a primary to copy from, an instance of which nothing is left can be forgotten.
+		p.instances = slices.DeleteFunc(p.instances, func(one *instance) bool { return len(one.lost) > 0 && len(one.claims) == 0 && one.pod == nil })
+	}
+	wanted := int(*p.cluster.Spec.Instances)
+	if !p.initialized() {
+		wanted = 1
+	} else if !slices.ContainsFunc(p.usable(), (*instance).isFilled) {
+		return
+	}
+	if len(p.usable()) > int(*p.cluster.Spec.Instances) {
+		p.res.Warn(ConditionInstancesScaled, "TooManyInstances", "There are more instances than spec.instances asks for. To remove a replica, delete its PVCs and its Pod.")
+	}
+	for serial := 1; len(p.usable()) < wanted; serial++ {
+		if !slices.ContainsFunc(p.instances, func(one *instance) bool { return one.serial == serial }) {
+			// The name stays taken until the memory has come back without it.
+			if slices.ContainsFunc(p.filledClaims(), func(name string) bool { return serialOf(p.cluster.Name, name) == serial }) {
+				return
+			}
+			p.instances = append(p.instances, newInstance(p.cluster, serial))
+		}
+	}
+	slices.SortFunc(p.instances, func(a, b *instance) int { return a.serial - b.serial })
+}
+
+// initialized is true for good once any volume has held data.
+func (p *planner) initialized() bool {
+	return len(p.filledClaims()) > 0 || slices.ContainsFunc(p.instances, (*instance).isFilled)
+}
+
+// usable leaves out the instances that have lost a volume. No empty one takes its place.
+func (p *planner) usable() []*instance {
+	return slices.DeleteFunc(slices.Clone(p.instances), func(one *instance) bool { return len(one.lost) > 0 })
+}
+
+func (p *planner) reportLosses() {
+	var lost, rest []string
+	for _, one := range p.instances {
+		if lost = append(lost, one.lost...); len(one.lost) > 0 {
+			rest = append(rest, one.claimNames()...)
+		}
+	}
+	switch {
+	case len(lost) == 0:
+	case !slices.ContainsFunc(p.usable(), (*instance).isFilled):
+		p.res.Stall(ConditionInitialized, "DataLost", "These PVCs held the Cluster's data and are gone, and no empty ones will take their place: %s. "+
+			"Restore them with their labels and annotations, or delete the Cluster and what it retains to start afresh.", strings.Join(lost, ", "))
+	case len(rest) > 0:
+		p.res.Stall(ConditionVolumesReady, "VolumeLost", "These PVCs are gone: %s. Restore them, or delete what is left of their instances: %s.", strings.Join(lost, ", "), strings.Join(rest, ", "))
+	}
+}
+
+// primary is the instance whose ready Pod has the primary's label, or nil.
+func (p *planner) primary() *instance {
+	if i := slices.IndexFunc(p.instances, func(one *instance) bool { return one.isPrimary() && mc.PodReady(one.pod) }); i >= 0 {
+		return p.instances[i]
+	}
+	return nil
+}
+
+func (i *instance) isFilled() bool { return i.filled }
+
+func (i *instance) isPrimary() bool {
+	return i.pod != nil && i.pod.Labels[pgpod.RoleLabel] == pgpod.Primary
+}
+
+func (i *instance) isHealthy() bool {
+	return mc.PodReady(i.pod) && (i.isPrimary() || i.report.Streaming)
+}
+
+func (i *instance) claimNames() (names []string) {
+	for _, claim := range i.claims {
+		names = append(names, claim.Name)
+	}
+	return names
+}
+
+// runsWithout reports whether its Pod or Job was made before a volume was added.
+func (i *instance) runsWithout(volume string) bool {
+	lacks := func(spec corev1.PodSpec) bool {
+		return !slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume })
+	}
+	return i.pod != nil && lacks(i.pod.Spec) || slices.ContainsFunc(i.jobs, func(job *batchv1.Job) bool { return lacks(job.Spec.Template.Spec) })
+}

@@ -2,79 +2,141 @@ package cluster
 
 import (
 	"slices"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/pgpod"
-	"github.com/statehook/statehook/internal/podspec"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-const jobInitDB = "initdb"
+// outcome is how a Job has ended. A sidecar that never exits keeps the Job itself from saying so.
+func (p *planner) outcome(job *batchv1.Job) (succeeded, failed bool) {
+	succeeded, failed = mc.JobSucceeded(job), mc.JobFailed(job)
+	for _, pod := range mc.Pods.AllRelated(p.Observed, p.cluster.Namespace, map[string]string{pgpod.ClusterLabel: p.cluster.Name}) {
+		for _, container := range pod.Status.ContainerStatuses {
+			if ended := container.State.Terminated; ended != nil && container.Name == job.Labels[labelJobRole] && metav1.IsControlledBy(pod, job) {
+				succeeded = succeeded || ended.ExitCode == 0
+				failed = failed || len(pod.Spec.Containers) > 1 && !mc.PodEnded(pod)
+			}
+		}
+	}
+	return succeeded, failed && !succeeded
+}
 
 // hasData reports whether the instance's data volume holds a finished data directory.
-func (p *planner) hasData(of instance) bool {
-	claim, job := mc.Claims.Child(p.Observed, of.name), mc.Jobs.Child(p.Observed, of.initJob())
-	if claim == nil {
-		return false
-	}
+func (p *planner) hasData(of *instance) bool {
 	// A Job that is older than the claim may have filled another volume of that name.
-	return isReady(claim) || mc.Pods.Child(p.Observed, of.name) != nil ||
-		mc.JobSucceeded(job) && !job.CreationTimestamp.Before(&claim.CreationTimestamp)
+	return of.data != nil && (isReady(of.data) || of.pod != nil || slices.Contains(p.filledClaims(), of.name) ||
+		slices.ContainsFunc(of.jobs, func(job *batchv1.Job) bool {
+			succeeded, _ := p.outcome(job)
+			return succeeded && !job.CreationTimestamp.Before(&of.data.CreationTimestamp)
+		}))
 }
 
-// holdForLostData keeps an empty volume from taking the place, and the name, of one that has vanished.
-func (p *planner) holdForLostData() bool {
-	lost := slices.DeleteFunc(p.filledClaims(), func(name string) bool { return mc.Claims.Child(p.Observed, name) != nil })
-	if len(lost) > 0 {
-		p.res.Stall(ConditionInitialized, "DataLost", "These PVCs held the Cluster's data and are gone, and no empty ones will take their place: %s. "+
-			"Restore them with their labels and annotations, or delete the Cluster and what it retains to start afresh.", strings.Join(lost, ", "))
-	}
-	return len(lost) > 0
-}
-
-// wantBootstrap runs the Job that fills the data volume. The Job stays until the claim has come back
-// marked as ready: a request that showed neither would start it again.
-func (p *planner) wantBootstrap(of instance) {
-	claim, job := mc.Claims.Child(p.Observed, of.name), mc.Jobs.Child(p.Observed, of.initJob())
-	if p.hasData(of) {
-		if isReady(claim) {
+// retireJobs waits until the claim has come back marked as ready: a request that showed neither would start the Job again.
+func (p *planner) retireJobs(of *instance) {
+	p.res.Pass(ConditionInitialized, "Initialized", "The data directory exists.")
+	for _, job := range of.jobs {
+		if isReady(of.data) {
 			p.res.Release(job)
 		}
-		p.res.Pass(ConditionInitialized, "Initialized", "The data directory exists.")
-		return
-	}
-	if mc.JobFailed(job) {
-		p.res.Stall(ConditionInitialized, "JobFailed", "Job %[1]s failed. Read why with `kubectl -n %[2]s logs job/%[1]s`, then delete the Job to try again.", job.Name, job.Namespace)
-		return
-	}
-	p.res.Wait(ConditionInitialized, "WaitingForJob", "Waiting for Job %s to make the data directory.", of.initJob())
-	switch wanted := p.initJob(of); {
-	case claim != nil && claim.DeletionTimestamp != nil:
-		// The Job's Pod would keep the claim from going.
-		p.res.Release(job)
-	case job == nil:
-		p.res.Want(wanted)
-	case mc.JobSucceeded(job) && claim != nil, job.Annotations[annotationSpecHash] != wanted.Annotations[annotationSpecHash]:
-		// A Job cannot be changed, so it is made again. It leaves a finished data directory alone.
-		p.res.Release(job)
 	}
 }
 
-func (p *planner) initJob(of instance) *batchv1.Job {
-	template := p.podTemplate(of, jobInitDB, "init")
-	template.Labels[labelJobRole] = jobInitDB
-	template.Spec.RestartPolicy = corev1.RestartPolicyNever
+func (p *planner) wantJob(of *instance, from *origin) {
+	wanted, condition := p.job(of, from), ConditionInitialized
+	if p.initialized() {
+		condition = ConditionInstancesReady
+	}
+	p.res.Wait(condition, "WaitingForJob", "Waiting for Job %[1]s to make the data directory. `kubectl -n %[2]s logs job/%[1]s` shows its progress.", wanted.Name, p.cluster.Namespace)
+	// The Job's Pod would keep a deleted claim from going.
+	doomed := slices.ContainsFunc(of.claims, func(claim *corev1.PersistentVolumeClaim) bool { return claim.DeletionTimestamp != nil })
+	if len(of.jobs) == 0 && !doomed && (from.role != roleSnapshot || of.data != nil) {
+		p.res.Want(wanted)
+	}
+	for _, job := range of.jobs {
+		switch succeeded, failed := p.outcome(job); {
+		case doomed, succeeded && of.data != nil:
+			p.res.Release(job)
+		case failed:
+			p.res.Stall(condition, "JobFailed", "Job %[1]s failed. Read why with `kubectl -n %[2]s logs job/%[1]s`, then delete the Job to try again.", job.Name, job.Namespace)
+		case job.Name != wanted.Name || job.Annotations[annotationSpecHash] != wanted.Annotations[annotationSpecHash]:
+			// A Job cannot be changed, so it is made again. It leaves a finished data directory alone.
+			p.res.Release(job)
+		}
+	}
+}
+
+func (p *planner) job(of *instance, from *origin) *batchv1.Job {
+	spec := &p.cluster.Spec
+	template := p.jobTemplate(of, from.role, append([]string{"instance"}, from.command...))
 	main := &template.Spec.Containers[0]
-	main.Env = append(main.Env, podspec.SecretEnv(pgpod.EnvAppUser, appSecret(p.cluster.Name), corev1.BasicAuthUsernameKey))
+	main.Env = append(main.Env, from.env...)
+	p.addInputFiles(&template.Spec, from)
+	inputs := map[string]string{"pod": p.specHash(of), "job": encode([]any{main.Command, from.env, spec.JobResources})}
+	if !p.initialized() {
+		inputs["source"] = encode([]any{spec.Bootstrap, spec.ExternalClusters})
+	}
+	template.Annotations[annotationSpecHash] = mc.Hash(inputs)
 
 	job := &batchv1.Job{ObjectMeta: *template.ObjectMeta.DeepCopy(), Spec: batchv1.JobSpec{
 		Template: template,
 		// Two attempts must never write to the volume at once.
 		PodReplacementPolicy: new(batchv1.Failed),
 	}}
-	job.Name = of.initJob()
+	job.Name = of.name + "-" + from.role
 	return job
+}
+
+func (p *planner) jobTemplate(of *instance, role string, args []string) corev1.PodTemplateSpec {
+	resources := p.cluster.Spec.Resources
+	if own := p.cluster.Spec.JobResources; own != nil {
+		resources = *own
+	}
+	template := p.podTemplate(of, role, resources, args)
+	template.Labels[labelJobRole] = role
+	template.Spec.RestartPolicy = corev1.RestartPolicyNever
+	return template
+}
+
+// addInputFiles mounts the keys that only this Job reads, beside the ones that every Pod has.
+func (p *planner) addInputFiles(pod *corev1.PodSpec, from *origin) {
+	input := pod.Volumes[slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == inputVolume })].Projected
+	secrets, configMaps := p.cluster.Spec.Backup.BarmanObjectStore.SecretRefs(), []v1alpha1.KeyRef{}
+	for _, ref := range from.secrets {
+		if !slices.Contains(secrets, ref) {
+			secrets = append(secrets, ref)
+			input.Sources = append(input.Sources, secretSource(ref.Name, corev1.KeyToPath{Key: ref.Key, Path: pgpod.SecretFile(ref)}))
+		}
+	}
+	for _, ref := range from.configMaps {
+		if !slices.Contains(configMaps, ref) {
+			configMaps = append(configMaps, ref)
+			input.Sources = append(input.Sources, configMapSource(ref.Name, corev1.KeyToPath{Key: ref.Key, Path: pgpod.ConfigMapFile(ref)}))
+		}
+	}
+}
+
+// BackupPod runs `manager ARGS...` in a container named backup, with an instance's volumes read-only.
+// The caller puts it on that instance's node. It has none of the labels by which a Cluster finds its own.
+func (s Settings) BackupPod(cluster *v1alpha1.Cluster, instance string, args ...string) corev1.PodTemplateSpec {
+	p := &planner{Settings: s, cluster: cluster}
+	template := p.jobTemplate(newInstance(cluster, serialOf(cluster.Name, instance)), "backup", args)
+	template.Labels = map[string]string{}
+	for key, value := range cluster.Spec.InheritedMetadata.Labels {
+		template.Labels[key] = value
+	}
+	pod := &template.Spec
+	pod.Affinity, pod.TopologySpreadConstraints, pod.Hostname, pod.Subdomain = nil, nil, "", ""
+	for _, volume := range pod.Volumes {
+		if claim := volume.PersistentVolumeClaim; claim != nil {
+			claim.ReadOnly = true
+			mounts := pod.Containers[0].VolumeMounts
+			mounts[slices.IndexFunc(mounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume.Name })].ReadOnly = true
+		}
+	}
+	return template
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,12 +11,10 @@ import (
 
 // CloudNativePG's keys, on which dashboards, policies and scripts already select.
 const (
-	labelCluster    = "cnpg.io/cluster"
-	labelInstance   = "cnpg.io/instanceName"
-	labelPodRole    = "cnpg.io/podRole"
-	labelJobRole    = "cnpg.io/jobRole"
-	labelClaimRole  = "cnpg.io/pvcRole"
-	labelTablespace = "cnpg.io/tablespaceName"
+	labelCluster  = "cnpg.io/cluster"
+	labelInstance = "cnpg.io/instanceName"
+	labelPodRole  = "cnpg.io/podRole"
+	labelJobRole  = "cnpg.io/jobRole"
 
 	annotationOperatorVersion = "cnpg.io/operatorVersion"
 	annotationNodeSerial      = "cnpg.io/nodeSerial"
@@ -30,7 +29,7 @@ const annotationSpecHash = api.KeyPrefix + "spec-hash"
 
 // metadata is what every child starts from.
 func (p *planner) metadata(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{
+	metadata := metav1.ObjectMeta{
 		Name: name,
 		Labels: map[string]string{
 			labelCluster:                   p.cluster.Name,
@@ -41,10 +40,13 @@ func (p *planner) metadata(name string) metav1.ObjectMeta {
 		},
 		Annotations: map[string]string{},
 	}
+	maps.Copy(metadata.Labels, p.cluster.Spec.InheritedMetadata.Labels)
+	maps.Copy(metadata.Annotations, p.cluster.Spec.InheritedMetadata.Annotations)
+	return metadata
 }
 
 // instanceMetadata is for the claims, Jobs and Pod of one instance.
-func (p *planner) instanceMetadata(name string, of instance) metav1.ObjectMeta {
+func (p *planner) instanceMetadata(name string, of *instance) metav1.ObjectMeta {
 	metadata := p.metadata(name)
 	metadata.Labels[labelInstance] = of.name
 	metadata.Annotations[annotationOperatorVersion] = p.OperatorVersion

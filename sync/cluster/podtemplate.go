@@ -1,9 +1,13 @@
 package cluster
 
 import (
+	"cmp"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/internal/pgpod"
@@ -12,60 +16,108 @@ import (
 )
 
 const (
-	scratchVolume = "scratch-data"
-	inputVolume   = "input"
+	scratchVolume  = "scratch-data"
+	inputVolume    = "input"
+	initContainer  = "bootstrap-controller"
+	appArmorPrefix = corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix
 )
 
-// podTemplate is the one shape that Jobs and instances share. Its main container runs
-// `manager instance <command>` in the PostgreSQL image.
-func (p *planner) podTemplate(of instance, container, command string) corev1.PodTemplateSpec {
+// podTemplate is the one shape that Jobs and instances share. Its main container runs the manager in the PostgreSQL image.
+func (p *planner) podTemplate(of *instance, container string, resources corev1.ResourceRequirements, args []string) corev1.PodTemplateSpec {
 	name, spec := p.cluster.Name, &p.cluster.Spec
 	metadata := p.instanceMetadata("", of)
+	metadata.Labels[pgpod.ClusterLabel] = name
 	metadata.Labels["app.kubernetes.io/version"] = strconv.Itoa(spec.MajorVersion())
 	metadata.Annotations[annotationSpecHash] = p.specHash(of)
-
-	volumes, mounts := p.podVolumes(of)
-	pod := corev1.PodSpec{
-		ServiceAccountName: name,
-		EnableServiceLinks: new(false),
-		SecurityContext:    podspec.PodSecurity(*spec.PostgresUID, *spec.PostgresGID),
-		Volumes:            volumes,
-		InitContainers: []corev1.Container{{
-			Name:            "bootstrap-controller",
-			Image:           p.OperatorImage,
-			Command:         []string{"/manager", "bootstrap", pgpod.Manager},
-			VolumeMounts:    []corev1.VolumeMount{{Name: scratchVolume, MountPath: pgpod.ScratchMount}},
-			Resources:       spec.Resources,
-			SecurityContext: podspec.ContainerSecurity(),
-		}},
-		Containers: []corev1.Container{{
-			Name:            container,
-			Image:           spec.ImageName,
-			ImagePullPolicy: spec.ImagePullPolicy,
-			Command:         []string{pgpod.Manager, "instance", command},
-			Env: []corev1.EnvVar{
-				podspec.FieldEnv(pgpod.EnvPodName, "metadata.name"),
-				podspec.FieldEnv(pgpod.EnvNamespace, "metadata.namespace"),
-				{Name: pgpod.EnvCluster, Value: name},
-				// These make psql and pg_ctl work under kubectl exec.
-				{Name: "PGDATA", Value: pgpod.DataDir},
-				{Name: "PGHOST", Value: pgpod.SocketDir},
-				{Name: "PGUSER", Value: "postgres"},
-			},
-			VolumeMounts:             mounts,
-			Resources:                spec.Resources,
-			SecurityContext:          podspec.ContainerSecurity(),
-			TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
-		}},
+	for _, container := range []string{initContainer, container} {
+		if profile := cmp.Or(p.cluster.Annotations[appArmorPrefix+container], p.cluster.Annotations[appArmorPrefix+postgresContainer]); profile != "" {
+			metadata.Annotations[appArmorPrefix+container] = profile
+		}
 	}
+
+	pod := p.placedPod(p.serviceAccount())
+	pod.Affinity.PodAntiAffinity, pod.TopologySpreadConstraints = p.antiAffinity(of), spec.TopologySpreadConstraints
+	pod.InitContainers = []corev1.Container{{
+		Name:            initContainer,
+		Image:           p.OperatorImage,
+		Command:         []string{"/manager", "bootstrap", pgpod.Manager},
+		VolumeMounts:    []corev1.VolumeMount{{Name: scratchVolume, MountPath: pgpod.ScratchMount}},
+		Resources:       resources,
+		SecurityContext: podspec.ContainerSecurity(),
+	}}
+	pod.Containers = []corev1.Container{{
+		Name:            container,
+		Image:           spec.ImageName,
+		ImagePullPolicy: spec.ImagePullPolicy,
+		Command:         append([]string{pgpod.Manager}, args...),
+		Env: append([]corev1.EnvVar{
+			podspec.FieldEnv(pgpod.EnvPodName, "metadata.name"),
+			podspec.FieldEnv(pgpod.EnvNamespace, "metadata.namespace"),
+			podspec.FieldEnv(pgpod.EnvPodUID, "metadata.uid"),
+			podspec.FieldEnv(pgpod.EnvPodIP, "status.podIP"),
+			{Name: pgpod.EnvCluster, Value: name},
+			{Name: pgpod.EnvInstance, Value: of.name},
+			// These make psql and pg_ctl work under kubectl exec.
+			{Name: "PGDATA", Value: pgpod.DataDir},
+			{Name: "PGHOST", Value: pgpod.SocketDir},
+			{Name: "PGUSER", Value: "postgres"},
+		}, spec.Env...),
+		EnvFrom:                  spec.EnvFrom,
+		Resources:                resources,
+		SecurityContext:          podspec.ContainerSecurity(),
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+	}}
+	pod.Volumes, pod.Containers[0].VolumeMounts = p.podVolumes(of)
 	if p.CreateAnyService {
 		pod.Hostname, pod.Subdomain = of.name, anyService(name)
 	}
 	return corev1.PodTemplateSpec{ObjectMeta: metadata, Spec: pod}
 }
 
-func (p *planner) podVolumes(of instance) ([]corev1.Volume, []corev1.VolumeMount) {
-	volumes := []corev1.Volume{podspec.EmptyDir(scratchVolume), podspec.MemoryDir("shm"), p.inputVolume()}
+// placedPod has what every Pod of the Cluster needs in order to be admitted and scheduled.
+func (p *planner) placedPod(account string) corev1.PodSpec {
+	spec := &p.cluster.Spec
+	pod := corev1.PodSpec{
+		ServiceAccountName: account,
+		EnableServiceLinks: new(false),
+		SecurityContext:    podspec.PodSecurity(*spec.PostgresUID, *spec.PostgresGID),
+		SchedulerName:      spec.SchedulerName,
+		PriorityClassName:  spec.PriorityClassName,
+		NodeSelector:       spec.Affinity.NodeSelector,
+		Tolerations:        spec.Affinity.Tolerations,
+		Affinity:           &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity},
+	}
+	for _, secret := range spec.ImagePullSecrets {
+		pod.ImagePullSecrets = append(pod.ImagePullSecrets, corev1.LocalObjectReference{Name: secret.Name})
+	}
+	return pod
+}
+
+// antiAffinity covers Jobs too, since a volume may be bound to the node where its Job ran.
+func (p *planner) antiAffinity(of *instance) *corev1.PodAntiAffinity {
+	settings := &p.cluster.Spec.Affinity
+	if !ptr.Deref(settings.EnablePodAntiAffinity, true) {
+		return nil
+	}
+	term := corev1.PodAffinityTerm{TopologyKey: cmp.Or(settings.TopologyKey, corev1.LabelHostname), LabelSelector: &metav1.LabelSelector{
+		MatchLabels: map[string]string{pgpod.ClusterLabel: p.cluster.Name},
+		MatchExpressions: []metav1.LabelSelectorRequirement{
+			{Key: labelInstance, Operator: metav1.LabelSelectorOpNotIn, Values: []string{of.name}},
+		},
+	}}
+	if settings.PodAntiAffinityType == "required" {
+		return &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{term}}
+	}
+	return &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{Weight: 100, PodAffinityTerm: term}}}
+}
+
+func (p *planner) podVolumes(of *instance) ([]corev1.Volume, []corev1.VolumeMount) {
+	input := corev1.Volume{Name: inputVolume, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{
+		// PostgreSQL accepts a key that root owns if at most the group can read it.
+		DefaultMode: new(int32(0o440)),
+		Sources:     []corev1.VolumeProjection{configMapSource(configMap(p.cluster.Name)), secretSource(inputSecret(p.cluster.Name))},
+	}}}
+	volumes := []corev1.Volume{podspec.EmptyDir(scratchVolume), podspec.MemoryDir("shm"), input}
 	mounts := []corev1.VolumeMount{
 		{Name: scratchVolume, MountPath: pgpod.ScratchMount},
 		{Name: scratchVolume, MountPath: "/run"},
@@ -81,36 +133,30 @@ func (p *planner) podVolumes(of instance) ([]corev1.Volume, []corev1.VolumeMount
 	return volumes, mounts
 }
 
-// inputVolume holds all that the manager reads, so that it needs no access to Secrets.
-func (p *planner) inputVolume() corev1.Volume {
-	name := p.cluster.Name
-	secret := func(name string, items ...corev1.KeyToPath) corev1.VolumeProjection {
-		return corev1.VolumeProjection{Secret: &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Items: items}}
-	}
-	return corev1.Volume{Name: inputVolume, VolumeSource: corev1.VolumeSource{Projected: &corev1.ProjectedVolumeSource{
-		// PostgreSQL accepts a key that root owns if at most the group can read it.
-		DefaultMode: new(int32(0o440)),
-		Sources: []corev1.VolumeProjection{
-			{ConfigMap: &corev1.ConfigMapProjection{
-				LocalObjectReference: corev1.LocalObjectReference{Name: configMap(name)},
-				Items:                []corev1.KeyToPath{{Key: pgpod.SpecFile, Path: pgpod.SpecFile}},
-			}},
-			secret(appSecret(name), corev1.KeyToPath{Key: corev1.BasicAuthPasswordKey, Path: pgpod.PasswordFile}),
-			secret(serverSecret(name), corev1.KeyToPath{Key: corev1.TLSCertKey, Path: pgpod.CertFile}, corev1.KeyToPath{Key: corev1.TLSPrivateKeyKey, Path: pgpod.KeyFile}),
-		},
-	}}}
+func secretSource(name string, items ...corev1.KeyToPath) corev1.VolumeProjection {
+	return corev1.VolumeProjection{Secret: &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Items: items}}
+}
+
+func configMapSource(name string, items ...corev1.KeyToPath) corev1.VolumeProjection {
+	return corev1.VolumeProjection{ConfigMap: &corev1.ConfigMapProjection{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Items: items}}
 }
 
 // specHash covers what the user asked for rather than the Pod that is rendered from it, so that a
 // new statehook restarts nothing. A new input may enter it only when it is set.
-func (p *planner) specHash(of instance) string {
-	spec := &p.cluster.Spec
+func (p *planner) specHash(of *instance) string {
+	spec, settings := &p.cluster.Spec, p.cluster.Spec.PodSettings
+	settings.Resources, settings.JobResources = corev1.ResourceRequirements{}, nil
 	inputs := map[string]string{
 		"image":      spec.ImageName,
 		"pullPolicy": string(spec.ImagePullPolicy),
 		"user":       strconv.FormatInt(*spec.PostgresUID, 10) + ":" + strconv.FormatInt(*spec.PostgresGID, 10),
-		"restart":    p.cluster.Annotations[api.RestartAnnotation],
 		"subdomain":  strconv.FormatBool(p.CreateAnyService),
+		"settings":   encode(settings),
+	}
+	for key, value := range p.cluster.Annotations {
+		if key == api.RestartAnnotation || strings.HasPrefix(key, appArmorPrefix) {
+			inputs[key] = value
+		}
 	}
 	for _, volume := range of.volumes {
 		inputs[volume.mount] = volume.claim

@@ -1,6 +1,9 @@
 package cluster
 
 import (
+	"cmp"
+	"slices"
+
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -9,19 +12,30 @@ import (
 )
 
 // wantRBAC lets the managers take the Cluster's Lease and label its Pods, and nothing else.
-func (p *planner) wantRBAC(instances ...instance) {
+func (p *planner) wantRBAC() {
 	name := p.cluster.Name
-	var pods []string
-	for _, one := range instances {
+	// A rule without names would cover every Pod.
+	pods := []string{instanceName(name, 1)}
+	for _, one := range p.instances {
 		pods = append(pods, one.name)
 	}
+	if p.cluster.Spec.ServiceAccountName == "" {
+		p.res.Want(&corev1.ServiceAccount{ObjectMeta: p.metadata(name)})
+	}
+	p.grant(name, p.serviceAccount(), ManagerRules(name, slices.Compact(pods)))
+}
+
+func (p *planner) serviceAccount() string {
+	return cmp.Or(p.cluster.Spec.ServiceAccountName, p.cluster.Name)
+}
+
+func (p *planner) grant(name, account string, rules []rbacv1.PolicyRule) {
 	p.res.Want(
-		&corev1.ServiceAccount{ObjectMeta: p.metadata(name)},
-		&rbacv1.Role{ObjectMeta: p.metadata(name), Rules: ManagerRules(name, pods)},
+		&rbacv1.Role{ObjectMeta: p.metadata(name), Rules: rules},
 		&rbacv1.RoleBinding{
 			ObjectMeta: p.metadata(name),
 			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: mc.Roles.Kind, Name: name},
-			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: p.cluster.Namespace, Name: name}},
+			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: p.cluster.Namespace, Name: account}},
 		})
 }
 
@@ -29,7 +43,7 @@ func (p *planner) wantRBAC(instances ...instance) {
 func ManagerRules(name string, pods []string) []rbacv1.PolicyRule {
 	return []rbacv1.PolicyRule{
 		// A name limits "create" only when the object is made with a PUT, which is how managers make it.
-		{APIGroups: []string{coordinationv1.GroupName}, Resources: []string{"leases"}, ResourceNames: []string{name}, Verbs: []string{"create", "get", "update"}},
+		{APIGroups: []string{coordinationv1.GroupName}, Resources: []string{"leases"}, ResourceNames: []string{name}, Verbs: []string{"create", "get", "update", "watch"}},
 		{APIGroups: []string{corev1.GroupName}, Resources: []string{mc.Pods.Plural}, ResourceNames: pods, Verbs: []string{"get", "patch"}},
 	}
 }

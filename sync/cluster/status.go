@@ -1,6 +1,9 @@
 package cluster
 
 import (
+	"slices"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -8,43 +11,74 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-func (p *planner) setStatus(of instance) {
+func (p *planner) setStatus() {
 	status := &v1alpha1.ClusterStatus{}
-	if mc.Claims.Child(p.Observed, of.name) != nil {
-		status.Instances++
+	for _, one := range p.instances {
+		if one.data != nil {
+			status.Instances++
+		}
+		if mc.PodReady(one.pod) {
+			status.ReadyInstances++
+		}
+		if one.isPrimary() && (status.CurrentPrimary == "" || mc.PodReady(one.pod)) {
+			status.CurrentPrimary = one.name
+		}
+		for _, claim := range one.claims {
+			list := claimList(status, one, claim)
+			*list = append(*list, claim.Name)
+		}
 	}
-	pod := mc.Pods.Child(p.Observed, of.name)
-	if mc.PodReady(pod) {
-		status.ReadyInstances++
+	for _, one := range p.usable() {
+		p.reportInstance(one)
 	}
-	if pod != nil && pod.Labels[pgpod.RoleLabel] == pgpod.Primary {
-		status.CurrentPrimary = pod.Name
-	}
-	switch {
-	case pod == nil:
-		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for Pod %s, which is created once its volumes are ready.", of.name)
-	case status.ReadyInstances == 0:
-		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for Pod %s to accept connections. If that takes long, see its Events and log.", of.name)
-	case status.CurrentPrimary == "":
-		p.res.Wait(ConditionInstancesReady, "WaitingForPrimary", "Waiting for the manager of Pod %s to take the Lease.", of.name)
-	default:
-		p.res.Pass(ConditionInstancesReady, "PrimaryReady", "Pod %s accepts writes.", of.name)
-	}
-	if pod != nil {
-		p.reportManager(pod)
+	if primary := p.primary(); primary == nil {
+		p.res.Wait(ConditionInstancesReady, "WaitingForPrimary", "Waiting for the managers to choose a primary.")
+	} else if len(p.usable()) < int(*p.cluster.Spec.Instances) {
+		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for a new replica.")
+	} else {
+		p.res.Pass(ConditionInstancesReady, "PrimaryReady", "Pod %s accepts writes.", primary.name)
 	}
 	p.res.SetStatus(status)
 }
 
-func (p *planner) reportManager(pod *corev1.Pod) {
-	problem, current := pod.Annotations[pgpod.ProblemAnnotation], pod.Annotations[pgpod.AppliedAnnotation] == p.inputHash()
+func claimList(status *v1alpha1.ClusterStatus, of *instance, claim *corev1.PersistentVolumeClaim) *[]string {
+	growing := claim.Status.Phase == corev1.ClaimBound && claim.Spec.Resources.Requests.Storage().Cmp(*claim.Status.Capacity.Storage()) > 0
 	switch {
+	case len(of.lost) > 0:
+		return &status.UnusablePVC
+	case !of.filled:
+		return &status.InitializingPVC
+	case of.pod == nil:
+		return &status.DanglingPVC
+	case growing:
+		return &status.ResizingPVC
+	}
+	return &status.HealthyPVC
+}
+
+func (p *planner) reportInstance(of *instance) {
+	if of.pod == nil {
+		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for Pod %s, which is created once its volumes are ready.", of.name)
+		return
+	}
+	if !of.isHealthy() {
+		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for Pod %s to accept writes or to stream. If that takes long, see its Events and log.", of.name)
+	}
+	if slices.ContainsFunc(of.pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return c.State.Waiting != nil && c.State.Waiting.Reason == "ImagePullBackOff"
+	}) {
+		p.res.Hold(ConditionInstancesReady, "ImageMissing", "Pod %s cannot pull its image. Check spec.imageName and spec.imagePullSecrets.", of.name)
+	}
+	problem, current := of.report.Problem, of.report.Applied == p.inputHash()
+	switch {
+	case strings.HasPrefix(problem, pgpod.DiskFull):
+		p.res.Stall(ConditionVolumesReady, "DiskFull", "Pod %s reports: %s", of.name, problem)
 	// A ready Pod's problem with an earlier input may already be cured.
-	case problem != "" && (current || !mc.PodReady(pod)):
-		p.res.Hold(ConditionConfigApplied, "InstanceProblem", "Pod %s reports: %s", pod.Name, problem)
+	case problem != "" && (current || !mc.PodReady(of.pod)):
+		p.res.Hold(ConditionConfigApplied, "InstanceProblem", "Pod %s reports: %s", of.name, problem)
 	case !current:
-		p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for Pod %s to apply the settings, the password and the certificate.", pod.Name)
+		p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for Pod %s to apply the settings, the passwords and the certificates.", of.name)
 	default:
-		p.res.Pass(ConditionConfigApplied, "Applied", "The settings, the password and the certificate are in use.")
+		p.res.Pass(ConditionConfigApplied, "Applied", "The settings, the passwords and the certificates are in use.")
 	}
 }

@@ -34,12 +34,20 @@
         resource: rolebindings
         updateStrategy:
           method: InPlace
+      - apiVersion: policy/v1
+        resource: poddisruptionbudgets
+        updateStrategy:
+          method: InPlace
       - apiVersion: batch/v1
         resource: jobs
         updateStrategy:
           method: OnDelete
       - apiVersion: v1
         resource: pods
+        updateStrategy:
+          method: InPlace
+      - apiVersion: snapshot.storage.k8s.io/v1
+        resource: volumesnapshots
         updateStrategy:
           method: InPlace
       generateSelector: true
@@ -51,6 +59,46 @@
     customize: /customize/clusters
     finalize: /finalize/clusters
     sync: /sync/clusters
+- controller:
+    apiVersion: metacontroller.k8s.io/v1alpha1
+    kind: CompositeController
+    metadata:
+      name: statehook-backups
+    spec:
+      childResources:
+      - apiVersion: v1
+        resource: configmaps
+        updateStrategy:
+          method: InPlace
+      - apiVersion: v1
+        resource: serviceaccounts
+        updateStrategy:
+          method: InPlace
+      - apiVersion: rbac.authorization.k8s.io/v1
+        resource: roles
+        updateStrategy:
+          method: InPlace
+      - apiVersion: rbac.authorization.k8s.io/v1
+        resource: rolebindings
+        updateStrategy:
+          method: InPlace
+      - apiVersion: batch/v1
+        resource: jobs
+        updateStrategy:
+          method: OnDelete
+      - apiVersion: snapshot.storage.k8s.io/v1
+        resource: volumesnapshots
+        updateStrategy:
+          method: InPlace
+      generateSelector: true
+      parentResource:
+        apiVersion: statehook.dev/v1alpha1
+        resource: backups
+      resyncPeriodSeconds: 600
+  routes:
+    customize: /customize/backups
+    finalize: /finalize/backups
+    sync: /sync/backups
 - controller:
     apiVersion: metacontroller.k8s.io/v1alpha1
     kind: CompositeController

@@ -4,6 +4,7 @@
   resources:
   - configmaps
   - persistentvolumeclaims
+  - pods
   - secrets
   - serviceaccounts
   - services
@@ -12,6 +13,7 @@
   - delete
   - get
   - list
+  - patch
   - update
   - watch
 - apiGroups:
@@ -27,18 +29,6 @@
   - namespaces
   verbs:
   - list
-  - watch
-- apiGroups:
-  - ""
-  resources:
-  - pods
-  verbs:
-  - create
-  - delete
-  - get
-  - list
-  - patch
-  - update
   - watch
 - apiGroups:
   - apiextensions.k8s.io
@@ -67,6 +57,7 @@
   - delete
   - get
   - list
+  - patch
   - update
   - watch
 - apiGroups:
@@ -96,6 +87,7 @@
   - create
   - get
   - update
+  - watch
 - apiGroups:
   - metacontroller.k8s.io
   resources:
@@ -104,6 +96,18 @@
   - decoratorcontrollers
   verbs:
   - list
+  - watch
+- apiGroups:
+  - policy
+  resources:
+  - poddisruptionbudgets
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - update
   - watch
 - apiGroups:
   - rbac.authorization.k8s.io
@@ -120,6 +124,7 @@
 - apiGroups:
   - statehook.dev
   resources:
+  - backups
   - clusters
   - databases
   verbs:
@@ -130,6 +135,8 @@
 - apiGroups:
   - statehook.dev
   resources:
+  - backups/finalizers
+  - backups/status
   - clusters/finalizers
   - clusters/status
   - databases/finalizers

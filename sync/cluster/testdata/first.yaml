@@ -148,7 +148,8 @@ children:
   type: Opaque
 - apiVersion: v1
   data:
-    spec.json: '{"instances":1,"imageName":"postgres:17","postgresUID":999,"postgresGID":999,"storage":{"size":"1Gi"},"walStorage":{"size":"1Gi"},"tablespaces":[{"name":"archive","storage":{"size":"1Gi"}}],"bootstrap":{"initdb":{"database":"app","owner":"app"}},"postgresql":{"parameters":{"max_connections":"50"}},"deletionPolicy":"Retain"}'
+    plan.json: '{"joining":["pg-1"]}'
+    spec.json: '{"instances":1,"imageName":"postgres:17","postgresUID":999,"postgresGID":999,"storage":{"size":"1Gi"},"walStorage":{"size":"1Gi"},"tablespaces":[{"name":"archive","storage":{"size":"1Gi"}}],"bootstrap":{"initdb":{"database":"app","owner":"app"}},"postgresql":{"parameters":{"max_connections":"50"}},"enablePDB":true,"startDelay":3600,"stopDelay":1800,"deletionPolicy":"Retain"}'
   kind: ConfigMap
   metadata:
     labels:
@@ -266,6 +267,7 @@ children:
     - create
     - get
     - update
+    - watch
   - apiGroups:
     - ""
     resourceNames:
@@ -296,6 +298,25 @@ children:
   - kind: ServiceAccount
     name: pg
     namespace: demo
+- apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-primary
+    namespace: demo
+  spec:
+    minAvailable: 1
+    selector:
+      matchLabels:
+        cnpg.io/instanceRole: primary
+        statehook.dev/cluster: pg
 - apiVersion: batch/v1
   kind: Job
   metadata:
@@ -303,7 +324,7 @@ children:
       cnpg.io/instanceSerial: "1"
       cnpg.io/nodeSerial: "1"
       cnpg.io/operatorVersion: "1"
-      statehook.dev/spec-hash: 9a90b045
+      statehook.dev/spec-hash: c588feed
     labels:
       app.kubernetes.io/component: database
       app.kubernetes.io/instance: pg
@@ -325,7 +346,7 @@ children:
           cnpg.io/instanceSerial: "1"
           cnpg.io/nodeSerial: "1"
           cnpg.io/operatorVersion: "1"
-          statehook.dev/spec-hash: 9a90b045
+          statehook.dev/spec-hash: c588feed
         labels:
           app.kubernetes.io/component: database
           app.kubernetes.io/instance: pg
@@ -335,7 +356,22 @@ children:
           cnpg.io/cluster: pg
           cnpg.io/instanceName: pg-1
           cnpg.io/jobRole: initdb
+          statehook.dev/cluster: pg
       spec:
+        affinity:
+          podAntiAffinity:
+            preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchExpressions:
+                  - key: cnpg.io/instanceName
+                    operator: NotIn
+                    values:
+                    - pg-1
+                  matchLabels:
+                    statehook.dev/cluster: pg
+                topologyKey: kubernetes.io/hostname
+              weight: 100
         containers:
         - command:
           - /controller/manager
@@ -350,8 +386,18 @@ children:
             valueFrom:
               fieldRef:
                 fieldPath: metadata.namespace
+          - name: STATEHOOK_POD_UID
+            valueFrom:
+              fieldRef:
+                fieldPath: metadata.uid
+          - name: STATEHOOK_POD_IP
+            valueFrom:
+              fieldRef:
+                fieldPath: status.podIP
           - name: CLUSTER_NAME
             value: pg
+          - name: STATEHOOK_INSTANCE
+            value: pg-1
           - name: PGDATA
             value: /var/lib/postgresql/data/pgdata
           - name: PGHOST
@@ -428,22 +474,9 @@ children:
             defaultMode: 288
             sources:
             - configMap:
-                items:
-                - key: spec.json
-                  path: spec.json
                 name: pg-config
             - secret:
-                items:
-                - key: password
-                  path: app-password
-                name: pg-app
-            - secret:
-                items:
-                - key: tls.crt
-                  path: tls.crt
-                - key: tls.key
-                  path: tls.key
-                name: pg-server
+                name: pg-input
         - name: pgdata
           persistentVolumeClaim:
             claimName: pg-1
@@ -456,19 +489,19 @@ children:
 status:
   conditions:
   - lastTransitionTime: "2030-01-01T00:00:01Z"
-    message: Waiting for Secret pg-app to be created.
+    message: Waiting for Secret pg-input to take the passwords and the certificates.
     observedGeneration: 1
     reason: WaitingForSecret
     status: "False"
     type: Ready
   - lastTransitionTime: "2030-01-01T00:00:01Z"
-    message: Waiting for Secret pg-app to be created.
+    message: Waiting for Secret pg-input to take the passwords and the certificates.
     observedGeneration: 1
     reason: WaitingForSecret
     status: "True"
     type: Reconciling
   - lastTransitionTime: "2030-01-01T00:00:01Z"
-    message: Waiting for Secret pg-app to be created.
+    message: Waiting for Secret pg-input to take the passwords and the certificates.
     observedGeneration: 1
     reason: WaitingForSecret
     status: "False"
@@ -481,7 +514,8 @@ status:
     status: "False"
     type: VolumesReady
   - lastTransitionTime: "2030-01-01T00:00:01Z"
-    message: Waiting for Job pg-1-initdb to make the data directory.
+    message: Waiting for Job pg-1-initdb to make the data directory. `kubectl -n demo
+      logs job/pg-1-initdb` shows its progress.
     observedGeneration: 1
     reason: WaitingForJob
     status: "False"

@@ -154,6 +154,54 @@ children:
   type: Opaque
 - apiVersion: v1
   data:
+    app-password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdjZTVmcjM3NnpreHVmeG1uYWdqdWhtZ3hxaXJnM3I1ZA==
+    ca.crt: PEM
+    replication.crt: PEM
+    replication.key: PEM
+    tls.crt: PEM
+    tls.key: PEM
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-input
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: Opaque
+- apiVersion: v1
+  data:
+    tls.crt: PEM
+    tls.key: PEM
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-replication
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: kubernetes.io/tls
+- apiVersion: v1
+  data:
     tls.crt: PEM
     tls.key: PEM
   kind: Secret
@@ -176,11 +224,12 @@ children:
   type: kubernetes.io/tls
 - apiVersion: v1
   data:
-    spec.json: '{"instances":1,"imageName":"postgres:17","postgresUID":999,"postgresGID":999,"storage":{"size":"1Gi"},"walStorage":{"size":"1Gi"},"tablespaces":[{"name":"archive","storage":{"size":"1Gi"}}],"bootstrap":{"initdb":{"database":"app","owner":"app"}},"postgresql":{"parameters":{"max_connections":"50"}},"deletionPolicy":"Retain"}'
+    plan.json: '{"members":["pg-1"]}'
+    spec.json: '{"instances":1,"imageName":"postgres:17","postgresUID":999,"postgresGID":999,"storage":{"size":"1Gi"},"walStorage":{"size":"1Gi"},"tablespaces":[{"name":"archive","storage":{"size":"1Gi"}}],"bootstrap":{"initdb":{"database":"app","owner":"app"}},"postgresql":{"parameters":{"max_connections":"50"}},"enablePDB":true,"startDelay":3600,"stopDelay":1800,"deletionPolicy":"Retain"}'
     volumes: |-
       pg-1
-      pg-1-wal
       pg-1-tbs-archive
+      pg-1-wal
   kind: ConfigMap
   metadata:
     labels:
@@ -298,6 +347,7 @@ children:
     - create
     - get
     - update
+    - watch
   - apiGroups:
     - ""
     resourceNames:
@@ -328,6 +378,25 @@ children:
   - kind: ServiceAccount
     name: pg
     namespace: demo
+- apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-primary
+    namespace: demo
+  spec:
+    minAvailable: 1
+    selector:
+      matchLabels:
+        cnpg.io/instanceRole: primary
+        statehook.dev/cluster: pg
 - apiVersion: v1
   kind: Pod
   metadata:
@@ -336,7 +405,7 @@ children:
       cnpg.io/nodeSerial: "1"
       cnpg.io/operatorVersion: "1"
       statehook.dev/input: PEM
-      statehook.dev/spec-hash: 9a90b045
+      statehook.dev/spec-hash: 55e1cd28
     labels:
       app.kubernetes.io/component: database
       app.kubernetes.io/instance: pg
@@ -351,6 +420,20 @@ children:
     name: pg-1
     namespace: demo
   spec:
+    affinity:
+      podAntiAffinity:
+        preferredDuringSchedulingIgnoredDuringExecution:
+        - podAffinityTerm:
+            labelSelector:
+              matchExpressions:
+              - key: cnpg.io/instanceName
+                operator: NotIn
+                values:
+                - pg-1
+              matchLabels:
+                statehook.dev/cluster: pg
+            topologyKey: kubernetes.io/hostname
+          weight: 100
     containers:
     - command:
       - /controller/manager
@@ -365,8 +448,18 @@ children:
         valueFrom:
           fieldRef:
             fieldPath: metadata.namespace
+      - name: STATEHOOK_POD_UID
+        valueFrom:
+          fieldRef:
+            fieldPath: metadata.uid
+      - name: STATEHOOK_POD_IP
+        valueFrom:
+          fieldRef:
+            fieldPath: status.podIP
       - name: CLUSTER_NAME
         value: pg
+      - name: STATEHOOK_INSTANCE
+        value: pg-1
       - name: PGDATA
         value: /var/lib/postgresql/data/pgdata
       - name: PGHOST
@@ -464,22 +557,9 @@ children:
         defaultMode: 288
         sources:
         - configMap:
-            items:
-            - key: spec.json
-              path: spec.json
             name: pg-config
         - secret:
-            items:
-            - key: password
-              path: app-password
-            name: pg-app
-        - secret:
-            items:
-            - key: tls.crt
-              path: tls.crt
-            - key: tls.key
-              path: tls.key
-            name: pg-server
+            name: pg-input
     - name: pgdata
       persistentVolumeClaim:
         claimName: pg-1
@@ -491,14 +571,14 @@ children:
         claimName: pg-1-tbs-archive
 status:
   conditions:
-  - lastTransitionTime: "2030-01-01T00:00:04Z"
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
     message: Everything that the spec asks for is in place.
     observedGeneration: 1
     reason: AllReady
     status: "True"
     type: Ready
-  - lastTransitionTime: "2030-01-01T00:00:03Z"
-    message: The password and the certificates are issued.
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: The passwords and the certificates are issued.
     observedGeneration: 1
     reason: SecretsIssued
     status: "True"
@@ -515,19 +595,23 @@ status:
     reason: Initialized
     status: "True"
     type: Initialized
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: The settings, the passwords and the certificates are in use.
+    observedGeneration: 1
+    reason: Applied
+    status: "True"
+    type: ConfigApplied
   - lastTransitionTime: "2030-01-01T00:00:04Z"
     message: Pod pg-1 accepts writes.
     observedGeneration: 1
     reason: PrimaryReady
     status: "True"
     type: InstancesReady
-  - lastTransitionTime: "2030-01-01T00:00:04Z"
-    message: The settings, the password and the certificate are in use.
-    observedGeneration: 1
-    reason: Applied
-    status: "True"
-    type: ConfigApplied
   currentPrimary: pg-1
+  healthyPVC:
+  - pg-1
+  - pg-1-tbs-archive
+  - pg-1-wal
   instances: 1
   observedGeneration: 1
   readyInstances: 1

@@ -1,0 +1,400 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: backups.statehook.dev
+spec:
+  group: statehook.dev
+  names:
+    categories:
+    - statehook
+    kind: Backup
+    listKind: BackupList
+    plural: backups
+    shortNames:
+    - pgb
+    singular: backup
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.cluster.name
+      name: Cluster
+      type: string
+    - jsonPath: .spec.method
+      name: Method
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Backup is one base backup of a Cluster. It is taken once.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says what to back up, and how.
+            properties:
+              cluster:
+                description: Cluster is in the same namespace. It cannot change.
+                properties:
+                  name:
+                    description: Name is the object's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: spec.cluster cannot change
+                  rule: self == oldSelf
+              deletionPolicy:
+                default: Retain
+                description: |-
+                  DeletionPolicy says whether the snapshots outlive the Backup (Retain) or not (Delete).
+                  Nothing is ever deleted from an object store with a Backup, so that method refuses Delete.
+                enum:
+                - Retain
+                - Delete
+                type: string
+              method:
+                default: barmanObjectStore
+                description: Method is barmanObjectStore or volumeSnapshot. It cannot
+                  change.
+                enum:
+                - barmanObjectStore
+                - volumeSnapshot
+                type: string
+                x-kubernetes-validations:
+                - message: spec.method cannot change
+                  rule: self == oldSelf
+            required:
+            - cluster
+            type: object
+          status:
+            description: Status reports the result.
+            properties:
+              backupId:
+                description: BackupID is barman-cloud's name for a backup in an object
+                  store.
+                type: string
+              barmanObjectStore:
+                description: BarmanObjectStore is the archive that has the backup's
+                  WAL and, with that method, its data.
+                properties:
+                  data:
+                    description: Data says how base backups are stored.
+                    properties:
+                      compression:
+                        description: Compression is none unless set.
+                        enum:
+                        - gzip
+                        - bzip2
+                        - snappy
+                        type: string
+                      encryption:
+                        description: Encryption is done by the store. The default
+                          is the bucket's.
+                        enum:
+                        - AES256
+                        - aws:kms
+                        type: string
+                      immediateCheckpoint:
+                        description: ImmediateCheckpoint starts a backup at once,
+                          rather than after a spread checkpoint.
+                        type: boolean
+                      jobs:
+                        description: Jobs is the number of uploads at a time. The
+                          default is 2.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                    type: object
+                  destinationPath:
+                    description: DestinationPath is s3://BUCKET/PATH.
+                    type: string
+                  endpointCA:
+                    description: EndpointCA is the endpoint's authority, in a Secret.
+                    properties:
+                      key:
+                        description: Key is the key in it.
+                        type: string
+                      name:
+                        description: Name is the object's name.
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
+                  endpointURL:
+                    description: EndpointURL is for a store other than Amazon's.
+                    type: string
+                  s3Credentials:
+                    description: S3Credentials open the store.
+                    properties:
+                      accessKeyId:
+                        description: AccessKeyID is in a Secret.
+                        properties:
+                          key:
+                            description: Key is the key in it.
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      inheritFromIAMRole:
+                        description: InheritFromIAMRole uses the Pod's own identity,
+                          in place of keys.
+                        type: boolean
+                      region:
+                        description: Region is in a Secret.
+                        properties:
+                          key:
+                            description: Key is the key in it.
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      secretAccessKey:
+                        description: SecretAccessKey is in a Secret.
+                        properties:
+                          key:
+                            description: Key is the key in it.
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      sessionToken:
+                        description: SessionToken is in a Secret.
+                        properties:
+                          key:
+                            description: Key is the key in it.
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                    type: object
+                  serverName:
+                    description: ServerName is the folder below it. The default is
+                      the name of the Cluster or of the external cluster.
+                    type: string
+                  wal:
+                    description: WAL says how WAL is stored.
+                    properties:
+                      compression:
+                        description: Compression is none unless set.
+                        enum:
+                        - gzip
+                        - bzip2
+                        - snappy
+                        type: string
+                      encryption:
+                        description: Encryption is done by the store. The default
+                          is the bucket's.
+                        enum:
+                        - AES256
+                        - aws:kms
+                        type: string
+                    type: object
+                required:
+                - destinationPath
+                - s3Credentials
+                type: object
+              conditions:
+                description: Conditions say what is done, what is awaited and what
+                  is wrong. Ready sums them up.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the hooks last
+                  answered for.
+                format: int64
+                type: integer
+              phase:
+                description: Phase is pending, running, completed or failed.
+                type: string
+              snapshots:
+                description: Snapshots are the VolumeSnapshots, in the form that bootstrap.recovery.volumeSnapshots
+                  takes.
+                properties:
+                  storage:
+                    description: Storage is the data volume's.
+                    properties:
+                      apiGroup:
+                        description: |-
+                          APIGroup is the group for the resource being referenced.
+                          If APIGroup is not specified, the specified Kind must be in the core API group.
+                          For any other third-party types, APIGroup is required.
+                        type: string
+                      kind:
+                        description: Kind is the type of resource being referenced
+                        type: string
+                      name:
+                        description: Name is the name of resource being referenced
+                        type: string
+                    required:
+                    - kind
+                    - name
+                    type: object
+                    x-kubernetes-map-type: atomic
+                  tablespaceStorage:
+                    additionalProperties:
+                      description: |-
+                        TypedLocalObjectReference contains enough information to let you locate the
+                        typed referenced object inside the same namespace.
+                      properties:
+                        apiGroup:
+                          description: |-
+                            APIGroup is the group for the resource being referenced.
+                            If APIGroup is not specified, the specified Kind must be in the core API group.
+                            For any other third-party types, APIGroup is required.
+                          type: string
+                        kind:
+                          description: Kind is the type of resource being referenced
+                          type: string
+                        name:
+                          description: Name is the name of resource being referenced
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    description: TablespaceStorage is by the tablespace's name.
+                    type: object
+                  walStorage:
+                    description: WalStorage is the WAL volume's.
+                    properties:
+                      apiGroup:
+                        description: |-
+                          APIGroup is the group for the resource being referenced.
+                          If APIGroup is not specified, the specified Kind must be in the core API group.
+                          For any other third-party types, APIGroup is required.
+                        type: string
+                      kind:
+                        description: Kind is the type of resource being referenced
+                        type: string
+                      name:
+                        description: Name is the name of resource being referenced
+                        type: string
+                    required:
+                    - kind
+                    - name
+                    type: object
+                    x-kubernetes-map-type: atomic
+                required:
+                - storage
+                type: object
+              startedAt:
+                description: StartedAt is when the backup began.
+                format: date-time
+                type: string
+              stoppedAt:
+                description: StoppedAt is when it ended, and the earliest time that
+                  it can be recovered to.
+                format: date-time
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

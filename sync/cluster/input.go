@@ -1,0 +1,92 @@
+package cluster
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/pki"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+func inputSecret(cluster string) string { return cluster + "-input" }
+
+// wantInput gathers all secrets that the managers read into one Secret. So they need no access to
+// Secrets, and a new reference restarts no Pod. A file whose source is missing stays as it was.
+func (p *planner) wantInput() {
+	name, spec := p.cluster.Name, &p.cluster.Spec
+	application, _ := spec.Bootstrap.Application()
+	files := p.certificateFiles()
+	files[pgpod.PasswordFile] = p.password(application.Secret, appSecret(name), application.Owner)
+	required := slices.Collect(maps.Keys(files))
+	if spec.EnableSuperuserAccess {
+		files[pgpod.SuperuserPasswordFile] = p.password(spec.SuperuserSecret, superuserSecret(name), "postgres")
+	}
+	for _, ref := range spec.Backup.BarmanObjectStore.SecretRefs() {
+		files[pgpod.SecretFile(ref)] = p.usersSecret(ref)
+	}
+	for file, content := range files {
+		if content == nil {
+			files[file] = p.secretValue(inputSecret(name), file)
+		}
+	}
+	maps.DeleteFunc(files, func(_ string, content []byte) bool { return content == nil })
+	if observed := mc.Secrets.Child(p.Observed, inputSecret(name)); observed == nil || !maps.EqualFunc(observed.Data, files, bytes.Equal) {
+		p.res.Wait(ConditionSecretsReady, "WaitingForSecret", "Waiting for Secret %s to take the passwords and the certificates.", inputSecret(name))
+	}
+	if !slices.ContainsFunc(required, func(file string) bool { return files[file] == nil }) {
+		p.res.Want(&corev1.Secret{ObjectMeta: p.retained(p.metadata(inputSecret(name))), Type: corev1.SecretTypeOpaque, Data: files})
+	}
+}
+
+// certificateFiles change together, so that no instance ever trusts another authority than its own certificate's.
+func (p *planner) certificateFiles() map[string][]byte {
+	authority := p.secretValue(caSecret(p.cluster.Name), keyCACert)
+	server, client := p.pair(serverSecret(p.cluster.Name)), p.pair(replicationSecret(p.cluster.Name))
+	if !server.IssuedBy(authority) || !client.IssuedBy(authority) {
+		authority, server, client = nil, pki.Pair{}, pki.Pair{}
+	}
+	return map[string][]byte{
+		pgpod.CAFile: authority, pgpod.CertFile: server.Cert, pgpod.KeyFile: server.Key,
+		pgpod.ReplicationCertFile: client.Cert, pgpod.ReplicationKeyFile: client.Key,
+	}
+}
+
+func (p *planner) password(own *api.LocalRef, generated, role string) []byte {
+	if own == nil {
+		return p.secretValue(generated, corev1.BasicAuthPasswordKey)
+	}
+	if user := p.usersSecret(v1alpha1.KeyRef{Name: own.Name, Key: corev1.BasicAuthUsernameKey}); user != nil && string(user) != role {
+		p.res.Stall(ConditionSecretsReady, "WrongUsername", "The key username of Secret %s must be exactly %q, without a line break.", own.Name, role)
+		return nil
+	}
+	return p.usersSecret(v1alpha1.KeyRef{Name: own.Name, Key: corev1.BasicAuthPasswordKey})
+}
+
+// usersSecret reports a key that is missing, and returns nil for it.
+func (p *planner) usersSecret(ref v1alpha1.KeyRef) []byte {
+	if secret := mc.Secrets.Related(p.Observed, p.cluster.Namespace, ref.Name); secret != nil && len(secret.Data[ref.Key]) > 0 {
+		return secret.Data[ref.Key]
+	}
+	p.res.Hold(ConditionSecretsReady, "SecretMissing", "The spec refers to the key %s of Secret %s. Create it.", ref.Key, ref.Name)
+	return nil
+}
+
+// inputHash is taken from the observed objects, so the kubelet can already see what it stands for.
+func (p *planner) inputHash() string {
+	files := pgpod.Input{}
+	if memory := mc.ConfigMaps.Child(p.Observed, configMap(p.cluster.Name)); memory != nil {
+		for name, content := range memory.Data {
+			files[name] = []byte(content)
+		}
+	}
+	if secret := mc.Secrets.Child(p.Observed, inputSecret(p.cluster.Name)); secret != nil {
+		maps.Copy(files, secret.Data)
+	}
+	return files.Hash()
+}
