@@ -10,6 +10,7 @@ import (
 	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/internal/version"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/backup"
 	"github.com/statehook/statehook/sync/cluster"
 	"github.com/statehook/statehook/sync/database"
 )
@@ -47,8 +48,10 @@ func (o Options) Validate() error {
 
 // All returns the controller of every kind.
 func All(options Options) []mc.Kind {
+	clusters := cluster.Settings{OperatorImage: options.OperatorImage, OperatorVersion: version.Version, CreateAnyService: options.CreateAnyService}
 	return []mc.Kind{
-		Cluster(cluster.Settings{OperatorImage: options.OperatorImage, OperatorVersion: version.Version, CreateAnyService: options.CreateAnyService}),
+		Cluster(clusters),
+		Backup(backup.Syncer{Clusters: clusters}),
 		Database(database.Syncer{Namespace: options.Namespace, Admin: options.Admin, FaultNamespacePrefix: options.FaultNamespacePrefix}),
 		Cinder(),
 		CinderBackend(),

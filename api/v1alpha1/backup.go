@@ -2,9 +2,11 @@ package v1alpha1
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
@@ -15,6 +17,12 @@ const (
 	MethodObjectStore = "barmanObjectStore"
 	MethodSnapshot    = "volumeSnapshot"
 )
+
+// BackupSuffix follows a Backup's name in the names of its Job and its ConfigMap.
+const BackupSuffix = "-backup"
+
+// A Job's name becomes the value of a label.
+const maxBackupName = validation.LabelValueMaxLength - len(BackupSuffix)
 
 // The phases of a Backup.
 const (
@@ -97,6 +105,7 @@ func (b *Backup) Validate() field.ErrorList {
 	spec, path := &b.Spec, field.NewPath("spec")
 	return slices.Concat(
 		check(b.Name != metav1.NamespaceSystem, field.NewPath("metadata", "name"), b.Name, "is the name of the second owner of retained snapshots"),
+		check(len(b.Name) <= maxBackupName, field.NewPath("metadata", "name"), b.Name, fmt.Sprintf("must be at most %d characters", maxBackupName)),
 		validateRef(&spec.Cluster, path.Child("cluster")),
 		oneOf(spec.Method, path.Child("method"), MethodObjectStore, MethodSnapshot),
 		spec.DeletionPolicy.Validate(path.Child("deletionPolicy")),

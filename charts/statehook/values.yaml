@@ -21,6 +21,12 @@ resources:
 # Add each Cluster's <name>-any Service, and make it the subdomain of its Pods.
 createAnyService: false
 
+# Kinds of other projects, by their plural. Install a kind's CRD before you switch it on: without it,
+# Metacontroller stops acting on every parent that could use the kind.
+optionalKinds:
+  # For Backups of the method volumeSnapshot, and for restoring from them.
+  volumesnapshots: false
+
 # Obey the annotation statehook.dev/failure-scenario in the namespaces that start with this. Empty means nowhere.
 faultNamespacePrefix: ""
 

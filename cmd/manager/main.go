@@ -33,7 +33,7 @@ func newRootCommand() *cobra.Command {
 	}
 	instance := &cobra.Command{Use: "instance", Short: "Act on this Pod's data directory"}
 	instance.AddCommand(append(newJobCommands(), newRunCommand())...)
-	root.AddCommand(instance, newAdoptCommand(), &cobra.Command{
+	root.AddCommand(instance, newAdoptCommand(), newBackupCommand(), &cobra.Command{
 		Use: "bootstrap DESTINATION", Short: "Copy this binary to where the Pod's main container finds it", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error { return disk.CopySelf(args[0]) },
 	})

@@ -79,7 +79,7 @@ func (r *Run) SyncOnce(ctx context.Context) error {
 
 // Settle pretends that every child succeeds, until nothing changes any more.
 func (r *Run) Settle(ctx context.Context) error {
-	r.world.Actors = []func(*simulator.World){simulator.Succeed(nil), hooks.PretendManagers}
+	r.world.Actors = []func(*simulator.World){simulator.Succeed(nil), hooks.PretendManagers, hooks.PretendBackups, hooks.PretendSnapshotter}
 	return errors.Join(r.world.Settle(ctx), r.invalidSpecs())
 }
 

@@ -156,6 +156,12 @@ func PostgresBin(tb testing.TB) string {
 	return filepath.Dir(findProgram(tb, "initdb", "/usr/lib/postgresql/*/bin"))
 }
 
+// OldestPostgresBin is [PostgresBin] for PostgreSQL 13. It skips the test if that is not installed.
+func OldestPostgresBin(tb testing.TB) string {
+	tb.Helper()
+	return filepath.Dir(optionalProgram(tb, "postgres-13", "initdb"))
+}
+
 // findProgram looks on PATH, and then in the last directory that matches the pattern.
 func findProgram(tb testing.TB, name, pattern string) string {
 	tb.Helper()

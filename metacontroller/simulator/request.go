@@ -42,7 +42,7 @@ func (w *World) Request(ctx context.Context, key Key) (mc.Hook, []byte, error) {
 	if kind == nil || parent == nil {
 		return "", nil, fmt.Errorf("%s is no parent", key)
 	}
-	definition := kind.Definition()
+	definition := w.installed(kind)
 	body := request{Controller: definition.CompositeController(), Parent: parent, Finalizing: parent.GetDeletionTimestamp() != nil}
 	if !body.Finalizing && !slices.Contains(parent.GetFinalizers(), definition.Finalizer()) {
 		parent.SetFinalizers(append(parent.GetFinalizers(), definition.Finalizer()))
@@ -62,6 +62,15 @@ func (w *World) Request(ctx context.Context, key Key) (mc.Hook, []byte, error) {
 		return mc.Finalize, encoded, err
 	}
 	return mc.Sync, encoded, err
+}
+
+// installed is a kind's definition without the optional kinds that are off.
+func (w *World) installed(kind mc.Kind) mc.Definition {
+	definition := kind.Definition()
+	definition.Children = slices.DeleteFunc(slices.Clone(definition.Children), func(child mc.Resource) bool {
+		return child.Optional && slices.Contains(w.Off, child.Plural)
+	})
+	return definition
 }
 
 func (w *World) kindOf(key Key) mc.Kind {
@@ -99,7 +108,7 @@ func (w *World) related(ctx context.Context, kind mc.Kind, body request) (object
 	if err := w.call(ctx, Call{Kind: kind, Hook: mc.Customize, Parent: KeyOf(body.Parent), Request: encoded}, &reply); err != nil {
 		return nil, err
 	}
-	related, readable := objectSet{}, kind.Definition().Reads()
+	related, readable := objectSet{}, w.installed(kind).Reads()
 	for _, rule := range reply.RelatedResources {
 		index := slices.IndexFunc(readable, func(r mc.Resource) bool { return r.APIVersion == rule.APIVersion && r.Plural == rule.Resource })
 		if index < 0 {

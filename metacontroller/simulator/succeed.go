@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,10 +27,39 @@ func Succeed(skip func(Key) bool) func(*World) {
 		each(mc.Claims.Resource, boundClaim)
 		each(mc.Jobs.Resource, completedJob)
 		each(mc.Deployments.Resource, w.rolledOutDeployment)
-		each(mc.Pods.Resource, func(*Object) map[string]any {
-			return map[string]any{"phase": "Running", "conditions": trueCondition("Ready")}
-		})
+		each(mc.Pods.Resource, runningPod)
 	}
+}
+
+// runningPod leaves the Pod of a Job to the actor that asked for it with [World.JobPod].
+func runningPod(pod *Object) map[string]any {
+	if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind == mc.Jobs.Kind {
+		status, _ := pod.Object["status"].(map[string]any)
+		return status
+	}
+	if spec, ok := pod.Object["spec"].(map[string]any); ok && spec["nodeName"] == nil {
+		spec["nodeName"] = "node"
+	}
+	return map[string]any{"phase": "Running", "podIP": "192.0.2.1", "conditions": trueCondition("Ready")}
+}
+
+// JobPod returns the Pod of a Job, and makes it if there is none. Jobs have no Pods otherwise.
+func (w *World) JobPod(job *Object) *Object {
+	pod := podOf(job, fmt.Sprintf("%s-%.5s", job.GetName(), job.GetUID()))
+	pod.Object["status"] = map[string]any{"phase": "Pending"}
+	w.create(pod)
+	return cmp.Or(w.Get(KeyOf(pod)), pod)
+}
+
+func podOf(workload *Object, name string) *Object {
+	template, _, _ := unstructured.NestedMap(workload.Object, "spec", "template")
+	pod := &Object{Object: template}
+	pod.SetAPIVersion(mc.Pods.APIVersion)
+	pod.SetKind(mc.Pods.Kind)
+	pod.SetNamespace(workload.GetNamespace())
+	pod.SetName(name)
+	own(pod, workload)
+	return pod
 }
 
 func trueCondition(name string) []any { return []any{map[string]any{"type": name, "status": "True"}} }
@@ -54,13 +84,7 @@ func (w *World) rolledOutDeployment(deployment *Object) map[string]any {
 	}
 	var names []string
 	for i := range replicas {
-		template, _, _ := unstructured.NestedMap(deployment.Object, "spec", "template")
-		pod := &Object{Object: template}
-		pod.SetAPIVersion(mc.Pods.APIVersion)
-		pod.SetKind(mc.Pods.Kind)
-		pod.SetNamespace(deployment.GetNamespace())
-		pod.SetName(fmt.Sprintf("%s-%.5s%d-%d", deployment.GetName(), deployment.GetUID(), deployment.GetGeneration(), i))
-		own(pod, deployment)
+		pod := podOf(deployment, fmt.Sprintf("%s-%.5s%d-%d", deployment.GetName(), deployment.GetUID(), deployment.GetGeneration(), i))
 		w.create(pod)
 		names = append(names, pod.GetName())
 	}

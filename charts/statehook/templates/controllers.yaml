@@ -1,6 +1,15 @@
 {{- $host := include "statehook.host" . }}
 {{- $secret := dict "namespace" .Release.Namespace "name" (include "statehook.secretName" .) }}
+{{- $optional := .Files.Get "generated/optional-rules.yaml" | fromYaml }}
 {{- range .Files.Get "generated/controllers.yaml" | fromYamlArray }}
+{{- /* Metacontroller does not start a controller that names a kind which the cluster lacks. */}}
+{{- $children := list }}
+{{- range .controller.spec.childResources }}
+{{- if or (not (hasKey $optional .resource)) (get $.Values.optionalKinds .resource) }}
+{{- $children = append $children . }}
+{{- end }}
+{{- end }}
+{{- $_ := set .controller.spec "childResources" $children }}
 ---
 apiVersion: {{ .controller.apiVersion }}
 kind: {{ .controller.kind }}

@@ -1,0 +1,44 @@
+package finalize
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// howToRelease is for a parent whose children of the kind retained have a second owner.
+func howToRelease(parent mc.Resource, retained string) string {
+	return "You can remove the finalizer " + mc.Definition{Parent: parent}.Finalizer() +
+		" by hand; each " + retained + " is then deleted unless it lists kube-system among its owners."
+}
+
+// setOwners asks for the second owners on each child that differs, and returns those children's names.
+func setOwners[T mc.Object](observed *mc.Observed, res *mc.Response, kind mc.Type[T], owners []metav1.OwnerReference) []string {
+	var pending []string
+	for _, child := range kind.Children(observed) {
+		retained := slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+			return owner.Kind == mc.Namespaces.Kind && owner.Name == metav1.NamespaceSystem
+		})
+		if retained == (len(owners) > 0) || child.GetDeletionTimestamp() != nil {
+			continue
+		}
+		applied := kind.Applied(observed, child.GetName())
+		applied.SetOwnerReferences(owners)
+		res.Want(applied)
+		pending = append(pending, kind.Kind+" "+child.GetName())
+	}
+	return pending
+}
+
+// awaitOwners lets the parent go once [setOwners] finds nothing pending.
+func awaitOwners(res *mc.Response, pending []string, wayOut string) {
+	if len(pending) == 0 {
+		res.Finalized()
+		return
+	}
+	res.Wait(mc.ConditionFinalized, "WaitingForOwners", "Waiting for the deletion policy to be recorded on %s. If that takes long, see the Events. %s",
+		strings.Join(pending, ", "), wayOut)
+}

@@ -1,0 +1,70 @@
+package hooks
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/statehook/statehook/internal/foreign"
+	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/simulator"
+	"github.com/statehook/statehook/sync/backup"
+)
+
+// PretendSnapshotter is a simulator actor that makes every new VolumeSnapshot ready.
+func PretendSnapshotter(world *simulator.World) {
+	for _, snapshot := range world.List(foreign.Snapshots.Resource) {
+		if snapshot.Object["status"] == nil {
+			snapshot.Object["status"] = map[string]any{"readyToUse": true, "creationTime": world.Now.UTC().Format(time.RFC3339)}
+			world.Update(snapshot)
+		}
+	}
+}
+
+// PretendBackups is a simulator actor that does what the Pod of a Backup's Job would do.
+func PretendBackups(world *simulator.World) {
+	for _, job := range world.List(mc.Jobs.Resource) {
+		var plan pgpod.BackupPlan
+		if json.Unmarshal([]byte(job.GetAnnotations()[backup.PlanAnnotation]), &plan) != nil {
+			continue
+		}
+		pod := world.JobPod(job)
+		if phase, _, _ := unstructured.NestedString(pod.Object, "status", "phase"); phase == "Succeeded" || phase == "Failed" {
+			continue
+		}
+		phase, container := "Running", map[string]any{"name": backup.Container, "ready": true}
+		if result := pretendResult(world, pod, &plan); result != nil {
+			message, _ := json.Marshal(result)
+			phase, container["ready"] = "Succeeded", false
+			container["state"] = map[string]any{"terminated": map[string]any{"exitCode": int64(0), "message": string(message)}}
+		}
+		pod.Object["status"] = map[string]any{"phase": phase, "containerStatuses": []any{container}}
+		world.Update(pod)
+	}
+}
+
+// pretendResult is nil while the Pod would wait for a snapshot.
+func pretendResult(world *simulator.World, pod metav1.Object, plan *pgpod.BackupPlan) *pgpod.BackupResult {
+	result := &pgpod.BackupResult{StartedAt: pod.GetCreationTimestamp().UTC(), StoppedAt: world.Now.UTC().Truncate(time.Second)}
+	if len(plan.Snapshots) == 0 {
+		result.ID = result.StartedAt.Format("20060102T150405")
+		return result
+	}
+	uids := map[string]string{}
+	for _, planned := range plan.Snapshots {
+		snapshot := world.Get(simulator.KeyFor(foreign.Snapshots.Resource, pod.GetNamespace(), planned.Name))
+		if snapshot == nil || snapshot.GetAnnotations()[pgpod.SnapshotAttemptAnnotation] != string(pod.GetUID()) {
+			return nil
+		}
+		if cut, _, _ := unstructured.NestedString(snapshot.Object, "status", "creationTime"); cut == "" {
+			return nil
+		}
+		uids[planned.Name] = string(snapshot.GetUID())
+	}
+	result.Cut, result.Label = pgpod.SnapshotDigest(uids), fmt.Appendf(nil, "LABEL: %s\n", plan.Name)
+	return result
+}

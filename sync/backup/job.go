@@ -1,0 +1,116 @@
+package backup
+
+import (
+	"encoding/json"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/podspec"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+const (
+	// Container is the name of the Job's main container.
+	Container = "backup"
+	// PlanAnnotation holds a Job's [pgpod.BackupPlan], so that a later change of the Cluster does not alter what is recorded.
+	PlanAnnotation = api.KeyPrefix + "backup-plan"
+)
+
+func (p *planner) wantJob(template corev1.PodTemplateSpec, node string, plan *pgpod.BackupPlan) {
+	name, pod := childName(p.backup), &template.Spec
+	for key, value := range jobPodLabels(p.backup) {
+		metav1.SetMetaDataLabel(&template.ObjectMeta, key, value)
+	}
+	pinToNode(pod, node)
+	container := &pod.Containers[0]
+	container.Env = append(container.Env, corev1.EnvVar{Name: pgpod.EnvBackup, Value: podspec.Literal(toJSON(plan))})
+	if len(plan.Snapshots) > 0 {
+		p.wantRBAC(plan)
+		pod.ServiceAccountName = name
+		dropClaims(pod)
+		// A TCP probe would not do, since a mesh's proxy accepts connections on any port.
+		container.ReadinessProbe = &corev1.Probe{PeriodSeconds: 1, ProbeHandler: corev1.ProbeHandler{
+			HTTPGet: &corev1.HTTPGetAction{Path: pgpod.BackupBegunPath, Port: intstr.FromInt32(pgpod.StatusPort)},
+		}}
+	}
+	p.res.Want(&batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{PlanAnnotation: toJSON(plan)}},
+		// A second Pod would have the first one's idea of who is primary.
+		Spec: batchv1.JobSpec{BackoffLimit: new(int32(0)), Template: template},
+	})
+}
+
+// pinToNode puts the Pod where the primary's volumes are attached. It goes through the scheduler, so
+// that it waits on a full node rather than fails.
+func pinToNode(pod *corev1.PodSpec, node string) {
+	pod.NodeSelector = nil
+	pod.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{
+		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: []corev1.NodeSelectorRequirement{
+			{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}},
+		}}},
+	}}}
+}
+
+// dropClaims is for a Pod that reads no file of the database.
+func dropClaims(pod *corev1.PodSpec) {
+	dropped := map[string]bool{}
+	pod.Volumes = slices.DeleteFunc(pod.Volumes, func(volume corev1.Volume) bool {
+		dropped[volume.Name] = volume.PersistentVolumeClaim != nil
+		return dropped[volume.Name]
+	})
+	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
+		for i := range containers {
+			containers[i].VolumeMounts = slices.DeleteFunc(containers[i].VolumeMounts, func(mount corev1.VolumeMount) bool { return dropped[mount.Name] })
+		}
+	}
+}
+
+// followJob goes by the main container, since a sidecar may keep the Pod from ever being ready or done.
+func (p *planner) followJob() {
+	job := mc.Jobs.Child(p.Observed, childName(p.backup))
+	var plan pgpod.BackupPlan
+	if err := json.Unmarshal([]byte(job.Annotations[PlanAnnotation]), &plan); err != nil {
+		p.failJob("has lost its annotation " + PlanAnnotation)
+		return
+	}
+	if len(plan.Snapshots) > 0 {
+		p.wantRBAC(&plan)
+	}
+	p.status.Phase = v1alpha1.BackupRunning
+	pod, main := p.jobPod(job)
+	switch ended := main.State.Terminated; {
+	case ended != nil && ended.ExitCode == 0:
+		p.recordResult(plan, ended.Message)
+	case ended != nil || mc.JobFailed(job):
+		p.failJob("failed")
+	case mc.JobSucceeded(job):
+		p.res.Hold(ConditionCompleted, "ResultMissing", "The Job %s has ended, but its Pod shows no result. If the Pod is gone, delete the Job to try again.", job.Name)
+	case main.Ready && len(plan.Snapshots) > 0:
+		p.takeSnapshots(&plan, string(pod.UID))
+	default:
+		p.res.Wait(ConditionCompleted, "Running", "Waiting for the Job %s. If that takes long, see its Pod, and whether the Cluster's WAL is being archived.", job.Name)
+	}
+}
+
+// jobPod returns the zero status while the Job has no Pod whose main container has one.
+func (p *planner) jobPod(job *batchv1.Job) (*corev1.Pod, corev1.ContainerStatus) {
+	for _, pod := range mc.Pods.AllRelated(p.Observed, p.backup.Namespace, jobPodLabels(p.backup)) {
+		for _, status := range pod.Status.ContainerStatuses {
+			if status.Name == Container && metav1.IsControlledBy(pod, job) {
+				return pod, status
+			}
+		}
+	}
+	return nil, corev1.ContainerStatus{}
+}
+
+func (p *planner) failJob(what string) {
+	p.fail("JobFailed", "The Job %[1]s %[2]s. Read its log with `kubectl -n %[3]s logs job/%[1]s`, and delete it to try again.", childName(p.backup), what, p.backup.Namespace)
+}

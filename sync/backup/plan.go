@@ -1,0 +1,116 @@
+package backup
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster"
+)
+
+const walSuffix = "-wal"
+
+// startJob asks for the Job, or says what keeps it from starting.
+func (p *planner) startJob() {
+	source := p.sourceCluster()
+	if source == nil || !p.methodWorks(source) {
+		return
+	}
+	primary := p.primary(source)
+	if primary == nil {
+		return
+	}
+	plan := pgpod.BackupPlan{
+		Name: p.backup.Name, Address: primary.Status.PodIP, System: pgpod.ReadReport(primary.Annotations).System,
+		Store: source.Spec.Backup.BarmanObjectStore.Named(source.Name), Retention: source.Spec.Backup.RetentionPolicy,
+	}
+	template := p.Clusters.BackupPod(source, primary.Name, "backup")
+	for _, name := range claimNames(&template.Spec) {
+		claim := mc.Claims.Related(p.Observed, p.backup.Namespace, name)
+		if claim == nil || !slices.Contains(claimNames(&primary.Spec), name) {
+			p.res.Wait(ConditionCompleted, "WaitingForVolume", "Waiting for the primary %s to use the PVC %s.", primary.Name, name)
+			return
+		}
+		if p.backup.Spec.Method == v1alpha1.MethodSnapshot {
+			plan.Snapshots = append(plan.Snapshots, p.planSnapshot(source, primary.Name, claim))
+		}
+	}
+	p.wantJob(template, primary.Spec.NodeName, &plan)
+	p.res.Wait(ConditionCompleted, "Starting", "Waiting for the Job %s to be made.", childName(p.backup))
+}
+
+// sourceCluster returns a copy of the Cluster, with its defaults.
+func (p *planner) sourceCluster() *v1alpha1.Cluster {
+	name := p.backup.Spec.Cluster.Name
+	related := cluster.Type.Related(p.Observed, p.backup.Namespace, name)
+	if related == nil || related.DeletionTimestamp != nil {
+		p.res.Hold(ConditionCompleted, "ClusterMissing", "The Cluster %s does not exist in this namespace, or is being deleted. Create it.", name)
+		return nil
+	}
+	source := &v1alpha1.Cluster{}
+	err := json.Unmarshal([]byte(toJSON(related)), source)
+	source.Default()
+	if err := cmp.Or[error](err, source.Validate().ToAggregate()); err != nil {
+		p.res.Hold(ConditionCompleted, "ClusterInvalid", "Correct the spec of the Cluster %s: %v", name, err)
+		return nil
+	}
+	return source
+}
+
+func (p *planner) methodWorks(source *v1alpha1.Cluster) bool {
+	spec := &source.Spec
+	switch {
+	case spec.Backup.BarmanObjectStore != nil:
+		return true
+	case p.backup.Spec.Method == v1alpha1.MethodObjectStore:
+		p.res.Stall(ConditionCompleted, "NoObjectStore", "The method %s needs spec.backup.barmanObjectStore in the Cluster %s.", v1alpha1.MethodObjectStore, source.Name)
+	case spec.WalStorage != nil || len(spec.Tablespaces) > 0:
+		p.res.Stall(ConditionCompleted, "NoWALArchive", "The Cluster %s has several volumes. Their snapshots are of different moments, and only archived WAL "+
+			"makes them consistent. Set its spec.backup.barmanObjectStore.", source.Name)
+	default:
+		return true
+	}
+	return false
+}
+
+// primary returns the primary's Pod once it runs with the Cluster's present spec, and so archives where that says.
+func (p *planner) primary(source *v1alpha1.Cluster) *corev1.Pod {
+	pods := mc.Pods.AllRelated(p.Observed, source.Namespace, map[string]string{pgpod.ClusterLabel: source.Name, pgpod.RoleLabel: pgpod.Primary})
+	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !mc.PodReady(pod) || pod.Status.PodIP == "" })
+	if len(pods) != 1 || source.Status.ObservedGeneration != source.Generation ||
+		pgpod.ReadReport(pods[0].Annotations).Applied != pods[0].Annotations[pgpod.InputAnnotation] {
+		p.res.Wait(ConditionCompleted, "WaitingForPrimary", "Waiting for the Cluster %s to have a ready primary that runs with its present spec.", source.Name)
+		return nil
+	}
+	return pods[0]
+}
+
+// planSnapshot names a snapshot like its claim, with the Backup in place of the instance.
+func (p *planner) planSnapshot(source *v1alpha1.Cluster, instance string, claim *corev1.PersistentVolumeClaim) pgpod.PlannedSnapshot {
+	classes := source.Spec.Backup.VolumeSnapshot
+	snapshot := pgpod.PlannedSnapshot{
+		Name: p.backup.Name + strings.TrimPrefix(claim.Name, instance), Claim: claim.Name,
+		Role: claim.Labels[pgpod.VolumeRoleLabel], Tablespace: claim.Labels[pgpod.TablespaceLabel],
+	}
+	own := classes.TablespaceClassName[snapshot.Tablespace]
+	if snapshot.Role == pgpod.WALVolume {
+		own = classes.WalClassName
+	}
+	snapshot.Class = cmp.Or(own, classes.ClassName)
+	return snapshot
+}
+
+func claimNames(pod *corev1.PodSpec) (names []string) {
+	for _, volume := range pod.Volumes {
+		if volume.PersistentVolumeClaim != nil {
+			names = append(names, volume.PersistentVolumeClaim.ClaimName)
+		}
+	}
+	return names
+}

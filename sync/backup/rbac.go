@@ -1,0 +1,28 @@
+package backup
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/statehook/statehook/internal/foreign"
+	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// wantRBAC lets the Job read its own snapshots, and nothing else.
+func (p *planner) wantRBAC(plan *pgpod.BackupPlan) {
+	metadata := metav1.ObjectMeta{Name: childName(p.backup)}
+	rule := rbacv1.PolicyRule{APIGroups: []string{foreign.Snapshots.Group()}, Resources: []string{foreign.Snapshots.Plural}, Verbs: []string{"get"}}
+	for _, snapshot := range plan.Snapshots {
+		rule.ResourceNames = append(rule.ResourceNames, snapshot.Name)
+	}
+	p.res.Want(
+		&corev1.ServiceAccount{ObjectMeta: metadata},
+		&rbacv1.Role{ObjectMeta: metadata, Rules: []rbacv1.PolicyRule{rule}},
+		&rbacv1.RoleBinding{
+			ObjectMeta: metadata,
+			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: mc.Roles.Kind, Name: metadata.Name},
+			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: p.backup.Namespace, Name: metadata.Name}},
+		})
+}
