@@ -1,15 +1,57 @@
 package main
 
 import (
+	"context"
+	"errors"
+	"os"
+
 	"github.com/spf13/cobra"
 
+	"github.com/statehook/statehook/internal/barman"
 	"github.com/statehook/statehook/internal/bootstrap"
 	"github.com/statehook/statehook/internal/postgres"
 )
 
 func newJobCommands() []*cobra.Command {
-	return []*cobra.Command{{
-		Use: "init", Short: "Make the data directory, unless there is one", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return bootstrap.Init(cmd.Context(), postgres.PodLayout()) },
-	}}
+	var parent string
+	join := newJobCommand("join", "Clone the primary, as a replica", func(ctx context.Context, layout postgres.Layout) error {
+		return bootstrap.Join(ctx, layout, parent)
+	})
+	join.Flags().StringVar(&parent, "parent-node", "", "the primary's host name")
+	cobra.CheckErr(join.MarkFlagRequired("parent-node"))
+
+	var snapshot bootstrap.Snapshot
+	restoreSnapshot := newJobCommand("restoresnapshot", "Recover volumes that were made from snapshots", func(ctx context.Context, layout postgres.Layout) error {
+		return bootstrap.RestoreSnapshot(ctx, layout, snapshot)
+	})
+	restoreSnapshot.Flags().BytesBase64Var(&snapshot.Label, "backuplabel", nil, "the backup's label")
+	restoreSnapshot.Flags().BytesBase64Var(&snapshot.TablespaceMap, "tablespacemap", nil, "the backup's tablespace map")
+	restoreSnapshot.Flags().BoolVar(&snapshot.Replica, "immediate", false, "make a replica, and leave the replay to it")
+
+	return []*cobra.Command{
+		newJobCommand("init", "Make the data directory, unless there is one", bootstrap.Init),
+		newJobCommand("restore", "Recover from an object store", bootstrap.Restore),
+		newJobCommand("pgbasebackup", "Clone an external server", bootstrap.PgBaseBackup),
+		join, restoreSnapshot, newFetchWALCommand(),
+	}
+}
+
+func newJobCommand(name, summary string, work func(context.Context, postgres.Layout) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: summary, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return work(cmd.Context(), postgres.PodLayout()) },
+	}
+}
+
+func newFetchWALCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "fetch-wal NAME DESTINATION", Short: "Download a WAL file from the archive that a Job recovers from", Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			err := bootstrap.FetchWAL(cmd.Context(), postgres.PodLayout(), args[0], args[1])
+			if errors.Is(err, barman.ErrNoSuchWAL) {
+				os.Exit(bootstrap.ExitNoSuchWAL)
+			}
+			return err
+		},
+	}
 }

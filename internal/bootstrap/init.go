@@ -1,68 +1,74 @@
-// Package bootstrap fills the volumes of a new instance. Each function is the work of one Job.
 package bootstrap
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"os"
+	"strconv"
 
-	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/barman"
 	"github.com/statehook/statehook/internal/flow"
 	"github.com/statehook/statehook/internal/pgpod"
-	"github.com/statehook/statehook/internal/pgtext"
 	"github.com/statehook/statehook/internal/postgres"
 )
 
-// Init makes a data directory with the application's database. It works under another name and renames
-// the result, so a directory with the final name is always whole, and Init leaves it alone.
+// Init makes a new data directory with the application's database, and imports into it if asked to.
 func Init(ctx context.Context, layout postgres.Layout) error {
-	in, err := layout.ReadInput()
-	if err != nil {
-		return err
-	}
-	lock, err := disk.LockVolume(ctx, layout.Path(pgpod.DataMount))
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
-
-	if disk.Exists(layout.Path(pgpod.DataDir, "PG_VERSION")) {
-		slog.Info("the data directory exists, and is left as it is")
-		return nil
-	}
-	places := []string{layout.Path(pgpod.DataDir), layout.Path(pgpod.WALDir)}
-	for _, tablespace := range in.Spec.Tablespaces {
-		places = append(places, layout.TablespaceDir(tablespace.Name))
-	}
-	for _, place := range places {
-		if disk.HasContent(place) {
-			return fmt.Errorf("%s holds files that this Job did not write, and is left alone; give the Cluster empty volumes", place)
+	return fill(ctx, layout, func(j *job) error {
+		options := j.spec.Bootstrap.InitDB
+		if options == nil {
+			return errOtherMethod("initdb")
 		}
-	}
-
-	draft := layout.Path(pgpod.DataDir) + disk.Partial
-	return flow.InOrder(
-		func() error { return os.RemoveAll(draft) },
-		func() error {
-			return postgres.RunProgram(ctx, "initdb", "--pgdata", draft, "--username", postgres.Superuser, "--auth", "reject",
-				"--encoding", "UTF8", "--lc-collate", "C", "--lc-ctype", "C", "--no-sync")
-		},
-		func() error {
-			return createApplication(ctx, &postgres.Server{Layout: layout, DataDir: draft, Private: true}, in)
-		},
-		func() error { return postgres.RunProgram(ctx, "initdb", "--pgdata", draft, "--sync-only") },
-		func() error { return disk.Rename(draft, layout.Path(pgpod.DataDir)) })
+		if user, set := os.LookupEnv(pgpod.EnvAppUser); set && user != options.Owner {
+			return fmt.Errorf("the application's Secret has the username %q, but spec.bootstrap.initdb.owner is %q", user, options.Owner)
+		}
+		// SQL may need the user's parameters, such as a preloaded library. Otherwise a bad one need not fail the Job.
+		var config postgres.Config
+		if len(postInitScripts(options)) > 0 || options.Import != nil {
+			config.Parameters = j.spec.PostgreSQL.Parameters
+		}
+		return flow.InOrder(
+			func() error { return postgres.RunProgram(ctx, "initdb", j.initdbArguments(options)...) },
+			func() error { return barman.StartLineage(j.dataDir) },
+			func() error {
+				return j.withServer(ctx, config, func() error {
+					if err := j.setUpApplication(ctx, postInitScripts(options)); err != nil || options.Import == nil {
+						return err
+					}
+					return j.runImport(ctx, options.Import)
+				})
+			})
+	})
 }
 
-// createApplication leaves the password to the instance's manager, which follows the Secret from then on.
-func createApplication(ctx context.Context, server *postgres.Server, in postgres.Input) (err error) {
-	if err := server.Start(ctx, postgres.Config{Managed: map[string]string{"fsync": "off"}}); err != nil {
-		return err
+func errOtherMethod(method string) error {
+	return fmt.Errorf("this Job is for spec.bootstrap.%s, which the spec does not have", method)
+}
+
+func (j *job) initdbArguments(options *v1alpha1.InitDB) []string {
+	arguments := []string{"--pgdata=" + j.dataDir, "--username=" + postgres.Superuser, "--auth=reject", "--no-sync"}
+	add := func(flag, value string) {
+		if value != "" {
+			arguments = append(arguments, "--"+flag+"="+value)
+		}
 	}
-	defer func() { err = errors.Join(err, server.Stop()) }()
-	application, _ := in.Spec.Bootstrap.Application()
-	owner := pgtext.Identifier(application.Owner)
-	return server.Execute(ctx, "CREATE ROLE "+owner+" LOGIN", "CREATE DATABASE "+pgtext.Identifier(application.Database)+" OWNER "+owner)
+	locale := cmp.Or(options.Locale, "C")
+	add("waldir", j.walDir)
+	add("encoding", cmp.Or(options.Encoding, "UTF8"))
+	add("locale", options.Locale)
+	add("lc-collate", cmp.Or(options.LocaleCollate, locale))
+	add("lc-ctype", cmp.Or(options.LocaleCType, locale))
+	add("locale-provider", options.LocaleProvider)
+	add("icu-locale", options.ICULocale)
+	add("icu-rules", options.ICURules)
+	add("builtin-locale", options.BuiltinLocale)
+	if options.WalSegmentSize > 0 {
+		add("wal-segsize", strconv.Itoa(int(options.WalSegmentSize)))
+	}
+	if options.DataChecksums {
+		arguments = append(arguments, "--data-checksums")
+	}
+	return arguments
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/statehook/statehook/internal/pgtest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m, map[string]pgtest.Command{"init": Init}) }
-
 func TestInitClearsOnlyItsOwnPartialWorkAndThenChangesNothing(t *testing.T) {
 	p := pgtest.NewPod(t)
 	p.Write(pgpod.DataDir+disk.Partial+"/PG_VERSION", []byte("half done"))
@@ -40,4 +38,34 @@ func TestNothingIsMadeOnTopOfOtherData(t *testing.T) {
 		assert.Equal(t, before, p.Snapshot())
 		require.NoError(t, os.RemoveAll(p.Path(dir)))
 	}
+}
+
+func TestInitdbGetsItsFlagsAndPostInitSQLRunsInOrder(t *testing.T) {
+	p := pgtest.NewPod(t)
+	secret, configMap := v1alpha1.KeyRef{Name: "s", Key: "sql"}, v1alpha1.KeyRef{Name: "c", Key: "sql"}
+	p.Files[pgpod.SecretFile(secret)], p.Files[pgpod.ConfigMapFile(configMap)] = []byte("INSERT INTO log VALUES ('secret')"), []byte("INSERT INTO log VALUES ('configmap')")
+	options := p.Spec.Bootstrap.InitDB
+	options.DataChecksums, options.Encoding, options.WalSegmentSize = true, "LATIN1", 4
+	options.PostInitSQL = []string{"CREATE ROLE early"}
+	options.PostInitTemplateSQL = []string{"CREATE TABLE log (step text)", "ALTER TABLE log OWNER TO early", "INSERT INTO log VALUES ('template')"}
+	options.PostInitApplicationSQL = []string{"INSERT INTO log VALUES ('inline')"}
+	options.PostInitApplicationSQLRefs = v1alpha1.SQLRefs{SecretRefs: []v1alpha1.KeyRef{secret}, ConfigMapRefs: []v1alpha1.KeyRef{configMap}}
+	fillAndServe(t, p, "init")
+	assert.Equal(t, [][]string{{"on", "LATIN1", "4MB", "template,inline,secret,configmap"}}, rows(t, p, pgtest.AppName,
+		"SELECT current_setting('data_checksums'), current_setting('server_encoding'), current_setting('wal_segment_size'), string_agg(step, ',' ORDER BY ctid) FROM log"))
+}
+
+func TestAFailedInitNamesTheCauseButNoSecretAndLeavesNoDataDirectory(t *testing.T) {
+	p := pgtest.NewPod(t)
+	ref := v1alpha1.KeyRef{Name: "s", Key: "sql"}
+	p.Files[pgpod.SecretFile(ref)], p.Spec.Bootstrap.InitDB.PostInitSQLRefs.SecretRefs = []byte("hunter2"), []v1alpha1.KeyRef{ref}
+	p.WriteInput()
+	require.Equal(t, 1, p.Do("init"))
+	assert.Contains(t, p.Log(), "postInitSQLRefs.secretRefs[0]: SQLSTATE 42601")
+	assert.NotContains(t, p.Log(), "hunter2")
+	assert.NoDirExists(t, p.Path(pgpod.DataDir))
+
+	p.Env = []string{pgpod.EnvAppUser + "=other"}
+	require.Equal(t, 1, p.Do("init"))
+	assert.Contains(t, p.Log(), `the application's Secret has the username \"other\"`)
 }

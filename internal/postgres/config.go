@@ -77,7 +77,10 @@ func (s *Server) Arguments() []string {
 		"log_destination":         "stderr",
 		"log_line_prefix":         logLinePrefix,
 	}
-	if !s.Private {
+	if s.Private {
+		// Start then returns only after the replay, which no limit of the WAL's writer can pause.
+		fixed["hot_standby"] = "off"
+	} else {
 		fixed["listen_addresses"] = cmp.Or(s.Host, "*")
 		fixed["ssl"] = "on"
 		fixed["ssl_ca_file"] = s.InputFile(pgpod.CAFile)

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // logLinePrefix is the process, the SQLSTATE and, in a session, the user and the database.
@@ -76,7 +77,15 @@ func (l *serverLog) complaints() string {
 
 // RunProgram runs one of PostgreSQL's programs, and logs what it prints.
 func RunProgram(ctx context.Context, program string, arguments ...string) error {
-	output, err := exec.CommandContext(ctx, program, arguments...).CombinedOutput()
+	return RunCommand(exec.CommandContext(ctx, program, arguments...))
+}
+
+// RunCommand is [RunProgram] for a command with its own environment or input.
+func RunCommand(cmd *exec.Cmd) error {
+	program := cmd.Args[0]
+	// A killed program's own children may keep its pipes open.
+	cmd.WaitDelay = time.Second
+	output, err := cmd.CombinedOutput()
 	var last string
 	for line := range strings.Lines(string(output)) {
 		if line = strings.TrimSpace(line); line != "" {

@@ -1,0 +1,96 @@
+package bootstrap
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/statehook/statehook/internal/flow"
+	"github.com/statehook/statehook/internal/postgres"
+)
+
+// PgBaseBackup clones an external server, as a new primary.
+func PgBaseBackup(ctx context.Context, layout postgres.Layout) error {
+	return fill(ctx, layout, func(j *job) error {
+		if j.spec.Bootstrap.PgBaseBackup == nil {
+			return errOtherMethod("pg_basebackup")
+		}
+		from, err := j.awaitExternal(ctx, j.spec.Bootstrap.PgBaseBackup.Source)
+		if err != nil {
+			return err
+		}
+		return flow.InOrder(
+			func() error { return j.clone(ctx, from) },
+			j.detachFromSource,
+			func() error { return j.becomePrimary(ctx, nil) })
+	})
+}
+
+// Join clones the Cluster's primary, as a replica. It may start before there is a primary.
+func Join(ctx context.Context, layout postgres.Layout, parent string) error {
+	return fill(ctx, layout, func(j *job) error {
+		from := source{conninfo: j.PeerConnInfo(parent)}
+		return flow.InOrder(
+			func() error { return await(ctx, "the primary", func() error { return logIn(ctx, from.conninfo) }) },
+			func() error { return j.clone(ctx, from) },
+			j.forgetSourceProcess,
+			func() error { return j.signal(standbySignal) })
+	})
+}
+
+func logIn(ctx context.Context, conninfo string) error {
+	config, err := pgconn.ParseConfig(conninfo)
+	if err != nil {
+		return err
+	}
+	// A Service without endpoints may drop packets, and TCP would then back off for seconds.
+	config.DialFunc = (&net.Dialer{Timeout: 500 * time.Millisecond}).DialContext
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	return conn.Close(ctx)
+}
+
+func (j *job) clone(ctx context.Context, from source) error {
+	mappings, err := j.tablespaceMappings(ctx, from)
+	if err != nil {
+		return err
+	}
+	arguments := append(mappings, "--pgdata="+j.dataDir, "--no-password", "--checkpoint=fast", "--wal-method=stream", "--no-sync", "--no-manifest")
+	if j.walDir != "" {
+		arguments = append(arguments, "--waldir="+j.walDir)
+	}
+	slog.Info("copying the source")
+	cmd := from.command(ctx, "pg_basebackup", arguments...)
+	// A slow disk here must not look like a dead replica there.
+	cmd.Env = append(cmd.Env, "PGOPTIONS=-c wal_sender_timeout=0")
+	if err := postgres.RunCommand(cmd); err != nil {
+		return err
+	}
+	_, err = j.relinkTablespaces()
+	return err
+}
+
+// tablespaceMappings sends each of the source's tablespaces to the volume of its name.
+func (j *job) tablespaceMappings(ctx context.Context, from source) (arguments []string, err error) {
+	var tablespaces []struct{ Name, Location string }
+	if err := from.query(ctx, &tablespaces, "SELECT spcname AS name, pg_tablespace_location(oid) AS location FROM pg_tablespace WHERE pg_tablespace_location(oid) LIKE '/%'"); err != nil {
+		// A login that may only replicate is enough for a source without tablespaces, or with our paths.
+		slog.Warn("the names of the source's tablespaces are unknown", "error", err)
+	}
+	escape := strings.NewReplacer("=", `\=`).Replace
+	for _, tablespace := range tablespaces {
+		location, err := j.tablespaceDir(tablespace.Name)
+		if err != nil {
+			return nil, err
+		}
+		arguments = append(arguments, fmt.Sprintf("--tablespace-mapping=%s=%s", escape(tablespace.Location), escape(location)))
+	}
+	return arguments, nil
+}

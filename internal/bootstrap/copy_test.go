@@ -1,0 +1,58 @@
+package bootstrap
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/pgtest"
+)
+
+func TestAMonolithImportKeepsOwnersAndPasswordsButNoSuperuser(t *testing.T) {
+	p, source := newPodWithSource(t)
+	rows(t, source, "postgres", "CREATE ROLE team", "CREATE ROLE boss SUPERUSER LOGIN PASSWORD 'x' IN ROLE team", `CREATE DATABASE "a=b c" OWNER boss`)
+	rows(t, source, "a=b c", "CREATE TABLE kept AS SELECT 7 AS id", "ALTER TABLE kept OWNER TO team")
+	p.Spec.Bootstrap.InitDB.Import = &v1alpha1.Import{Type: v1alpha1.ImportMonolith, Databases: []string{"*"}, Roles: []string{"*"}, Source: v1alpha1.ImportSource{ExternalCluster: "old"}}
+	fillAndServe(t, p, "init")
+	assert.Equal(t, [][]string{{"7", "team", "f", "t"}}, rows(t, p, "a=b c",
+		"SELECT id, relowner::regrole, rolsuper, pg_has_role('boss', 'team', 'member') FROM kept, pg_class, pg_roles WHERE relname = 'kept' AND rolname = 'boss'"))
+	const password = "SELECT rolpassword FROM pg_authid WHERE rolname = 'boss'"
+	assert.Equal(t, source.Value(password), p.Value(password))
+}
+
+func TestACloneNeedsAVolumeForEachTablespaceAndARetryClearsItsWork(t *testing.T) {
+	p, source := newPodWithSource(t)
+	source.Mount("/elsewhere")
+	rows(t, source, "postgres", "CREATE TABLESPACE cold LOCATION '"+source.Path("/elsewhere")+"'", "CREATE TABLE kept TABLESPACE cold AS SELECT 7 AS id")
+	p.Spec.Bootstrap = v1alpha1.Bootstrap{PgBaseBackup: &v1alpha1.PgBaseBackup{Source: "old"}}
+	p.Mount(pgpod.WALMount)
+	p.WriteInput()
+	require.Equal(t, 1, p.Do("pgbasebackup"))
+	assert.Contains(t, p.Log(), "add it to spec.tablespaces")
+
+	p.Write(pgpod.WALDir+"/partial", nil)
+	p.Mount(pgpod.TablespaceMount("cold"))
+	fillAndServe(t, p, "pgbasebackup")
+	assert.NoFileExists(t, p.Path(pgpod.WALDir, "partial"))
+	assert.Equal(t, [][]string{{"7", p.TablespaceDir("cold")}}, rows(t, p, "postgres", "SELECT id, pg_tablespace_location(oid) FROM kept, pg_tablespace WHERE spcname = 'cold'"))
+}
+
+func TestASnapshotIsRestoredOnceForEachVolume(t *testing.T) {
+	p := pgtest.NewPod(t)
+	p.Env = []string{pgpod.EnvVolumeUID + "=source"}
+	require.Zero(t, p.Do("init"))
+	before := p.Snapshot()
+	require.Zero(t, p.Do("restoresnapshot"))
+	require.Equal(t, before, p.Snapshot(), "the source's own volume is no copy")
+
+	p.Env = []string{pgpod.EnvVolumeUID + "=copy"}
+	p.Write(pgpod.DataDir+"/standby.signal", nil)
+	require.Zero(t, p.Do("restoresnapshot"), p.Log())
+	assert.NoFileExists(t, p.Path(pgpod.DataDir, "standby.signal"))
+	before = p.Snapshot()
+	require.Zero(t, p.Do("restoresnapshot"))
+	assert.Equal(t, before, p.Snapshot())
+}

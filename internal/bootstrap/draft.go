@@ -1,0 +1,121 @@
+package bootstrap
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/internal/flow"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/postgres"
+)
+
+// A data directory is written as a draft, and gets its final name only when it is whole. WAL and
+// tablespaces cannot be renamed, because the WAL holds their paths. So a claim beside each of their
+// directories says that the content is a draft's. Every claim is gone before the final name appears.
+
+func (j *job) draft() string { return j.Path(pgpod.DataDir) + disk.Partial }
+
+// whole is the name of a draft that needs nothing but its claims lifted.
+func (j *job) whole() string { return j.Path(pgpod.DataDir) + ".statehook-whole" }
+
+func claimOn(dir string) string { return dir + ".statehook-claim" }
+
+// sideDirs are the directories on the WAL and tablespace volumes.
+func (j *job) sideDirs() []string {
+	dirs := slices.Sorted(maps.Values(j.tablespaces))
+	if j.walDir != "" {
+		dirs = append(dirs, j.walDir)
+	}
+	return dirs
+}
+
+// fill has write make the data directory in empty directories, unless there is one.
+func fill(ctx context.Context, layout postgres.Layout, write func(*job) error) error {
+	return runJob(ctx, layout, func(j *job) error {
+		if disk.Exists(j.Path(pgpod.DataDir, "PG_VERSION")) {
+			slog.Info("the data directory exists, and is left as it is")
+			return nil
+		}
+		if disk.Exists(j.whole()) {
+			return j.publish()
+		}
+		j.dataDir = j.draft()
+		return flow.InOrder(
+			j.refuseOtherData,
+			j.claimVolumes,
+			func() error { return write(j) },
+			func() error { return postgres.RunProgram(ctx, "initdb", "--pgdata", j.dataDir, "--sync-only") },
+			func() error { return disk.Rename(j.dataDir, j.whole()) },
+			j.publish)
+	})
+}
+
+func (j *job) refuseOtherData() error {
+	for _, dir := range append(j.sideDirs(), j.Path(pgpod.DataDir)) {
+		if disk.HasContent(dir) && !disk.Exists(claimOn(dir)) {
+			return fmt.Errorf("%s holds files that this Job did not write, and is left alone; give the Cluster empty volumes", dir)
+		}
+	}
+	return nil
+}
+
+// claimVolumes also clears what an earlier attempt wrote.
+func (j *job) claimVolumes() error {
+	if disk.Exists(j.draft()) {
+		slog.Info("clearing the work of an earlier attempt")
+	}
+	if err := os.RemoveAll(j.draft()); err != nil {
+		return err
+	}
+	for _, dir := range j.sideDirs() {
+		// Removing comes first, because the volume may be full.
+		if err := flow.InOrder(
+			func() error { return os.RemoveAll(dir) },
+			func() error { return disk.Write(claimOn(dir), nil) },
+			func() error { return os.Mkdir(dir, 0o700) },
+		); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *job) publish() error {
+	for _, dir := range j.sideDirs() {
+		if err := flow.InOrder(func() error { return os.RemoveAll(claimOn(dir)) }, func() error { return disk.Sync(filepath.Dir(dir)) }); err != nil {
+			return err
+		}
+	}
+	return flow.InOrder(
+		func() error { return j.record(stageFinished) },
+		func() error { return disk.Rename(j.whole(), j.Path(pgpod.DataDir)) })
+}
+
+// How far a Job has got with this very volume. A snapshot carries its source's record, with another UID.
+const (
+	stagePrepared = "prepared"
+	stageFinished = "finished"
+)
+
+func (j *job) stageFile() string { return j.Path(pgpod.DataMount, "statehook-bootstrap") }
+
+func stageRecord(stage string) string { return os.Getenv(pgpod.EnvVolumeUID) + " " + stage + "\n" }
+
+func (j *job) record(stage string) error {
+	return disk.Write(j.stageFile(), []byte(stageRecord(stage)))
+}
+
+// stage is empty for a volume that no Job has worked on.
+func (j *job) stage() (string, error) {
+	if !disk.Exists(j.stageFile()) {
+		return "", nil
+	}
+	recorded, err := os.ReadFile(j.stageFile())
+	return map[string]string{stageRecord(stagePrepared): stagePrepared, stageRecord(stageFinished): stageFinished}[string(recorded)], err
+}

@@ -1,0 +1,73 @@
+// Package bootstrap fills the volumes of a new instance. Each exported function is the work of one Job.
+package bootstrap
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/postgres"
+)
+
+// job is one attempt, which has the volumes to itself.
+type job struct {
+	postgres.Layout
+	spec  v1alpha1.ClusterSpec
+	files pgpod.Input
+	// dataDir is where the data directory is while the Job works on it.
+	dataDir string
+	// walDir is empty without a WAL volume.
+	walDir string
+	// tablespaces has the location of each one that has a volume, by name.
+	tablespaces map[string]string
+}
+
+func runJob(ctx context.Context, layout postgres.Layout, work func(*job) error) error {
+	in, err := layout.ReadInput()
+	if err != nil {
+		return err
+	}
+	j := &job{Layout: layout, spec: in.Spec, files: in.Files, dataDir: layout.Path(pgpod.DataDir), tablespaces: map[string]string{}}
+	if disk.Exists(layout.Path(pgpod.WALMount)) {
+		j.walDir = layout.Path(pgpod.WALDir)
+	}
+	mounts, err := os.ReadDir(layout.Path(pgpod.TablespaceRoot))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, mount := range mounts {
+		j.tablespaces[mount.Name()] = layout.TablespaceDir(mount.Name())
+	}
+	lock, err := disk.LockVolume(ctx, layout.Path(pgpod.DataMount))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return work(j)
+}
+
+// withServer runs PostgreSQL, for this container alone, while work lasts. Any replay comes first.
+func (j *job) withServer(ctx context.Context, config postgres.Config, work func() error) error {
+	managed := map[string]string{
+		"wal_keep_size": "0", "synchronous_standby_names": "",
+		// An attempt that is thrown away must not have consumed a subscription's changes.
+		"max_logical_replication_workers": "0",
+	}
+	if j.dataDir == j.draft() {
+		// A draft is synced as a whole, or never used.
+		managed["fsync"] = "off"
+	}
+	maps.Copy(managed, config.Managed)
+	config.Managed = managed
+	server := &postgres.Server{Layout: j.Layout, DataDir: j.dataDir, Private: true}
+	if err := server.Start(ctx, config); err != nil {
+		return err
+	}
+	err := work()
+	return errors.Join(err, server.Stop())
+}

@@ -1,0 +1,62 @@
+package bootstrap
+
+import (
+	"context"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/flow"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/pgtest"
+	"github.com/statehook/statehook/internal/postgres"
+)
+
+func TestMain(m *testing.M) {
+	pgtest.Main(m, map[string]pgtest.Command{
+		"init": Init, "pgbasebackup": PgBaseBackup,
+		"restoresnapshot": func(ctx context.Context, layout postgres.Layout) error {
+			return RestoreSnapshot(ctx, layout, Snapshot{})
+		},
+		"serve": func(ctx context.Context, layout postgres.Layout) error {
+			server := &postgres.Server{Layout: layout, DataDir: layout.Path(pgpod.DataDir)}
+			return flow.InOrder(
+				func() error {
+					return server.Start(ctx, postgres.Config{HBA: []string{"host all postgres all trust", "host replication postgres all trust"}})
+				},
+				func() error { <-ctx.Done(); return server.Stop() })
+		},
+	})
+}
+
+// fillAndServe runs a Job, and then PostgreSQL on what it made.
+func fillAndServe(t *testing.T, p *pgtest.Pod, job string) {
+	t.Helper()
+	p.WriteInput()
+	require.Zero(t, p.Do(job), p.Log())
+	p.Start("serve")
+	require.NoError(t, await(t.Context(), "the server", func() error { return p.Execute(t.Context()) }))
+}
+
+func rows(t *testing.T, p *pgtest.Pod, database string, statements ...string) [][]string {
+	t.Helper()
+	conn, err := p.Connect(t.Context(), database, map[string]string{"search_path": "public"})
+	require.NoError(t, err)
+	defer func() { _ = conn.Close(t.Context()) }()
+	result, err := postgres.Rows(t.Context(), conn, statements...)
+	require.NoError(t, err)
+	return result
+}
+
+// newPodWithSource returns a new Cluster's Pod, and the running server that it knows as "old".
+func newPodWithSource(t *testing.T) (p, source *pgtest.Pod) {
+	t.Helper()
+	p, source = pgtest.NewPod(t), pgtest.NewPod(t)
+	fillAndServe(t, source, "init")
+	p.Spec.ExternalClusters = []v1alpha1.ExternalCluster{{Name: "old", ConnectionParameters: map[string]string{
+		"host": source.Host, "port": strconv.Itoa(source.PostgresPort), "user": "postgres", "sslmode": "disable",
+	}}}
+	return p, source
+}

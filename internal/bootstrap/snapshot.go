@@ -1,0 +1,144 @@
+package bootstrap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/internal/flow"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/postgres"
+)
+
+// Snapshot describes the snapshots that the volumes were made from.
+type Snapshot struct {
+	// Label and TablespaceMap are what pg_backup_stop returned. Snapshots of a stopped server have none.
+	Label, TablespaceMap []byte
+	// Replica leaves the replay to the instance, which then follows the primary.
+	Replica bool
+}
+
+// RestoreSnapshot works in place, because the volumes are the only copy. A retry goes on with the
+// replay, and must not write the label again: PostgreSQL has moved past it.
+func RestoreSnapshot(ctx context.Context, layout postgres.Layout, snapshot Snapshot) error {
+	if os.Getenv(pgpod.EnvVolumeUID) == "" {
+		return errors.New(pgpod.EnvVolumeUID + " is not set, so a fresh copy cannot be told from a volume in use")
+	}
+	return runJob(ctx, layout, func(j *job) error {
+		stage, err := j.stage()
+		if err != nil {
+			return err
+		}
+		if !disk.Exists(j.dataDir + "/PG_VERSION") {
+			return fmt.Errorf("the snapshot has no data directory at %s", j.dataDir)
+		}
+		switch stage {
+		case stageFinished:
+			slog.Info("the volume has been restored, and is left as it is")
+			return nil
+		case stagePrepared:
+			slog.Info("going on with the work of an earlier attempt")
+		default:
+			if err := j.prepareSnapshot(ctx, snapshot); err != nil {
+				return err
+			}
+		}
+		if !snapshot.Replica {
+			// Without the signal file, these parameters do nothing.
+			if err := j.becomePrimary(ctx, j.replayParameters()); err != nil {
+				return err
+			}
+		}
+		return j.record(stageFinished)
+	})
+}
+
+// prepareSnapshot can be repeated, until it has recorded its end.
+func (j *job) prepareSnapshot(ctx context.Context, snapshot Snapshot) error {
+	if snapshot.Replica {
+		return flow.InOrder(
+			func() error { return j.connectVolumes(snapshot, true) },
+			j.forgetSourceManager,
+			j.forgetSourceProcess,
+			func() error { return j.writeLabel(snapshot) },
+			func() error { return j.signal(standbySignal) },
+			func() error { return j.record(stagePrepared) })
+	}
+	from, err := openOrigin(j.Layout)
+	if err != nil {
+		return err
+	}
+	if from.store == nil && j.spec.Bootstrap.Recovery != nil && j.spec.Bootstrap.Recovery.RecoveryTarget != nil {
+		return errors.New("recoveryTarget needs the source's WAL archive, and these snapshots have none")
+	}
+	return flow.InOrder(
+		func() error { return j.checkOwnArchive(ctx, from) },
+		func() error { return j.connectVolumes(snapshot, from.store != nil) },
+		j.forgetSourceManager,
+		j.detachFromSource,
+		func() error {
+			// One volume is as a crash would have left it. A label would demand WAL from after the snapshot.
+			if from.store == nil {
+				return nil
+			}
+			return errors.Join(j.writeLabel(snapshot), j.signal(recoverySignal))
+		},
+		func() error { return j.record(stagePrepared) })
+}
+
+// connectVolumes checks that the volumes can become one consistent database, and links them.
+func (j *job) connectVolumes(snapshot Snapshot, hasMoreWAL bool) error {
+	tablespaces, err := j.relinkTablespaces()
+	if err != nil {
+		return err
+	}
+	link := filepath.Join(j.dataDir, "pg_wal")
+	_, notLinked := os.Readlink(link)
+	walApart := notLinked == nil
+	switch {
+	case !hasMoreWAL && len(snapshot.Label) > 0 && (walApart || tablespaces > 0):
+		return errors.New("snapshots of several volumes of a running server agree only after a replay from its WAL archive; name that in spec.bootstrap.recovery.source")
+	case walApart && j.walDir != "" && disk.HasContent(j.walDir):
+		return j.relink(link, j.walDir)
+	case walApart && !hasMoreWAL:
+		return errors.New("the source kept its WAL on a volume of its own; restore that from its snapshot too")
+	case walApart, j.walDir == "" && !disk.HasContent(link):
+		return j.startEmptyWAL()
+	}
+	return j.PlaceWAL()
+}
+
+// forgetSourceManager removes what the source's manager noted beside the data directory.
+func (j *job) forgetSourceManager() error {
+	notes, err := filepath.Glob(j.Path(pgpod.DataMount, "statehook-*"))
+	for _, note := range notes {
+		err = errors.Join(err, os.RemoveAll(note))
+	}
+	return err
+}
+
+func (j *job) writeLabel(snapshot Snapshot) error {
+	if len(snapshot.Label) == 0 {
+		return nil
+	}
+	var tablespaceMap []byte
+	for line := range strings.Lines(string(snapshot.TablespaceMap)) {
+		oid, location, _ := strings.Cut(strings.TrimSpace(line), " ")
+		location, err := j.ownLocation(location)
+		if err != nil {
+			return err
+		}
+		tablespaceMap = fmt.Appendf(tablespaceMap, "%s %s\n", oid, location)
+	}
+	if len(tablespaceMap) > 0 {
+		if err := disk.Write(filepath.Join(j.dataDir, "tablespace_map"), tablespaceMap); err != nil {
+			return err
+		}
+	}
+	return disk.Write(filepath.Join(j.dataDir, "backup_label"), snapshot.Label)
+}
