@@ -104,7 +104,8 @@ type ClusterSpec struct {
 	// +optional
 	InheritedMetadata InheritedMetadata `json:"inheritedMetadata,omitzero"`
 
-	PodSettings `json:",inline"`
+	PodSettings       `json:",inline"`
+	UnsupportedFields `json:",inline"`
 
 	// DeletionPolicy says whether the volumes and generated Secrets outlive the Cluster (Retain) or not (Delete).
 	// +kubebuilder:default=Retain

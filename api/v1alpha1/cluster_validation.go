@@ -61,6 +61,7 @@ func (c *Cluster) Validate() field.ErrorList {
 		errs = append(errs, spec.WalStorage.validate(path.Child("walStorage"), false)...)
 	}
 	return slices.Concat(errs,
+		api.ValidateRefused(spec.UnsupportedFields, path),
 		spec.validateImage(path),
 		spec.Storage.validate(path.Child("storage"), true),
 		validateTablespaces(spec.Tablespaces, path.Child("tablespaces")),

@@ -35,7 +35,7 @@ func runInstance(t *testing.T, c *kube.Client) {
 func applyInput(t *testing.T, c *kube.Client) {
 	t.Helper()
 	input := kube.Await(t, c, mc.Pods, "pg-1").Annotations[pgpod.InputAnnotation]
-	c.Kubectl(t, "annotate", "--overwrite", "pod", "pg-1", pgpod.AppliedAnnotation+"="+input)
+	c.Kubectl(t, "annotate", "--overwrite", "pod", "pg-1", pgpod.ReportAnnotation+"="+pgpod.Report{Applied: input}.String())
 }
 
 func bootstrapCluster(t *testing.T, c *kube.Client, manifests string) {
@@ -56,18 +56,20 @@ func testCluster(t *testing.T, e *environment) {
 	c := e.namespace(t, "cluster")
 	// The API server stores these quantities in another spelling.
 	manifests := c.Example(t, "cluster.yaml", "  postgresql:", "  resources: {requests: {cpu: '0.5', memory: 1024Mi}}\n  postgresql:")
+	_, refused := c.Try(t.Context(), manifests+"  replica: {enabled: true}\n", "apply", "--validate=false", "-f", "-")
+	require.ErrorContains(t, refused, "spec.replica", "a lenient client must not lose the field in silence")
 	bootstrapCluster(t, c, manifests)
 	children := c.Children(t, clusterKind, "pg")
 	require.Equal(t, []string{
 		"ConfigMap/pg-config", "PersistentVolumeClaim/pg-1", "PersistentVolumeClaim/pg-1-tbs-archive", "PersistentVolumeClaim/pg-1-wal",
-		"Pod/pg-1", "Role/pg", "RoleBinding/pg", "Secret/pg-app", "Secret/pg-ca", "Secret/pg-server",
+		"Pod/pg-1", "PodDisruptionBudget/pg-primary", "Role/pg", "RoleBinding/pg", "Secret/pg-app", "Secret/pg-ca", "Secret/pg-input", "Secret/pg-replication", "Secret/pg-server",
 		"Service/pg-r", "Service/pg-ro", "Service/pg-rw", "ServiceAccount/pg",
 	}, slices.Sorted(maps.Keys(children)))
 	e.audit.RequireQuiet(t, c.Namespace, "clusters/pg")
 
 	t.Log("The CRD refuses what it can")
-	_, err := c.Try(t.Context(), manifests+"  backup: {}\n", "apply", "-f", "-")
-	require.ErrorContains(t, err, `unknown field "spec.backup"`)
+	_, err := c.Try(t.Context(), manifests+"  monitoring: {}\n", "apply", "-f", "-")
+	require.ErrorContains(t, err, `unknown field "spec.monitoring"`)
 
 	t.Log("The hook refuses the rest, and holds without a write")
 	c.Apply(t, strings.Replace(manifests, "max_connections", "port", 1))
@@ -91,9 +93,10 @@ func testClusterDeletion(t *testing.T, e *environment) {
 	claim, secret := kube.Await(t, c, mc.Claims, "pg-1"), kube.Await(t, c, mc.Secrets, "pg-app")
 
 	for _, cascade := range []string{"background", "foreground", "orphan"} {
-		t.Logf("Volumes and password outlive a %s deletion, and a new Cluster says how to take them back", cascade)
+		t.Logf("Volumes and password outlive a %s deletion, and a new Cluster whose Job fails says how to take them back", cascade)
 		c.Kubectl(t, "delete", "clusters.statehook.dev", "pg", "--cascade="+cascade)
 		c.Apply(t, manifests)
+		failJob(t, c, strings.Fields(c.AwaitReason(t, clusters, "pg", "Adopting"))[3])
 		_, command, found := strings.Cut(c.AwaitReason(t, clusters, "pg", mc.ReasonUnclaimedChildren), ": kubectl ")
 		require.True(t, found)
 		c.Kubectl(t, strings.Fields(command)...)
@@ -102,7 +105,7 @@ func testClusterDeletion(t *testing.T, e *environment) {
 		require.Equal(t, claim.UID, kube.Await(t, c, mc.Claims, "pg-1").UID)
 		require.Equal(t, secret.Data, kube.Await(t, c, mc.Secrets, "pg-app").Data)
 	}
-	require.Empty(t, kube.List(t, c, mc.Jobs, ""), "initdb would run again")
+	require.Empty(t, kube.List(t, c, mc.Jobs, "cnpg.io/jobRole=initdb"), "initdb would run again")
 
 	t.Log("With the policy Delete they go")
 	c.Apply(t, manifests+"  deletionPolicy: Delete\n")

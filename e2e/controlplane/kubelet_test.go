@@ -25,6 +25,13 @@ func completeJob(t *testing.T, c *kube.Client, name string) {
 		{"type": "SuccessCriteriaMet", "status": "True"}, {"type": "Complete", "status": "True"}]}`, time.Now().Format(time.RFC3339)))
 }
 
+func failJob(t *testing.T, c *kube.Client, name string) {
+	t.Helper()
+	kube.Await(t, c, mc.Jobs, name)
+	setStatus(t, c, "job/"+name, fmt.Sprintf(`{"startTime": %q, "conditions": [
+		{"type": "FailureTarget", "status": "True"}, {"type": "Failed", "status": "True"}]}`, time.Now().Format(time.RFC3339)))
+}
+
 func bindClaim(t *testing.T, c *kube.Client, name string) {
 	t.Helper()
 	kube.Await(t, c, mc.Claims, name)

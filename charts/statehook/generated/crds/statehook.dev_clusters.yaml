@@ -917,6 +917,13 @@ spec:
                         type: object
                     type: object
                 type: object
+              certificates:
+                description: Certificates is refused.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: statehook does not support this field
+                  rule: "false"
               deletionPolicy:
                 default: Retain
                 description: DeletionPolicy says whether the volumes and generated
@@ -1354,6 +1361,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              imageCatalogRef:
+                description: ImageCatalogRef is refused.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: statehook does not support this field
+                  rule: "false"
               imageName:
                 description: |-
                   ImageName is a PostgreSQL image whose tag starts with its version, 13 or later.
@@ -1463,6 +1477,41 @@ spec:
                       More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
                     type: object
                 type: object
+              managed:
+                description: Managed is refused.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: statehook does not support this field
+                  rule: "false"
+              maxSyncReplicas:
+                description: MaxSyncReplicas is refused.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: statehook does not support this field
+                  rule: "false"
+              minSyncReplicas:
+                description: MinSyncReplicas is refused.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: statehook does not support this field
+                  rule: "false"
+              monitoring:
+                description: Monitoring is refused.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: statehook does not support this field
+                  rule: "false"
+              plugins:
+                description: Plugins is refused.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: statehook does not support this field
+                  rule: "false"
               postgresGID:
                 default: 26
                 description: PostgresGID is the group that PostgreSQL runs as.
@@ -1501,6 +1550,13 @@ spec:
               priorityClassName:
                 description: PriorityClassName is the Pods'.
                 type: string
+              replica:
+                description: Replica is refused.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: statehook does not support this field
+                  rule: "false"
               resources:
                 description: Resources apply to every container.
                 properties:
