@@ -21,6 +21,9 @@ func (s *Store) Backup(ctx context.Context, conninfo, name string) (Backup, erro
 	if s.spec.Data.ImmediateCheckpoint {
 		options = append(options, "--immediate-checkpoint")
 	}
+	if err := s.layout.StandInForConfig(); err != nil {
+		return Backup{}, err
+	}
 	if _, err := s.run(ctx, "backup", options); err != nil {
 		return Backup{}, err
 	}

@@ -57,14 +57,7 @@ func Open(layout postgres.Layout, spec *v1alpha1.ObjectStore) (*Store, error) {
 	return &Store{layout: layout, spec: spec, env: env}, nil
 }
 
-// String names the folder. Two stores with the same name are the same.
-func (s *Store) String() string {
-	folder := strings.TrimRight(s.spec.DestinationPath, "/") + "/" + s.spec.ServerName
-	if s.spec.EndpointURL != "" {
-		return folder + " at " + strings.TrimRight(s.spec.EndpointURL, "/")
-	}
-	return folder
-}
+func (s *Store) String() string { return s.spec.Address() }
 
 // failure is a program's exit code and what it complained of.
 type failure struct {
@@ -74,7 +67,11 @@ type failure struct {
 
 func (f *failure) Error() string {
 	lines := strings.Split(f.complaints, "\n")
-	return fmt.Sprintf("%s exited with code %d: %s", f.program, f.code, lines[len(lines)-1])
+	cause := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, " ERROR: ") })
+	if cause < 0 {
+		cause = len(lines) - 1
+	}
+	return fmt.Sprintf("%s exited with code %d: %s", f.program, f.code, lines[cause])
 }
 
 // declined returns the complaints of a program that reached the store and could not do what was asked.

@@ -28,7 +28,9 @@ import (
 func TestMain(m *testing.M) {
 	pgtest.Main(m, map[string]pgtest.Command{
 		"init": bootstrap.Init,
-		"join": func(ctx context.Context, layout postgres.Layout) error { return bootstrap.Join(ctx, layout, "127.0.0.1") },
+		"join": func(ctx context.Context, layout postgres.Layout) error {
+			return bootstrap.Join(ctx, layout, "127.0.0.1")
+		},
 		"run": func(ctx context.Context, layout postgres.Layout) error {
 			return Run(ctx, layout, Pod{UID: layout.Root, Address: layout.Host}, fileKubernetes{os.Getenv("TEST_API"), layout.Instance})
 		},

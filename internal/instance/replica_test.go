@@ -74,7 +74,9 @@ func TestReplicasStreamThroughSlotsAndFollowARaisedLimit(t *testing.T) {
 	assert.Equal(t, "_cnpg_pg_2 t", c[0].Value("SELECT concat(slot_name, ' ', active) FROM pg_replication_slots"))
 
 	t.Log("A restart waits for its turn, and a replica keeps a limit until the primary has lowered it")
-	c.change(func(p pod) { p.Plan.Restart, p.Spec.PostgreSQL.Parameters = "", map[string]string{"max_connections": "50"} })
+	c.change(func(p pod) {
+		p.Plan.Restart, p.Spec.PostgreSQL.Parameters = "", map[string]string{"max_connections": "50"}
+	})
 	c[0].await(func(state published) bool { return state.NeedsRestart })
 	assert.Equal(t, "100", c[0].Value("SHOW max_connections"))
 	c.change(func(p pod) { p.Plan.Restart = "pg-1" })

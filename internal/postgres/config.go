@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,8 +29,23 @@ type Config struct {
 }
 
 // The files are in scratch space, so that a full data volume cannot keep them from being written.
-func (s *Server) configFile() string { return s.Path(pgpod.ScratchMount, "postgresql.conf") }
-func (s *Server) hbaFile() string    { return s.Path(pgpod.ScratchMount, "pg_hba.conf") }
+func (l Layout) configFile() string { return l.Path(pgpod.ScratchMount, "postgresql.conf") }
+func (l Layout) hbaFile() string    { return l.Path(pgpod.ScratchMount, "pg_hba.conf") }
+
+// StandInForConfig is for a backup's Pod. barman-cloud reads the files that the server names as its
+// configuration, and stores them in place of the data directory's own. So they are copies of those.
+func (l Layout) StandInForConfig() error {
+	for _, file := range []string{l.configFile(), l.hbaFile()} {
+		content, err := os.ReadFile(l.Path(pgpod.DataDir, filepath.Base(file)))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := os.WriteFile(file, content, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Users may override these. Replicas and pg_rewind rely on the first two, which need a restart to change.
 var defaultParameters = map[string]string{
