@@ -2,8 +2,10 @@ package v1alpha1
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -128,6 +130,9 @@ type PostgreSQL struct {
 	// Parameters go into postgresql.conf. They are reloaded, or the server restarts if they need that.
 	// +optional
 	Parameters map[string]string `json:"parameters,omitempty"`
+	// SharedPreloadLibraries replaces the parameter of that name.
+	// +optional
+	SharedPreloadLibraries []string `json:"shared_preload_libraries,omitempty"`
 	// PgHBA lines go into pg_hba.conf, before the rule that lets any role log in with its password.
 	// +optional
 	PgHBA []string `json:"pg_hba,omitempty"`
@@ -180,6 +185,11 @@ func (c *Cluster) Default() {
 	spec.StartDelay = cmp.Or(spec.StartDelay, defaultStartDelay)
 	spec.StopDelay = cmp.Or(spec.StopDelay, defaultStopDelay)
 	spec.Bootstrap.setDefaults()
+	if settings := &spec.PostgreSQL; len(settings.SharedPreloadLibraries) > 0 {
+		parameters := map[string]string{}
+		maps.Copy(parameters, settings.Parameters)
+		parameters["shared_preload_libraries"], settings.Parameters = strings.Join(settings.SharedPreloadLibraries, ","), parameters
+	}
 }
 
 var versionTag = regexp.MustCompile(`^[^@\s]+:(\d{1,3})([^\d/@\s][^/@\s]*)?(@\S+)?$`)

@@ -1,10 +1,13 @@
 package v1alpha1
 
 import (
+	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -146,6 +149,28 @@ func (o *ObjectStore) Named(server string) *ObjectStore {
 	named := *o
 	named.ServerName = server
 	return &named
+}
+
+// Address names the server's folder. Two stores with the same address are the same. A nil store has none.
+func (o *ObjectStore) Address() string {
+	if o == nil {
+		return ""
+	}
+	folder := strings.TrimRight(o.DestinationPath, "/") + "/" + o.ServerName
+	if o.EndpointURL != "" {
+		return folder + " at " + strings.TrimRight(o.EndpointURL, "/")
+	}
+	return folder
+}
+
+// Retains reports whether the archive is sure to have the WAL since a moment.
+func (b *BackupSettings) Retains(since, now time.Time) bool {
+	var number int
+	var unit rune
+	if _, err := fmt.Sscanf(b.RetentionPolicy, "%d%c", &number, &unit); err != nil {
+		return true
+	}
+	return since.After(now.AddDate(0, 0, -number*map[rune]int{'d': 1, 'w': 7, 'm': 28}[unit]))
 }
 
 // SecretRefs lists the keys that open the store. A nil store has none.

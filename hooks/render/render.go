@@ -17,6 +17,7 @@ import (
 	"github.com/statehook/statehook/hooks"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
+	"github.com/statehook/statehook/sync/backup"
 )
 
 // Run is a simulated cluster that holds some manifests.
@@ -43,14 +44,15 @@ func Load(objects []*simulator.Object, options hooks.Options, env mc.Env) (*Run,
 		known = append(known, kind.Definition().Parent.Kind+" in "+kind.Definition().Parent.APIVersion)
 	}
 	for _, object := range objects {
-		if err := checkTypes(kinds, object); err != nil {
+		isParent := slices.Contains(known, object.GetKind()+" in "+object.GetAPIVersion())
+		if err := checkTypes(kinds, object); err != nil && !isParent {
 			return nil, fmt.Errorf("%s: %w", simulator.KeyOf(object), err)
 		}
 		key, err := run.world.Apply(object)
 		if err != nil {
 			return nil, err
 		}
-		if slices.Contains(known, key.Kind+" in "+key.APIVersion) {
+		if isParent {
 			if err := checkParent(object); err != nil {
 				return nil, fmt.Errorf("%s: %w", key, err)
 			}
@@ -79,7 +81,9 @@ func (r *Run) SyncOnce(ctx context.Context) error {
 
 // Settle pretends that every child succeeds, until nothing changes any more.
 func (r *Run) Settle(ctx context.Context) error {
-	r.world.Actors = []func(*simulator.World){simulator.Succeed(nil), hooks.PretendManagers, hooks.PretendBackups, hooks.PretendSnapshotter}
+	// A Backup's Job has an actor of its own.
+	isBackup := func(key simulator.Key) bool { return r.world.Get(key).GetAnnotations()[backup.PlanAnnotation] != "" }
+	r.world.Actors = []func(*simulator.World){simulator.Succeed(isBackup), hooks.PretendManagers, hooks.PretendBackups, hooks.PretendSnapshotter}
 	return errors.Join(r.world.Settle(ctx), r.invalidSpecs())
 }
 

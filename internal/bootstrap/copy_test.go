@@ -56,3 +56,15 @@ func TestASnapshotIsRestoredOnceForEachVolume(t *testing.T) {
 	require.Zero(t, p.Do("restoresnapshot"))
 	assert.Equal(t, before, p.Snapshot())
 }
+
+func TestAHalfReplayedSnapshotRefusesAnotherTarget(t *testing.T) {
+	p := pgtest.NewPod(t)
+	require.Zero(t, p.Do("init"))
+	p.Env, p.Spec.PostgreSQL.Parameters = []string{pgpod.EnvVolumeUID + "=copy"}, map[string]string{"work_mem": "fails the start"}
+	p.WriteInput()
+	require.Equal(t, 1, p.Do("restoresnapshot"))
+	p.Spec.Bootstrap = v1alpha1.Bootstrap{Recovery: &v1alpha1.Recovery{RecoveryTarget: &v1alpha1.RecoveryTarget{TargetName: "earlier"}}}
+	p.WriteInput()
+	require.Equal(t, 1, p.Do("restoresnapshot"))
+	assert.Contains(t, p.Log(), "another target")
+}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/statehook/statehook/internal/disk"
 	"github.com/statehook/statehook/internal/flow"
@@ -97,18 +98,13 @@ func (j *job) publish() error {
 		func() error { return disk.Rename(j.whole(), j.Path(pgpod.DataDir)) })
 }
 
-// How far a Job has got with this very volume. A snapshot carries its source's record, with another UID.
-const (
-	stagePrepared = "prepared"
-	stageFinished = "finished"
-)
+const stageFinished = "finished"
 
+// stageFile says how far a Job has got with this very volume. A snapshot carries its source's, with another UID.
 func (j *job) stageFile() string { return j.Path(pgpod.DataMount, "statehook-bootstrap") }
 
-func stageRecord(stage string) string { return os.Getenv(pgpod.EnvVolumeUID) + " " + stage + "\n" }
-
 func (j *job) record(stage string) error {
-	return disk.Write(j.stageFile(), []byte(stageRecord(stage)))
+	return disk.Write(j.stageFile(), []byte(os.Getenv(pgpod.EnvVolumeUID)+" "+stage))
 }
 
 // stage is empty for a volume that no Job has worked on.
@@ -117,5 +113,8 @@ func (j *job) stage() (string, error) {
 		return "", nil
 	}
 	recorded, err := os.ReadFile(j.stageFile())
-	return map[string]string{stageRecord(stagePrepared): stagePrepared, stageRecord(stageFinished): stageFinished}[string(recorded)], err
+	if stage, ours := strings.CutPrefix(string(recorded), os.Getenv(pgpod.EnvVolumeUID)+" "); ours {
+		return stage, err
+	}
+	return "", err
 }

@@ -2,6 +2,7 @@ package bootstrap
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -41,12 +42,14 @@ func RestoreSnapshot(ctx context.Context, layout postgres.Layout, snapshot Snaps
 		case stageFinished:
 			slog.Info("the volume has been restored, and is left as it is")
 			return nil
-		case stagePrepared:
+		case j.stagePrepared(snapshot):
 			slog.Info("going on with the work of an earlier attempt")
-		default:
+		case "":
 			if err := j.prepareSnapshot(ctx, snapshot); err != nil {
 				return err
 			}
+		default:
+			return errors.New("an earlier attempt has replayed towards another target, or from another archive; delete the instance's PVCs to start again")
 		}
 		if !snapshot.Replica {
 			// Without the signal file, these parameters do nothing.
@@ -58,6 +61,17 @@ func RestoreSnapshot(ctx context.Context, layout postgres.Layout, snapshot Snaps
 	})
 }
 
+// stagePrepared says towards what, because a replay cannot be taken back.
+func (j *job) stagePrepared(snapshot Snapshot) string {
+	if snapshot.Replica {
+		return "prepared"
+	}
+	var recovery pgpod.Recovery
+	_ = json.Unmarshal([]byte(os.Getenv(pgpod.EnvRecovery)), &recovery)
+	target, _ := json.Marshal(j.target())
+	return fmt.Sprintf("prepared for %s from %q", target, recovery.Store.Address())
+}
+
 // prepareSnapshot can be repeated, until it has recorded its end.
 func (j *job) prepareSnapshot(ctx context.Context, snapshot Snapshot) error {
 	if snapshot.Replica {
@@ -67,7 +81,7 @@ func (j *job) prepareSnapshot(ctx context.Context, snapshot Snapshot) error {
 			j.forgetSourceProcess,
 			func() error { return j.writeLabel(snapshot) },
 			func() error { return j.signal(standbySignal) },
-			func() error { return j.record(stagePrepared) })
+			func() error { return j.record(j.stagePrepared(snapshot)) })
 	}
 	from, err := openOrigin(j.Layout)
 	if err != nil {
@@ -88,7 +102,7 @@ func (j *job) prepareSnapshot(ctx context.Context, snapshot Snapshot) error {
 			}
 			return errors.Join(j.writeLabel(snapshot), j.signal(recoverySignal))
 		},
-		func() error { return j.record(stagePrepared) })
+		func() error { return j.record(j.stagePrepared(snapshot)) })
 }
 
 // connectVolumes checks that the volumes can become one consistent database, and links them.

@@ -73,6 +73,8 @@ const (
 	SnapshotOfLabel = api.KeyPrefix + "snapshot-of"
 	// SnapshotSystemAnnotation holds [Report.System].
 	SnapshotSystemAnnotation = api.KeyPrefix + "system"
+	// SnapshotArchiveAnnotation holds the address of the archive that has the WAL since.
+	SnapshotArchiveAnnotation = api.KeyPrefix + "archive"
 	// SnapshotFinishedAnnotation holds the end of the backup, in RFC 3339. It is on every snapshot, and only once all are usable.
 	SnapshotFinishedAnnotation = api.KeyPrefix + "backup-finished"
 	BackupLabelAnnotation      = "cnpg.io/backupLabelFile"

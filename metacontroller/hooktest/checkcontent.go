@@ -1,6 +1,7 @@
 package hooktest
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -67,10 +68,11 @@ func uncanonical(path []string, value any) string {
 
 // checkSecrecy looks for passwords and keys in the status and in children other than Secrets.
 func checkSecrecy(call *exchange) error {
-	public := map[string]any{"status": call.reply.Status}
+	public := map[string][]byte{}
+	public["status"], _ = json.Marshal(call.reply.Status)
 	for _, child := range call.children {
 		if child.GetKind() != "Secret" {
-			public[nameOf(child)] = child.Object
+			public[nameOf(child)], _ = json.Marshal(child.Object)
 		}
 	}
 	var faults []error
@@ -78,7 +80,7 @@ func checkSecrecy(call *exchange) error {
 		for _, value := range secretValues(secret) {
 			quoted, _ := json.Marshal(value)
 			for place, content := range public {
-				if encoded, _ := json.Marshal(content); strings.Contains(string(encoded), strings.Trim(string(quoted), `"`)) {
+				if bytes.Contains(content, quoted[1:len(quoted)-1]) {
 					faults = append(faults, fmt.Errorf("secrecy: a value of %s appears in %s", nameOf(secret), place))
 				}
 			}

@@ -2584,6 +2584,12 @@ spec:
                     items:
                       type: string
                     type: array
+                  shared_preload_libraries:
+                    description: SharedPreloadLibraries replaces the parameter of
+                      that name.
+                    items:
+                      type: string
+                    type: array
                 type: object
               priorityClassName:
                 description: PriorityClassName is the Pods'.

@@ -96,7 +96,12 @@ func (p *planner) planSnapshot(source *v1alpha1.Cluster, instance string, claim 
 	classes := source.Spec.Backup.VolumeSnapshot
 	snapshot := pgpod.PlannedSnapshot{
 		Name: p.backup.Name + strings.TrimPrefix(claim.Name, instance), Claim: claim.Name,
-		Role: claim.Labels[pgpod.VolumeRoleLabel], Tablespace: claim.Labels[pgpod.TablespaceLabel],
+		Role: claim.Labels[pgpod.VolumeRoleLabel],
+	}
+	for _, tablespace := range source.Spec.Tablespaces {
+		if claim.Name == instance+"-"+tablespace.VolumeName() {
+			snapshot.Tablespace = tablespace.Name
+		}
 	}
 	own := classes.TablespaceClassName[snapshot.Tablespace]
 	if snapshot.Role == pgpod.WALVolume {

@@ -10,6 +10,7 @@ import (
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/foreign"
 	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster"
 )
 
@@ -56,7 +57,7 @@ func (p *planner) takeSnapshots(plan *pgpod.BackupPlan, attempt string) {
 			Annotations: map[string]string{pgpod.SnapshotAttemptAnnotation: attempt, pgpod.SnapshotSystemAnnotation: plan.System},
 		}}
 		if planned.Tablespace != "" {
-			snapshot.Labels[pgpod.TablespaceLabel] = planned.Tablespace
+			snapshot.Labels[pgpod.TablespaceLabel] = mc.LabelValue(planned.Tablespace)
 		}
 		snapshot.Spec.Source.Claim, snapshot.Spec.Class = planned.Claim, planned.Class
 		p.wantSnapshot(snapshot)
@@ -111,6 +112,7 @@ func (p *planner) finishSnapshots(record *record) bool {
 func (p *planner) markFinished(snapshot *foreign.VolumeSnapshot, record *record) {
 	for key, value := range map[string]string{
 		recordAnnotation:                 toJSON(record),
+		pgpod.SnapshotArchiveAnnotation:  record.Plan.Store.Address(),
 		pgpod.SnapshotFinishedAnnotation: record.Result.StoppedAt.UTC().Format(time.RFC3339),
 		pgpod.BackupLabelAnnotation:      base64.StdEncoding.EncodeToString(record.Result.Label),
 		pgpod.TablespaceMapAnnotation:    base64.StdEncoding.EncodeToString(record.Result.TablespaceMap),

@@ -71,7 +71,12 @@ func (p *planner) observeInstances() {
 		}
 	}
 	for _, pod := range mc.Pods.Children(p.Observed) {
-		of(pod.Name).pod, of(pod.Name).report = pod, pgpod.ReadReport(pod.Annotations)
+		// The orphaned Pod of a Job gets adopted too, and is no sign of data.
+		if pod.Name == instanceName(p.cluster.Name, serialOf(p.cluster.Name, pod.Name)) {
+			of(pod.Name).pod, of(pod.Name).report = pod, pgpod.ReadReport(pod.Annotations)
+		} else if mc.PodEnded(pod) {
+			p.res.Release(pod)
+		}
 	}
 	delete(bySerial, 0)
 	for _, serial := range slices.Sorted(maps.Keys(bySerial)) {

@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -51,7 +53,7 @@ func (p *planner) wantJob(of *instance, from *origin) {
 	if p.initialized() {
 		condition = ConditionInstancesReady
 	}
-	p.res.Wait(condition, "WaitingForJob", "Waiting for Job %[1]s to make the data directory. `kubectl -n %[2]s logs job/%[1]s` shows its progress.", wanted.Name, p.cluster.Namespace)
+	p.res.Wait(condition, "WaitingForJob", "Waiting for Job %[1]s to make the data directory. `kubectl -n %[2]s logs job/%[1]s` shows its progress, and its Pod's Events why it has not started.", wanted.Name, p.cluster.Namespace)
 	// The Job's Pod would keep a deleted claim from going.
 	doomed := slices.ContainsFunc(of.claims, func(claim *corev1.PersistentVolumeClaim) bool { return claim.DeletionTimestamp != nil })
 	if len(of.jobs) == 0 && !doomed && (from.role != roleSnapshot || of.data != nil) {
@@ -66,6 +68,10 @@ func (p *planner) wantJob(of *instance, from *origin) {
 		case job.Name != wanted.Name || job.Annotations[annotationSpecHash] != wanted.Annotations[annotationSpecHash]:
 			// A Job cannot be changed, so it is made again. It leaves a finished data directory alone.
 			p.res.Release(job)
+		default:
+			for _, pod := range mc.Pods.AllRelated(p.Observed, p.cluster.Namespace, map[string]string{labelInstance: of.name}) {
+				p.reportStuck(condition, pod)
+			}
 		}
 	}
 }
@@ -87,7 +93,8 @@ func (p *planner) job(of *instance, from *origin) *batchv1.Job {
 		// Two attempts must never write to the volume at once.
 		PodReplacementPolicy: new(batchv1.Failed),
 	}}
-	job.Name = of.name + "-" + from.role
+	// A label of its Pods must hold the name.
+	job.Name = strings.TrimRight(fmt.Sprintf("%.63s", of.name+"-"+from.role), "-")
 	return job
 }
 

@@ -8,9 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/hooktest"
+	"github.com/statehook/statehook/metacontroller/simulator"
 )
 
 const (
@@ -23,7 +26,7 @@ func (w world) snapshot(name, role, tablespace string) {
 	w.ApplyYAML(fmt.Sprintf(`---
 {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshot, status: {readyToUse: true}, metadata: {name: %s, namespace: demo,
  labels: {statehook.dev/snapshot-of: pg, statehook.dev/backup: b, cnpg.io/pvcRole: %s, cnpg.io/tablespaceName: %q},
- annotations: {statehook.dev/system: "1", statehook.dev/backup-finished: "2030-01-01T00:00:00Z", cnpg.io/backupLabelFile: TA==, cnpg.io/backupTablespaceMapFile: TQ==}}}`,
+ annotations: {statehook.dev/system: "1", statehook.dev/archive: "s3://b/pg", statehook.dev/backup-finished: "2030-01-01T00:00:00Z", cnpg.io/backupLabelFile: TA==, cnpg.io/backupTablespaceMapFile: TQ==}}}`,
 		name, role, tablespace))
 }
 
@@ -142,4 +145,51 @@ func TestAReplicaComesFromSnapshotsOrElseJoins(t *testing.T) {
 	assert.Equal(t, []string{"delete Job/pg-3-snapshot-recovery", "create Job/pg-3-join"}, w.settleWorkloads())
 	assert.Equal(t, "/controller/manager instance join --parent-node pg-rw", w.command("pg-3-join"))
 	assert.Nil(t, w.claim("pg-3").Spec.DataSource)
+}
+
+func TestNoOtherJobTakesARawSnapshotForItsWork(t *testing.T) {
+	w := newWorld(t)
+	w.Pending["Job/pg-1-snapshot-recovery"] = true
+	w.snapshot("data", "PG_DATA", "")
+	w.editYAML(t, `{bootstrap: {recovery: {source: old, volumeSnapshots: {storage: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: data}}}}, `+external+`}`)
+	w.MustSettle()
+	w.edit(func(c *v1alpha1.Cluster) { c.Spec.Bootstrap.Recovery.VolumeSnapshots = nil })
+	assert.Equal(t, []string{"delete Job/pg-1-snapshot-recovery"}, w.settleWorkloads())
+	assert.Equal(t, "WrongDataSource", w.ready().Reason)
+}
+
+func TestAJobsPodIsNoInstanceAndSaysWhyItCannotStart(t *testing.T) {
+	w := newWorld(t)
+	w.Pending["Job/pg-1-initdb"] = true
+	w.MustSettle()
+	pod := w.JobPod(w.Get(simulator.KeyFor(mc.Jobs.Resource, "demo", "pg-1-initdb"))).GetName()
+	w.Pending["Pod/"+pod] = true
+	hooktest.Edit(w.Harness, mc.Pods, "demo", pod, func(pod *corev1.Pod) {
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}}}
+	})
+	w.MustSettle()
+	assert.Equal(t, "ImageMissing", w.ready().Reason)
+
+	w.Delete(simulator.KeyFor(mc.Jobs.Resource, "demo", "pg-1-initdb"), metav1.DeletePropagationOrphan)
+	w.MustSettle()
+	assert.Equal(t, "initializing", w.claim("pg-1").Annotations["cnpg.io/pvcStatus"])
+}
+
+func TestAReplicaTakesNoSnapshotWhoseWALTheArchiveLacks(t *testing.T) {
+	for _, backup := range []string{`{barmanObjectStore: {destinationPath: "s3://new", s3Credentials: {inheritFromIAMRole: true}}}`, `{retentionPolicy: 1d, barmanObjectStore: ` + store + `}`} {
+		w := readyWorld(t)
+		w.snapshot("data", "PG_DATA", "")
+		w.snapshot("wal", "PG_WAL", "")
+		w.snapshot("tbs", "PG_TABLESPACE", "archive")
+		w.Now = w.Now.AddDate(0, 0, 2)
+		w.editYAML(t, `{instances: 2, backup: `+backup+`}`)
+		assert.Contains(t, w.settleWorkloads(), "create Job/pg-2-join")
+	}
+}
+
+func TestTheLongestClusterNameGivesAValidJobName(t *testing.T) {
+	w, name := readyWorld(t), strings.Repeat("a", 50)
+	w.ApplyYAML(`{apiVersion: statehook.dev/v1alpha1, kind: Cluster, metadata: {name: ` + name + `, namespace: demo},
+  spec: {imageName: "postgres:17", storage: {size: 1Gi}, bootstrap: {recovery: {source: old}}, ` + external + `}}`)
+	assert.Contains(t, w.settleWorkloads(), "create Job/"+name+"-1-full-recov")
 }

@@ -38,6 +38,21 @@ func (p *planner) originOf(of *instance) *origin {
 	if p.initialized() {
 		return p.replicaOrigin(of)
 	}
+	from := p.firstOrigin(of)
+	for _, claim := range of.claims {
+		// Any other Job would take the raw snapshot for its own finished work.
+		if from != nil && from.role != roleSnapshot && claim.Spec.DataSource != nil {
+			p.res.Stall(ConditionInitialized, "WrongDataSource", "PVC %s was made from a snapshot, which spec.bootstrap no longer names. Delete the instance's PVCs to start again.", claim.Name)
+			for _, job := range of.jobs {
+				p.res.Release(job)
+			}
+			return nil
+		}
+	}
+	return from
+}
+
+func (p *planner) firstOrigin(of *instance) *origin {
 	spec := &p.cluster.Spec
 	from := &origin{role: primaryRole(spec), command: []string{"init"}}
 	from.secrets, from.configMaps = sourceRefs(spec)

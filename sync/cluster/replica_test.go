@@ -140,3 +140,16 @@ func TestUsersOwnSecretsReachTheManagersWithoutARestart(t *testing.T) {
 	assert.Equal(t, "my-own-password", string(w.secret("pg-input")["app-password"]))
 	assert.NotContains(t, w.secret("pg-input"), "superuser-password")
 }
+
+func TestANewSettingReachesAPrimaryThatCrashesWithoutIt(t *testing.T) {
+	w := threeInstances(t)
+	w.Actors = nil
+	for _, name := range []string{"pg-1", "pg-2", "pg-3"} {
+		hooktest.Edit(w.Harness, mc.Pods, "demo", name, func(pod *corev1.Pod) { pod.Status.Conditions = nil })
+	}
+	hooktest.Edit(w.Harness, mc.Pods, "demo", "pg-1", func(pod *corev1.Pod) {
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "postgres", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}}}
+	})
+	w.editYAML(t, `{resources: {limits: {memory: 8Gi}}}`)
+	assert.Equal(t, []string{"delete Pod/pg-1", "create Pod/pg-1"}, w.settleWorkloads())
+}

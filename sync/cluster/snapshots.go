@@ -88,7 +88,7 @@ func (p *planner) replicaOrigin(of *instance) *origin {
 	var finishedAt string
 	for _, snapshot := range all {
 		finished := snapshot.Annotations[pgpod.SnapshotFinishedAnnotation]
-		if finished > finishedAt && snapshot.Annotations[pgpod.SnapshotSystemAnnotation] == p.primary().report.System {
+		if finished > finishedAt && p.canCatchUpFrom(snapshot) {
 			if set := snapshotSet(of, all, snapshot); set != nil {
 				newest, finishedAt = &origin{snapshots: set}, finished
 			}
@@ -98,6 +98,13 @@ func (p *planner) replicaOrigin(of *instance) *origin {
 		return join
 	}
 	return restoringSnapshots(of, newest, "--immediate")
+}
+
+// canCatchUpFrom also asks for the same archive: a recovered Cluster has its source's system identifier, but another history.
+func (p *planner) canCatchUpFrom(snapshot *foreign.VolumeSnapshot) bool {
+	settings, notes := &p.cluster.Spec.Backup, snapshot.Annotations
+	return notes[pgpod.SnapshotSystemAnnotation] == p.primary().report.System && settings.Retains(snapshot.CreationTimestamp.Time, p.Now) &&
+		notes[pgpod.SnapshotArchiveAnnotation] == settings.BarmanObjectStore.Named(p.cluster.Name).Address()
 }
 
 // snapshotSet returns a usable snapshot for every volume from the same backup as one of them, or nil.

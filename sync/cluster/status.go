@@ -64,11 +64,7 @@ func (p *planner) reportInstance(of *instance) {
 	if !of.isHealthy() {
 		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for Pod %s to accept writes or to stream. If that takes long, see its Events and log.", of.name)
 	}
-	if slices.ContainsFunc(of.pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
-		return c.State.Waiting != nil && c.State.Waiting.Reason == "ImagePullBackOff"
-	}) {
-		p.res.Hold(ConditionInstancesReady, "ImageMissing", "Pod %s cannot pull its image. Check spec.imageName and spec.imagePullSecrets.", of.name)
-	}
+	p.reportStuck(ConditionInstancesReady, of.pod)
 	problem, current := of.report.Problem, of.report.Applied == p.inputHash()
 	switch {
 	case strings.HasPrefix(problem, pgpod.DiskFull):
@@ -80,5 +76,18 @@ func (p *planner) reportInstance(of *instance) {
 		p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for Pod %s to apply the settings, the passwords and the certificates.", of.name)
 	default:
 		p.res.Pass(ConditionConfigApplied, "Applied", "The settings, the passwords and the certificates are in use.")
+	}
+}
+
+// reportStuck names what keeps a Pod from starting, as far as its status tells.
+func (p *planner) reportStuck(condition string, pod *corev1.Pod) {
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		switch waiting := container.State.Waiting; {
+		case waiting == nil:
+		case waiting.Reason == "ImagePullBackOff" || waiting.Reason == "ErrImagePull" || waiting.Reason == "InvalidImageName":
+			p.res.Hold(condition, "ImageMissing", "Pod %s cannot pull the image %s. Check spec.imageName and spec.imagePullSecrets.", pod.Name, container.Image)
+		case waiting.Reason == "CreateContainerConfigError":
+			p.res.Hold(condition, "PodCannotStart", "Pod %s cannot start: %s", pod.Name, waiting.Message)
+		}
 	}
 }
