@@ -38,7 +38,7 @@ linters:
           deny:
             - {pkg: sigs.k8s.io/controller-runtime, desc: statehook has no controller of its own}
         service:
-          files: ["$all", "!$test", "!**/e2e/**", "!**/cmd/manager/**", "!**/internal/instance/**"]
+          files: ["$all", "!$test", "!**/e2e/**", "!**/cmd/manager/**", "!**/internal/kubeapi/**"]
           deny:
             - {pkg: k8s.io/client-go, desc: the hook service has no Kubernetes client}
         sync:

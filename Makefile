@@ -7,7 +7,10 @@ export METACONTROLLER_HOME ?= $(STATEHOOK_CACHE)/metacontroller
 TOOLS := $(STATEHOOK_CACHE)/tools
 GENERATED := charts/statehook/Chart.yaml charts/statehook/generated metacontroller/manifests examples/requests
 
-.PHONY: help build demo test bench lint generate check-generated e2e e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
+# Slow tests and benchmarks run only when they are named.
+SKIP ?= $(if $(RUN),,^Test(Full|Bench))
+
+.PHONY: help build demo test bench bench-pods lint generate check-generated e2e e2e-full e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -48,6 +51,12 @@ check-generated: ## Fail if `make generate` changes a file
 e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller; needs root
 	@e2e/run
 
+e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
+	@RUN=^TestFull e2e/run
+
+bench-pods: e2e-prerequisites ## Measure the figures of docs/performance.md that need the node
+	@RUN=^TestBench e2e/run
+
 e2e-prerequisites:
 	@hack/require-metacontroller
 	@((EUID == 0)) || { echo "The test node makes namespaces, mounts and cgroups, so this needs root: try: sudo -E env \"PATH=\$$PATH\" make $(MAKECMDGOALS)" >&2; exit 1; }
@@ -66,7 +75,7 @@ node-up: e2e-prerequisites ## Start the test node, load the images, and install 
 
 e2e-pods: ## Run the tests with real Pods on a node that is up; RUN=TestCluster selects some
 	go test -tags e2e ./e2e/storage
-	go test -tags e2e -count=1 -failfast -timeout 25m -v -exec "$(CURDIR)/e2e/node/node run" -run '$(RUN)' ./e2e/pods
+	go test -tags e2e -count=1 -failfast -timeout 25m -v -exec "$(CURDIR)/e2e/node/node run" -run '$(RUN)' -skip '$(SKIP)' ./e2e/pods
 
 node-down: ## Stop the test node
 	e2e/node/node down

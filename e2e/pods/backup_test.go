@@ -38,7 +38,7 @@ spec:
 	t.Log("Three Backups run side by side, while rows are written")
 	specs := map[string]string{"uploaded": "method: barmanObjectStore", "kept": "method: volumeSnapshot", "dropped": "method: volumeSnapshot, deletionPolicy: Delete"}
 	for name, spec := range specs {
-		c.Apply(t, fmt.Sprintf("apiVersion: statehook.dev/v1alpha1\nkind: Backup\nmetadata: {name: %s}\nspec: {cluster: {name: pg}, %s}", name, spec))
+		c.Apply(t, backupOfPG(name, spec))
 	}
 	statuses := map[string]v1alpha1.BackupStatus{}
 	for name := range specs {
@@ -83,4 +83,8 @@ func awaitBackupStatus(t *testing.T, c *kube.Client, name string) v1alpha1.Backu
 	require.Equal(t, v1alpha1.BackupCompleted, status.Phase, "%v", status.Conditions)
 	status.Conditions = nil
 	return status
+}
+
+func backupOfPG(name, fields string) string {
+	return fmt.Sprintf("apiVersion: statehook.dev/v1alpha1\nkind: Backup\nmetadata: {name: %s}\nspec: {cluster: {name: pg}, %s}", name, fields)
 }

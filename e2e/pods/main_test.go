@@ -1,7 +1,7 @@
 //go:build e2e
 
 // Package pods tests statehook with real Pods, on the cluster that KUBECONFIG names. That cluster must
-// have the installation that e2e/install makes. The tests reach it through its API server alone.
+// have the installation that e2e/install makes.
 package pods
 
 import (

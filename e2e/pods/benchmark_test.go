@@ -1,0 +1,47 @@
+//go:build e2e
+
+package pods
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The benchmarks are tests by name, because the helpers want a *testing.T. Only `make bench-pods` runs them.
+
+func median[T time.Duration | int](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
+}
+
+func TestBenchThreeInstancesBecomeReady(t *testing.T) {
+	var times []time.Duration
+	var managerKiB []int
+	for range 3 {
+		t.Run("", func(t *testing.T) {
+			c := newNamespace(t, "bench")
+			start := time.Now()
+			c.Apply(t, plainCluster("pg", 3, oneGi))
+			c.AwaitReady(t, clusters, "pg")
+			times = append(times, time.Since(start))
+			t.Log(c.Kubectl(t, "get", "events", "--sort-by=.lastTimestamp", "--field-selector=reason=Started",
+				"-o=custom-columns=TIME:.lastTimestamp,POD:.involvedObject.name,CONTAINER:.involvedObject.fieldPath"))
+
+			// By then the garbage collector has been through its cycle.
+			mustSQL(t, c, "pg-1", "postgres", "SELECT pg_sleep(30)")
+			for _, pod := range []string{"pg-1", "pg-2"} {
+				resident := regexp.MustCompile(`VmRSS:\s*(\d+)`).FindStringSubmatch(c.Kubectl(t, "exec", pod, "--", "cat", "/proc/1/status"))
+				kiB, err := strconv.Atoi(resident[1])
+				require.NoError(t, err)
+				managerKiB = append(managerKiB, kiB)
+			}
+		})
+	}
+	t.Logf("Ready after %v; resident KiB of idle managers: %v", times, managerKiB)
+	require.LessOrEqual(t, median(times), 29*time.Second)
+	require.LessOrEqual(t, slices.Max(managerKiB), 30<<10)
+}

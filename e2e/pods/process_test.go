@@ -1,0 +1,80 @@
+//go:build e2e
+
+package pods
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+
+	"github.com/statehook/statehook/e2e/kube"
+	"github.com/statehook/statehook/internal/pgpod"
+)
+
+// requireNode skips a test that signals the processes of its own Pods, unless it runs beside them.
+func requireNode(t *testing.T) {
+	t.Helper()
+	if _, err := os.Stat("/run/node-home"); err != nil {
+		t.Skip("this test must run on the node of e2e/node")
+	}
+}
+
+// process is a pid on the node.
+type process int
+
+// processesOf finds all that run in the Pod or Job of an instance, by the environment that they inherit.
+// PostgreSQL writes over its own, so it is found by the pid namespace that it shares.
+func processesOf(c *kube.Client, instance string) (manager process, all []process) {
+	directories, _ := filepath.Glob("/proc/[0-9]*")
+	byNamespace := map[string][]process{}
+	var namespace string
+	for _, directory := range directories {
+		pid, _ := strconv.Atoi(filepath.Base(directory))
+		own, _ := os.Readlink(directory + "/ns/pid")
+		byNamespace[own] = append(byNamespace[own], process(pid))
+		if process(pid).isManagerOf(c, instance) && (manager == 0 || process(pid) < manager) {
+			manager, namespace = process(pid), own
+		}
+	}
+	if namespace == "" {
+		return 0, nil
+	}
+	return manager, byNamespace[namespace]
+}
+
+func (p process) isManagerOf(c *kube.Client, instance string) bool {
+	command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p))
+	if !bytes.HasPrefix(command, []byte(pgpod.Manager+"\x00instance\x00")) {
+		return false
+	}
+	environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", p))
+	has := func(name, value string) bool {
+		return bytes.Contains(environment, []byte("\x00"+name+"="+value+"\x00"))
+	}
+	return has(pgpod.EnvNamespace, c.Namespace) && has(pgpod.EnvInstance, instance)
+}
+
+// path reaches a file as the process sees it.
+func (p process) path(elements ...string) string {
+	return fmt.Sprintf("/proc/%d/root%s", p, filepath.Join(elements...))
+}
+
+// usedBytes is what the volume at that mount point holds.
+func (p process) usedBytes(mount string) int64 {
+	var stat syscall.Statfs_t
+	if syscall.Statfs(p.path(mount), &stat) != nil {
+		return 0
+	}
+	return int64(stat.Blocks-stat.Bfree) * stat.Bsize
+}
+
+func (p process) signal(signal syscall.Signal) error {
+	if p <= 0 {
+		return os.ErrProcessDone
+	}
+	return syscall.Kill(int(p), signal)
+}
