@@ -1,4 +1,4 @@
-# A Cinder with one NFS backend. It needs a MariaDB database, a RabbitMQ broker, an NFS export and
+# A Cinder with volumes and backups on NFS. It needs a MariaDB database, a RabbitMQ broker, two exports and
 # the CSI driver nfs.csi.k8s.io: put their addresses and logins here. See docs/cinder.md.
 apiVersion: v1
 kind: Secret
@@ -52,3 +52,16 @@ spec:
   nfs:
     server: nfs-server.demo.svc.cluster.local
     path: /volumes
+---
+apiVersion: cinder.openstack.c5c3.io/v1alpha1
+kind: CinderBackupBackend
+metadata:
+  name: backups
+  namespace: demo
+spec:
+  cinderRef:
+    name: cinder
+  type: NFS
+  nfs:
+    server: nfs-server.demo.svc.cluster.local
+    path: /backups

@@ -9,12 +9,15 @@ import (
 	"github.com/statehook/statehook/sync/cinder"
 )
 
-// Cinder stops the processes of a Cinder, and waits for its backends to stop theirs. Only then may
-// the Secrets and the configuration go. The database and the volumes are never touched.
+// Cinder stops the processes of a Cinder, and waits for its satellites to stop theirs. Only then may
+// the logins and the configuration go. The database and the volumes are never touched.
 func Cinder(_ context.Context, req *cinder.Request, res *mc.Response) {
 	if req.NamespaceTerminating() {
 		res.Finalized()
 		return
+	}
+	for _, purge := range mc.CronJobs.Children(req.Observed) {
+		res.Release(purge)
 	}
 	migrating := false
 	for _, job := range mc.Jobs.Children(req.Observed) {

@@ -25,7 +25,7 @@ var (
 
 func newCinder(t *testing.T) *hooktest.Harness {
 	t.Helper()
-	h := hooktest.New(t, hooks.Cinder(), hooks.CinderBackend())
+	h := hooktest.New(t, hooks.Cinder(), hooks.CinderBackend(), hooks.CinderBackupBackend())
 	h.ApplyFile("../examples/cinder.yaml")
 	return h
 }
@@ -61,7 +61,8 @@ func TestCinderKeepsItsLoginsUntilAllPodsHaveEnded(t *testing.T) {
 	pod, endPod := lingerVolumePod(t, h)
 	h.Delete(cinderKey, metav1.DeletePropagationBackground)
 	assert.Equal(t, []string{
-		"delete Deployment/cinder", "delete Deployment/cinder-scheduler", "delete Job/cinder-db-sync", "delete Deployment/cinder-volume-nfs-a",
+		"delete Job/cinder-db-sync", "delete CronJob/cinder-db-purge", "delete Deployment/cinder", "delete Deployment/cinder-scheduler",
+		"delete Deployment/cinder-volume-nfs-a", "delete Deployment/cinder-backup",
 	}, h.MustSettle())
 	assert.Contains(t, h.Condition(cinderKey, api.ConditionReady).Message, "kubectl -n demo delete pod/"+pod)
 
@@ -87,7 +88,7 @@ func TestOrphanDeletionOfACinderStopsNothing(t *testing.T) {
 	h.Delete(cinderKey, metav1.DeletePropagationOrphan)
 	require.NoError(t, h.Sync(t.Context(), backendKey))
 	assert.Equal(t, []string{"finalize Cinder/cinder"}, h.MustSettle())
-	assert.Len(t, h.List(mc.Pods.Resource), 3)
+	assert.Len(t, h.List(mc.Pods.Resource), 4)
 }
 
 func TestUnknownPodsAreNotStoppedPods(t *testing.T) {

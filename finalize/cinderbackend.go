@@ -2,74 +2,85 @@ package finalize
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cinder"
 )
 
-// CinderBackend detaches a backend: it stops cinder-volume, and then removes it from the service
-// registry. The files on the export are never touched.
+const (
+	countInterval      = 20 * time.Second
+	reasonHoldsVolumes = "BackendHoldsVolumes"
+	reasonCountFailed  = "VolumeCountFailed"
+)
+
+// CinderBackend detaches a backend once it is empty. It counts the volumes, stops cinder-volume, counts
+// again, and removes the service from the registry. The Jobs that it has observed are its memory.
 func CinderBackend(_ context.Context, req *cinder.BackendRequest, res *mc.Response) {
-	backend := req.Parent
-	if req.NamespaceTerminating() {
-		skipServiceRemove(res, "no Job can run in a namespace that is being deleted")
+	d := beginDetach(cinder.Volume(req), res, req.Parent.ValidateIdentity() == nil)
+	if d == nil {
 		return
 	}
-	if backend.ValidateIdentity() != nil {
-		skipServiceRemove(res, "a backend with these names cannot have run")
-		return
+	committed := req.Parent.Annotations[cinderv1.ForceDetachAnnotation] == "true" || d.observed(d.jobs.Remove) != nil
+	if committed || d.provenEmpty(req.Parent) {
+		d.removeService()
 	}
-	if !stopCinderProcesses(req.Observed, res, backend.Namespace, cinder.VolumeLabels(backend)) {
-		// A running process registers again within seconds, so what a Job did earlier does not count.
-		for _, job := range mc.Jobs.Children(req.Observed) {
-			res.Release(job)
+}
+
+func (d *detachment) observed(job *batchv1.Job) *batchv1.Job {
+	return mc.Jobs.Child(d.Observed, job.Name)
+}
+
+// provenEmpty takes only a Job's success for an empty backend. A count that failed is not zero.
+func (d *detachment) provenEmpty(backend *cinderv1.CinderBackend) bool {
+	count, recount := d.observed(d.jobs.Count), d.observed(d.jobs.Recount)
+	switch {
+	case mc.JobFailed(recount):
+		d.res.Release(count, recount)
+	case cinder.RunJob(d.Observed, d.res, d.jobs.Count) != cinder.JobSucceeded:
+		d.res.Release(recount)
+		d.awaitEmptying(backend, count)
+	case !d.stop():
+		d.res.Release(recount)
+	case cinder.RunJob(d.Observed, d.res, d.jobs.Recount) == cinder.JobSucceeded:
+		return true
+	}
+	d.res.Wait(mc.ConditionFinalized, "CountingVolumes", "Waiting for a Job to show that the backend holds no volumes. %s", d.howToForce())
+	return false
+}
+
+// awaitEmptying keeps cinder-volume running, which users need in order to delete or migrate their volumes.
+func (d *detachment) awaitEmptying(backend *cinderv1.CinderBackend, count *batchv1.Job) {
+	if !mc.JobFailed(count) {
+		// The last result stands while the Job is repeated.
+		if last := meta.FindStatusCondition(backend.Status.Conditions, mc.ConditionFinalized); last != nil && (last.Reason == reasonHoldsVolumes || last.Reason == reasonCountFailed) {
+			d.res.Stall(mc.ConditionFinalized, last.Reason, "%s", last.Message)
+		}
+		// One that has stopped comes back only for a new result, which is sure to be newer than any service-remove Job.
+		if running := mc.Deployments.Children(d.Observed); len(running) > 0 && running[0].DeletionTimestamp == nil {
+			d.Run(d.res)
 		}
 		return
 	}
-
-	switch rollout, err := cinder.PublishedRollout(req); {
-	case errors.Is(err, cinder.ErrCinderGone):
-		skipServiceRemove(res, err.Error())
-	case err != nil:
-		res.Hold(mc.ConditionFinalized, "WaitingForParent", "%v. Its own conditions say why. %s", err, howToSkipServiceRemove(backend))
-	case rollout.Schema.Release == "":
-		skipServiceRemove(res, "its Cinder has never run")
-	case rollout.Processes == nil:
-		res.Hold(mc.ConditionFinalized, "WaitingForParent", "Waiting for Cinder %s to prepare its database. %s", backend.Spec.CinderRef.Name, howToSkipServiceRemove(backend))
-	default:
-		removeVolumeService(req, res, rollout.Processes.Volume)
+	if found := cinder.TerminationMessage(d.Observed, count, cinder.VolumeCount); found != "" {
+		d.res.Stall(mc.ConditionFinalized, reasonHoldsVolumes, "The backend holds %s, and takes no new ones. It detaches once you have deleted or migrated them. %s", found, d.howToForce())
+	} else {
+		d.res.Stall(mc.ConditionFinalized, reasonCountFailed, "Job %[2]s could not count the volumes, and is repeated. See why with: kubectl -n %[1]s logs job/%[2]s. %[3]s",
+			backend.Namespace, count.Name, d.howToForce())
+	}
+	d.Run(d.res)
+	if rest := countInterval - d.Now.Sub(mc.JobEnd(count)); rest > 0 {
+		d.res.ResyncAfter(rest)
+	} else {
+		d.res.Release(count)
 	}
 }
 
-func removeVolumeService(req *cinder.BackendRequest, res *mc.Response, volume cinder.Process) {
-	backend := req.Parent
-	if req.Foreground() {
-		// Metacontroller creates nothing yet, and may not call again when that changes.
-		res.ResyncAfter(2 * time.Second)
-	}
-	job := cinder.ServiceRemoveJob(backend, volume)
-	switch cinder.RunJob(req.Observed, res, job) {
-	case cinder.JobSucceeded:
-		res.Note(mc.ConditionFinalized, true, "ServiceRemoved", "Job %s removed the backend from the service registry.", job.Name)
-		res.Finalized()
-	case cinder.JobFailed:
-		res.Stall(mc.ConditionFinalized, "ServiceRemoveJobFailed", "Job %[2]s failed. See why with: kubectl -n %[1]s logs job/%[2]s. Delete the Job to run it again. %[3]s",
-			backend.Namespace, job.Name, howToSkipServiceRemove(backend))
-	case cinder.JobPending:
-		res.Wait(mc.ConditionFinalized, "Detaching", "Waiting for Job %s to remove the backend from the service registry. %s", job.Name, howToSkipServiceRemove(backend))
-	}
-}
-
-func skipServiceRemove(res *mc.Response, why string) {
-	res.Note(mc.ConditionFinalized, true, "ServiceRemoveSkipped", "The service registry is left as it is, because %s.", why)
-	res.Finalized()
-}
-
-func howToSkipServiceRemove(backend *cinderv1.CinderBackend) string {
-	return fmt.Sprintf("To let go and leave the backend in the registry, remove the finalizer %s with: kubectl -n %s edit cinderbackend %s",
-		mc.Definition{Parent: cinder.Backends.Resource}.Finalizer(), backend.Namespace, backend.Name)
+func (d *detachment) howToForce() string {
+	return fmt.Sprintf("To detach anyway, and strand any volumes: kubectl -n %s annotate cinderbackend %s %s=true", d.Parent.GetNamespace(), d.Parent.GetName(), cinderv1.ForceDetachAnnotation)
 }

@@ -1,7 +1,10 @@
 package finalize_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	batchv1 "k8s.io/api/batch/v1"
@@ -17,26 +20,88 @@ import (
 )
 
 const (
-	serviceRemoveJob = "cinder-nfs-a-service-remove"
-	backendFinalized = "finalize CinderBackend/nfs-a"
+	serviceRemoveJob, countJob, recountJob = "cinder-nfs-a-service-remove", "cinder-nfs-a-count", "cinder-nfs-a-recount"
+	backendFinalized                       = "finalize CinderBackend/nfs-a"
+	stopVolume, startVolume                = "delete Deployment/cinder-volume-nfs-a", "create Deployment/cinder-volume-nfs-a"
 )
 
-var removalThenRelease = []string{"create Job/" + serviceRemoveJob, backendFinalized}
+var (
+	removalThenRelease = []string{"create Job/" + serviceRemoveJob, backendFinalized}
+	wholeDetach        = append([]string{"create Job/" + countJob, stopVolume, "create Job/" + recountJob}, removalThenRelease...)
+	deletions          = []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground}
+)
 
-func TestDetachRunsItsJobAfterThePodHasEnded(t *testing.T) {
-	for _, propagation := range []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground} {
+// settleBackend leaves out what is done to Secrets, and to the backup process, which follows the backend's export.
+func settleBackend(h *hooktest.Harness) []string {
+	return slices.DeleteFunc(h.MustSettle(), func(event string) bool {
+		return !strings.Contains(event, "nfs-a") || strings.Contains(event, "Secret/")
+	})
+}
+
+// failJob gives the Job a Pod with that termination message.
+func failJob(h *hooktest.Harness, name, message string) {
+	pod := h.JobPod(h.Get(simulator.KeyFor(mc.Jobs.Resource, "demo", name)))
+	hooktest.Edit(h, mc.Pods, "demo", pod.GetName(), func(pod *corev1.Pod) {
+		pod.Status.Phase, pod.Status.ContainerStatuses = corev1.PodFailed, []corev1.ContainerStatus{{State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Message: message}}}}
+	})
+	hooktest.Edit(h, mc.Jobs, "demo", name, func(job *batchv1.Job) {
+		job.Status.Conditions = []batchv1.JobCondition{{Type: batchv1.JobFailed, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(h.Now)}}
+	})
+}
+
+func TestDetachCountsStopsCountsAgainAndThenUnregisters(t *testing.T) {
+	for _, propagation := range deletions {
 		t.Run(string(propagation), func(t *testing.T) {
 			h := settledCinder(t)
 			pod, endPod := lingerVolumePod(t, h)
 			h.Delete(backendKey, propagation)
-			assert.Subset(t, []string{"delete Deployment/cinder-volume-nfs-a"}, h.MustSettle())
-			assert.Contains(t, h.Condition(backendKey, api.ConditionReady).Message, "pod/"+pod)
-
+			assert.Subset(t, wholeDetach[:2], settleBackend(h))
+			if propagation == metav1.DeletePropagationBackground {
+				assert.Contains(t, h.Condition(backendKey, api.ConditionReady).Message, "pod/"+pod)
+			}
 			endPod()
-			assert.Equal(t, removalThenRelease, h.MustSettle())
+			events := settleBackend(h)
+			assert.Equal(t, wholeDetach[2:], events[len(events)-3:])
 			h.RequireReady(cinderKey)
 		})
 	}
+}
+
+func TestABackendThatHoldsVolumesKeepsRunningUntilItIsEmpty(t *testing.T) {
+	for _, propagation := range deletions {
+		for message, want := range map[string]string{"2 volumes and 1 snapshots": "holds 2 volumes and 1 snapshots", "Traceback": "could not count"} {
+			h := settledCinder(t)
+			h.Pending["Job/"+countJob] = true
+			h.Delete(backendKey, propagation)
+			assert.Equal(t, []string{"create Job/" + countJob}, settleBackend(h))
+			failJob(h, countJob, message)
+			assert.Subset(t, []string{startVolume}, settleBackend(h))
+			assert.NotNil(t, hooktest.Get(h, mc.Deployments, "demo", "cinder-volume-nfs-a"))
+
+			h.Now = h.Now.Add(time.Minute)
+			assert.Equal(t, []string{"delete Job/" + countJob, "create Job/" + countJob}, settleBackend(h))
+			assert.Contains(t, h.Condition(backendKey, api.ConditionReady).Message, want)
+			clear(h.Pending)
+			assert.Equal(t, wholeDetach[1:], settleBackend(h))
+		}
+	}
+}
+
+func TestAVolumeThatSlippedInBringsTheProcessBack(t *testing.T) {
+	h := settledCinder(t)
+	h.Pending["Job/"+recountJob] = true
+	h.Delete(backendKey, metav1.DeletePropagationBackground)
+	assert.Equal(t, wholeDetach[:3], settleBackend(h))
+	h.Pending["Job/"+countJob] = true
+	failJob(h, recountJob, "1 volumes and 0 snapshots")
+	h.MustSettle()
+	failJob(h, countJob, "1 volumes and 0 snapshots")
+	assert.Equal(t, []string{startVolume}, settleBackend(h))
+
+	hooktest.Edit(h, cinder.Backends, "demo", "nfs-a", func(b *cinderv1.CinderBackend) {
+		b.Annotations = map[string]string{cinderv1.ForceDetachAnnotation: "true"}
+	})
+	assert.Equal(t, append([]string{stopVolume}, removalThenRelease...), settleBackend(h))
 }
 
 func TestFailedServiceRemoveJobHoldsTheBackend(t *testing.T) {
@@ -44,22 +109,23 @@ func TestFailedServiceRemoveJobHoldsTheBackend(t *testing.T) {
 	h.Pending["Job/"+serviceRemoveJob] = true
 	h.Delete(backendKey, metav1.DeletePropagationBackground)
 	h.MustSettle()
-	hooktest.Edit(h, mc.Jobs, "demo", serviceRemoveJob, func(job *batchv1.Job) {
-		job.Status.Conditions = []batchv1.JobCondition{{Type: batchv1.JobFailed, Status: corev1.ConditionTrue}}
-	})
+	failJob(h, serviceRemoveJob, "")
 	clear(h.Pending)
 	assert.Empty(t, h.MustSettle())
-	hooktest.Golden(t, "cinderbackend-failed-job", h.Last(backendKey).Response)
+	for _, parent := range []simulator.Key{backendKey, cinderKey} {
+		assert.Equal(t, "ServiceRemoveJobFailed", h.Condition(parent, api.ConditionReady).Reason)
+		assert.Contains(t, h.Condition(parent, api.ConditionReady).Message, serviceRemoveJob)
+	}
 
 	h.Delete(simulator.KeyFor(mc.Jobs.Resource, "demo", serviceRemoveJob), metav1.DeletePropagationBackground)
-	assert.Equal(t, removalThenRelease, h.MustSettle())
+	assert.Equal(t, removalThenRelease, settleBackend(h))
 }
 
 func TestBackendWithAnInvalidSpecStillDetaches(t *testing.T) {
 	h := settledCinder(t)
 	hooktest.Edit(h, cinder.Backends, "demo", "nfs-a", func(b *cinderv1.CinderBackend) { b.Spec.NFS = nil })
 	h.Delete(backendKey, metav1.DeletePropagationBackground)
-	assert.Equal(t, append([]string{"delete Deployment/cinder-volume-nfs-a"}, removalThenRelease...), h.MustSettle())
+	assert.Equal(t, wholeDetach, settleBackend(h))
 }
 
 func TestDetachWaitsForALostRollout(t *testing.T) {
@@ -67,7 +133,7 @@ func TestDetachWaitsForALostRollout(t *testing.T) {
 	hooktest.Edit(h, cinder.Cinders, "demo", "cinder", func(c *cinderv1.Cinder) { c.Spec.Database.Port = -1 })
 	h.Delete(simulator.KeyFor(mc.ConfigMaps.Resource, "demo", "cinder-rollout"), metav1.DeletePropagationBackground)
 	h.Delete(backendKey, metav1.DeletePropagationBackground)
-	assert.Equal(t, []string{"delete Deployment/cinder-volume-nfs-a"}, h.MustSettle())
+	assert.Empty(t, h.MustSettle())
 	assert.Contains(t, h.Condition(backendKey, api.ConditionReady).Message, "remove the finalizer")
 
 	hooktest.Edit(h, cinder.Cinders, "demo", "cinder", func(c *cinderv1.Cinder) { c.Spec.Database.Port = 3306 })
@@ -121,5 +187,5 @@ func TestNamespaceDeletionWaitsForNoCinderPod(t *testing.T) {
 	h := settledCinder(t)
 	lingerVolumePod(t, h)
 	h.Delete(simulator.KeyFor(mc.Namespaces.Resource, "", "demo"), metav1.DeletePropagationBackground)
-	assert.Equal(t, []string{"finalize Cinder/cinder", backendFinalized}, h.MustSettle())
+	assert.Equal(t, []string{"finalize Cinder/cinder", backendFinalized, "finalize CinderBackupBackend/backups"}, h.MustSettle())
 }

@@ -11,10 +11,11 @@ import (
 func Cinder() mc.Controller[*cinderv1.Cinder] {
 	return mc.Controller[*cinderv1.Cinder]{
 		Parent:    cinder.Cinders,
-		Children:  []mc.Resource{mc.Secrets.Resource, mc.ConfigMaps.Resource, mc.Services.Resource, mc.Deployments.Resource, mc.Jobs.Resource},
+		Children:  cinder.Children,
 		Related:   []mc.Resource{mc.Pods.Resource},
 		Customize: cinder.Customize,
 		Sync:      cinder.Sync,
+		Invalid:   cinder.KeepRunning,
 		Finalize:  finalize.Cinder,
 	}
 }
@@ -27,6 +28,20 @@ func CinderBackend() mc.Controller[*cinderv1.CinderBackend] {
 		Related:   []mc.Resource{cinder.CinderMetadata.Resource, mc.ConfigMaps.Resource, mc.Pods.Resource},
 		Customize: cinder.CustomizeBackend,
 		Sync:      cinder.SyncBackend,
+		Invalid:   cinder.SyncBackend,
 		Finalize:  finalize.CinderBackend,
+	}
+}
+
+// CinderBackupBackend is the controller of the kind CinderBackupBackend.
+func CinderBackupBackend() mc.Controller[*cinderv1.CinderBackupBackend] {
+	return mc.Controller[*cinderv1.CinderBackupBackend]{
+		Parent:    cinder.BackupBackends,
+		Children:  []mc.Resource{mc.Secrets.Resource, mc.ConfigMaps.Resource, mc.Deployments.Resource, mc.Jobs.Resource},
+		Related:   []mc.Resource{cinder.CinderMetadata.Resource, mc.Pods.Resource},
+		Customize: cinder.CustomizeBackupBackend,
+		Sync:      cinder.SyncBackupBackend,
+		Invalid:   cinder.SyncBackupBackend,
+		Finalize:  finalize.CinderBackupBackend,
 	}
 }

@@ -55,5 +55,6 @@ func All(options Options) []mc.Kind {
 		Database(database.Syncer{Namespace: options.Namespace, Admin: options.Admin, FaultNamespacePrefix: options.FaultNamespacePrefix}),
 		Cinder(),
 		CinderBackend(),
+		CinderBackupBackend(),
 	}
 }

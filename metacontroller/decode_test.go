@@ -35,7 +35,7 @@ func TestBothHookVersionsGetTheSameAnswer(t *testing.T) {
 }
 
 func TestOptionalKindsFollowTheController(t *testing.T) {
-	route := mc.Resource{APIVersion: "gateway.example/v1", Kind: "Route", Plural: "routes", Optional: true}
+	route := mc.Resource{APIVersion: "gateway.example/v1", Kind: "Route", Plural: "routes", Switch: "routes"}
 	for declared, want := range map[string]bool{
 		``:                    false,
 		`"controller": null,`: false,

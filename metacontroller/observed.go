@@ -36,7 +36,7 @@ type Observed struct {
 // Manages reports whether the CompositeController declares the kind as a child.
 // Optional kinds are off in a request that does not show the controller.
 func (o *Observed) Manages(resource Resource) bool {
-	return !resource.Optional || o.declares(resource)
+	return !resource.Optional() || o.declares(resource)
 }
 
 func (o *Observed) declares(resource Resource) bool {

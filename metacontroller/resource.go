@@ -28,11 +28,15 @@ type Resource struct {
 	ClusterScoped            bool
 	// CreateOnly children are never updated: they are replaced by another name, or by a release.
 	CreateOnly bool
-	// Optional kinds come from a CRD that a cluster may lack. See [Observed.Manages].
-	Optional bool
+	// Switch is set for a kind from a CRD that a cluster may lack. It is the key, in the chart's value
+	// optionalKinds, that turns the kind on. See [Observed.Manages].
+	Switch string
 
 	newObject func() Object
 }
+
+// Optional reports whether the kind can be switched off.
+func (r Resource) Optional() bool { return r.Switch != "" }
 
 // key is how a request spells the kind.
 func (r Resource) key() string { return r.Kind + "." + r.APIVersion }

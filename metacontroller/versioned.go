@@ -90,6 +90,14 @@ func (o *Observed) inUse() map[reference]bool {
 	return used
 }
 
+// NewestVersion returns the current one among the versions of a Secret or ConfigMap, or nil.
+func NewestVersion[T Object](versions []T) (newest T) {
+	if len(versions) == 0 {
+		return newest
+	}
+	return slices.MaxFunc(versions, func(a, b T) int { return cmp.Compare(revision(a), revision(b)) })
+}
+
 func revision(version Object) int {
 	number, _ := strconv.Atoi(version.GetAnnotations()[revisionAnnotation])
 	return number

@@ -2,6 +2,7 @@ package metacontroller
 
 import (
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -14,6 +15,16 @@ func JobSucceeded(job *batchv1.Job) bool { return jobHas(job, batchv1.JobComplet
 
 // JobFailed reports whether a Job exists and has given up.
 func JobFailed(job *batchv1.Job) bool { return jobHas(job, batchv1.JobFailed) }
+
+// JobEnd is when a Job's conditions last changed.
+func JobEnd(job *batchv1.Job) (end time.Time) {
+	for _, condition := range job.Status.Conditions {
+		if condition.LastTransitionTime.After(end) {
+			end = condition.LastTransitionTime.Time
+		}
+	}
+	return end
+}
 
 func jobHas(job *batchv1.Job, condition batchv1.JobConditionType) bool {
 	return job != nil && slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {

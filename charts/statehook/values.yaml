@@ -26,6 +26,10 @@ createAnyService: false
 optionalKinds:
   # For Backups of the method volumeSnapshot, and for restoring from them.
   volumesnapshots: false
+  # The Gateway API's HTTPRoute, for a Cinder's spec.gateway.
+  httproutes: false
+  # mariadb-operator's Database, User and Grant, for a Cinder's spec.database.clusterRef.
+  mariadb: false
 
 # Obey the annotation statehook.dev/failure-scenario in the namespaces that start with this. Empty means nowhere.
 faultNamespacePrefix: ""

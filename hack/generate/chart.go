@@ -18,6 +18,8 @@ const chart = "charts/statehook"
 type chartController struct {
 	Controller mc.CompositeController `json:"controller"`
 	Routes     map[mc.Hook]string     `json:"routes"`
+	// Switches has the key in optionalKinds of each optional child, by its plural.
+	Switches map[string]string `json:"switches"`
 }
 
 func writeChart() error {
@@ -26,7 +28,13 @@ func writeChart() error {
 	for _, kind := range hooks.All(hooks.Offline()) {
 		definition := kind.Definition()
 		definitions = append(definitions, definition)
-		controllers = append(controllers, chartController{definition.CompositeController(), definition.Routes()})
+		switches := map[string]string{}
+		for _, child := range definition.Children {
+			if child.Optional() {
+				switches[child.Plural] = child.Switch
+			}
+		}
+		controllers = append(controllers, chartController{definition.CompositeController(), definition.Routes(), switches})
 	}
 	return errors.Join(
 		writeChartVersion(),

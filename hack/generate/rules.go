@@ -31,7 +31,7 @@ func metacontrollerRules(definitions []mc.Definition) []rbacv1.PolicyRule {
 		// Some clusters demand this of whoever sets blockOwnerDeletion on a child.
 		role.allow(parent.Group(), parent.Plural+"/finalizers", "update")
 		for resource, verbs := range needs(definition) {
-			if !resource.Optional {
+			if !resource.Optional() {
 				role.allow(resource.Group(), resource.Plural, verbs...)
 			}
 		}
@@ -46,26 +46,26 @@ func metacontrollerRules(definitions []mc.Definition) []rbacv1.PolicyRule {
 		}
 	}
 	for _, child := range cluster.Children {
-		if !child.Optional {
+		if !child.Optional() {
 			role.allow(child.Group(), child.Plural, cluster.AdoptionVerb(child))
 		}
 	}
 	return role.rules()
 }
 
-// optionalRules returns what each optional kind adds, by its plural. Those are the keys of the value optionalKinds.
+// optionalRules returns what each key of the value optionalKinds adds.
 func optionalRules(definitions []mc.Definition) map[string][]rbacv1.PolicyRule {
 	roles, rules := map[string]permissions{}, map[string][]rbacv1.PolicyRule{}
 	for _, definition := range definitions {
 		for resource, verbs := range needs(definition) {
-			if !resource.Optional {
+			if !resource.Optional() {
 				continue
 			}
-			if roles[resource.Plural] == nil {
-				roles[resource.Plural] = permissions{}
+			if roles[resource.Switch] == nil {
+				roles[resource.Switch] = permissions{}
 			}
-			roles[resource.Plural].allow(resource.Group(), resource.Plural, verbs...)
-			rules[resource.Plural] = roles[resource.Plural].rules()
+			roles[resource.Switch].allow(resource.Group(), resource.Plural, verbs...)
+			rules[resource.Switch] = roles[resource.Switch].rules()
 		}
 	}
 	return rules

@@ -83,7 +83,7 @@ func (r *Run) SyncOnce(ctx context.Context) error {
 func (r *Run) Settle(ctx context.Context) error {
 	// A Backup's Job has an actor of its own.
 	isBackup := func(key simulator.Key) bool { return r.world.Get(key).GetAnnotations()[backup.PlanAnnotation] != "" }
-	r.world.Actors = []func(*simulator.World){simulator.Succeed(isBackup), hooks.PretendManagers, hooks.PretendBackups, hooks.PretendSnapshotter}
+	r.world.Actors = []func(*simulator.World){simulator.Succeed(isBackup), hooks.PretendManagers, hooks.PretendBackups, hooks.PretendSnapshotter, hooks.PretendOperators}
 	return errors.Join(r.world.Settle(ctx), r.invalidSpecs())
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // Snapshots are the CSI snapshotter's.
-var Snapshots = mc.NewType[VolumeSnapshot](mc.Resource{APIVersion: v1alpha1.SnapshotGroup + "/v1", Kind: "VolumeSnapshot", Plural: "volumesnapshots", Optional: true})
+var Snapshots = mc.NewType[VolumeSnapshot](mc.Resource{APIVersion: v1alpha1.SnapshotGroup + "/v1", Kind: "VolumeSnapshot", Plural: "volumesnapshots", Switch: "volumesnapshots"})
 
 // VolumeSnapshot is a copy of a PVC at one moment.
 type VolumeSnapshot struct {

@@ -23,6 +23,14 @@ var (
 	fragileEnds = regexp.MustCompile(`^([^!-~]|["'])|[^!-~]$`)
 )
 
+// Set also adds the section.
+func (c Config) Set(section, option, value string) {
+	if c[section] == nil {
+		c[section] = Options{}
+	}
+	c[section][option] = value
+}
+
 // Render returns the file, sorted. It refuses what the format cannot hold, and never quotes a value
 // in its error.
 func (c Config) Render() (string, error) {
@@ -47,10 +55,12 @@ func (c Config) Render() (string, error) {
 	return strings.Join(sections, "\n"), nil
 }
 
+// Unexpanded keeps oslo.config from replacing $name, which it does in the environment too.
+// "$$" also stands for "$", but not after a backslash.
+func Unexpanded(value string) string { return strings.ReplaceAll(value, "$", `\$`) }
+
 func literal(value string) string {
-	// "$$" also stands for "$", but not after a backslash.
-	value = strings.ReplaceAll(value, "$", `\$`)
-	if fragileEnds.MatchString(value) {
+	if value = Unexpanded(value); fragileEnds.MatchString(value) {
 		return `"` + value + `"`
 	}
 	return value

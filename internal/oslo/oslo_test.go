@@ -48,10 +48,10 @@ func TestRenderRefusesWhatWouldStartAnotherOption(t *testing.T) {
 
 func TestParseTransport(t *testing.T) {
 	for text, want := range map[string]Transport{
-		"rabbit://u:p@mq\n":                       {"rabbit://u:p@mq", 5672},
-		"rabbit://u:$a@b:c#d?e f+100%@mq:5671/":   {"rabbit://u:%24a%40b%3Ac%23d%3Fe%20f%2B100%25@mq:5671/", 5671},
-		"rabbit://u:%2541%2c@[fd00::1]:1/$v?a=$b": {"rabbit://u:%2541%2C@[fd00::1]:1/%24v?a=%24b", 1},
-		"rabbit://u:$@a:1,v:$@b:2/%2F":            {"rabbit://u:%24@a:1,v:%24@b:2/%2F", 1},
+		"rabbit://u:p@mq\n":                       {"rabbit://u:p@mq", []int{5672}},
+		"rabbit://u:$a@b:c#d?e f+100%@mq:5671/":   {"rabbit://u:%24a%40b%3Ac%23d%3Fe%20f%2B100%25@mq:5671/", []int{5671}},
+		"rabbit://u:%2541%2c@[fd00::1]:1/$v?a=$b": {"rabbit://u:%2541%2C@[fd00::1]:1/%24v?a=%24b", []int{1}},
+		"rabbit://u:$@a:1,v:$@b:2/%2F":            {"rabbit://u:%24@a:1,v:%24@b:2/%2F", []int{1, 2}},
 	} {
 		got, err := ParseTransport(text)
 		require.NoError(t, err, text)
@@ -82,7 +82,7 @@ func TestAnyLoginSurvivesItsURL(t *testing.T) {
 			require.Equal(t, url.UserPassword(user, password), parsed.User)
 		}
 
-		database := DatabaseURL(user, password, "fd00::1", 3306, "cinder")
+		database := DatabaseURL(user, password, "fd00::1", 3306, "cinder", nil)
 		requireLogin(database)
 		require.Equal(t, "[fd00::1]:3306/cinder", DatabaseAddress(database))
 

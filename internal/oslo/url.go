@@ -24,10 +24,14 @@ var (
 )
 
 // DatabaseURL returns the value of [database] connection for a MariaDB or MySQL database.
-func DatabaseURL(user, password, host string, port int32, database string) string {
-	return "mysql+pymysql://" + escape(user) + ":" + escape(password) + "@" +
-		net.JoinHostPort(host, strconv.Itoa(int(port))) + "/" + escape(database) + "?charset=utf8"
+// The options are the driver's.
+func DatabaseURL(user, password, host string, port int32, database string, options url.Values) string {
+	return "mysql+pymysql://" + Login(user, password) + "@" + net.JoinHostPort(host, strconv.Itoa(int(port))) + "/" + escape(database) +
+		strings.TrimSuffix("?charset=utf8&"+options.Encode(), "&")
 }
+
+// Login is the part of a URL before the @.
+func Login(user, password string) string { return escape(user) + ":" + escape(password) }
 
 // DatabaseAddress returns the "host:port/database" of a [DatabaseURL], which is no secret.
 // It is empty for anything else.
@@ -42,8 +46,8 @@ func DatabaseAddress(databaseURL string) string {
 // Transport is a broker's URL in a form that is safe as the value of transport_url.
 type Transport struct {
 	URL string
-	// Port is the port of the first broker.
-	Port int
+	// Ports has one for each broker.
+	Ports []int
 }
 
 // ParseTransport reads rabbit://user:password@host:port[,user:password@host:port...][/vhost][?query].
@@ -70,9 +74,7 @@ func ParseTransport(text string) (Transport, error) {
 			return Transport{}, err
 		}
 		brokers[i] = safe
-		if i == 0 {
-			transport.Port = port
-		}
+		transport.Ports = append(transport.Ports, port)
 	}
 	transport.URL = "rabbit://" + strings.Join(brokers, ",") + unsafeInSuffix.ReplaceAllStringFunc(suffix, escape)
 	return transport, nil
@@ -94,7 +96,7 @@ func parseBroker(text string) (safe string, port int, err error) {
 		}
 		host += ":" + parts[4]
 	}
-	return escape(user) + ":" + escape(password) + "@" + host, port, nil
+	return Login(user, password) + "@" + host, port, nil
 }
 
 // escape leaves only unreserved characters. url.UserPassword would leave "$", which oslo.config expands.

@@ -33,6 +33,14 @@ func ContainerSecurity() *corev1.SecurityContext {
 // Literal protects text in a container's command, args or env from the kubelet's $(NAME) expansion.
 func Literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 
+// Literals is [Literal] for each word of a command.
+func Literals(words []string) (literals []string) {
+	for _, word := range words {
+		literals = append(literals, Literal(word))
+	}
+	return literals
+}
+
 // SecretEnv is a variable that holds one key of a Secret.
 func SecretEnv(name, secret, key string) corev1.EnvVar {
 	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{

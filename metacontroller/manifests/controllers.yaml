@@ -204,6 +204,14 @@ spec:
     resource: configmaps
     updateStrategy:
       method: InPlace
+  - apiVersion: batch/v1
+    resource: jobs
+    updateStrategy:
+      method: OnDelete
+  - apiVersion: batch/v1
+    resource: cronjobs
+    updateStrategy:
+      method: InPlace
   - apiVersion: v1
     resource: services
     updateStrategy:
@@ -212,10 +220,18 @@ spec:
     resource: deployments
     updateStrategy:
       method: InPlace
-  - apiVersion: batch/v1
-    resource: jobs
+  - apiVersion: policy/v1
+    resource: poddisruptionbudgets
     updateStrategy:
-      method: OnDelete
+      method: InPlace
+  - apiVersion: autoscaling/v2
+    resource: horizontalpodautoscalers
+    updateStrategy:
+      method: InPlace
+  - apiVersion: networking.k8s.io/v1
+    resource: networkpolicies
+    updateStrategy:
+      method: InPlace
   generateSelector: true
   parentResource:
     apiVersion: cinder.openstack.c5c3.io/v1alpha1
@@ -300,4 +316,61 @@ spec:
       version: v2
       webhook:
         url: https://statehook.statehook.svc/sync/cinderbackends?hash=c234ffdb5f816169
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: statehook-cinderbackupbackends
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: secrets
+    updateStrategy:
+      method: InPlace
+  - apiVersion: v1
+    resource: configmaps
+    updateStrategy:
+      method: InPlace
+  - apiVersion: apps/v1
+    resource: deployments
+    updateStrategy:
+      method: InPlace
+  - apiVersion: batch/v1
+    resource: jobs
+    updateStrategy:
+      method: OnDelete
+  generateSelector: true
+  parentResource:
+    apiVersion: cinder.openstack.c5c3.io/v1alpha1
+    resource: cinderbackupbackends
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/cinderbackupbackends?hash=c234ffdb5f816169
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/cinderbackupbackends?hash=c234ffdb5f816169
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/cinderbackupbackends?hash=c234ffdb5f816169
 

@@ -58,6 +58,28 @@ rules:
     - update
     - watch
   - apiGroups:
+    - autoscaling
+    resources:
+    - horizontalpodautoscalers
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
+    - watch
+  - apiGroups:
+    - batch
+    resources:
+    - cronjobs
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
+    - watch
+  - apiGroups:
     - batch
     resources:
     - jobs
@@ -73,6 +95,7 @@ rules:
     - cinder.openstack.c5c3.io
     resources:
     - cinderbackends
+    - cinderbackupbackends
     - cinders
     verbs:
     - get
@@ -84,6 +107,8 @@ rules:
     resources:
     - cinderbackends/finalizers
     - cinderbackends/status
+    - cinderbackupbackends/finalizers
+    - cinderbackupbackends/status
     - cinders/finalizers
     - cinders/status
     verbs:
@@ -105,6 +130,17 @@ rules:
     - decoratorcontrollers
     verbs:
     - list
+    - watch
+  - apiGroups:
+    - networking.k8s.io
+    resources:
+    - networkpolicies
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
     - watch
   - apiGroups:
     - policy

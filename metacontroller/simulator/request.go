@@ -68,7 +68,7 @@ func (w *World) Request(ctx context.Context, key Key) (mc.Hook, []byte, error) {
 func (w *World) installed(kind mc.Kind) mc.Definition {
 	definition := kind.Definition()
 	definition.Children = slices.DeleteFunc(slices.Clone(definition.Children), func(child mc.Resource) bool {
-		return child.Optional && slices.Contains(w.Off, child.Plural)
+		return slices.Contains(w.Off, child.Switch)
 	})
 	return definition
 }

@@ -26,7 +26,7 @@ type World struct {
 	// Actors run at the end of every step, and stand in for whatever else writes to a cluster.
 	// See [Succeed].
 	Actors []func(*World)
-	// Off lists, by plural, the optional kinds that the installation has switched off.
+	// Off lists the switches of the optional kinds that the installation lacks.
 	Off []string
 	// OnCall, if set, sees every answered hook call.
 	OnCall func(Call)

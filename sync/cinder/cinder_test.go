@@ -1,6 +1,7 @@
 package cinder_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,36 +18,48 @@ import (
 )
 
 func TestSettledResponses(t *testing.T) {
-	w := settledWorld(t)
-	hooktest.Golden(t, "cinder", w.Last(cinderKey).Response)
-	hooktest.Golden(t, "backend", w.Last(backendKey).Response)
+	for prefix, w := range map[string]world{"": settledWorld(t), "cloud-": cloudWorld(t)} {
+		for _, parent := range w.Parents() {
+			hooktest.Golden(t, prefix+strings.ToLower(parent.Kind), w.Last(parent).Response)
+		}
+	}
+}
+
+func TestEachOwnedResourceHasItsName(t *testing.T) {
+	var created []string
+	for _, event := range cloudWorld(t).Events {
+		if event.Verb == simulator.Create {
+			created = append(created, regexp.MustCompile(`-[0-9a-f]{8}$`).ReplaceAllString(event.Object.String(), "-HASH"))
+		}
+	}
+	assert.ElementsMatch(t, strings.Fields(`Deployment/cinder Service/cinder PodDisruptionBudget/cinder HorizontalPodAutoscaler/cinder NetworkPolicy/cinder HTTPRoute/cinder
+		Deployment/cinder-scheduler Deployment/cinder-volume-ceph Deployment/cinder-backup ConfigMap/cinder-config-HASH Secret/cinder-backend-ceph-HASH Secret/cinder-backup-ceph-HASH
+		Secret/cinder-db-connection Secret/cinder-transport-url Secret/cinder-authtoken Job/cinder-db-sync CronJob/cinder-db-purge Database/cinder User/cinder Grant/cinder
+		ConfigMap/cinder-rollout ConfigMap/cinder-backup`), created)
 }
 
 func TestNoProcessStartsBeforeTheSchemaIsInstalled(t *testing.T) {
 	w := newWorld(t)
 	w.Pending["Job/cinder-db-sync"] = true
-	assert.Contains(t, w.MustSettle(), "create Job/cinder-db-sync")
+	assert.Contains(t, w.settle(), "create Job/cinder-db-sync")
 	assert.Empty(t, w.List(mc.Deployments.Resource))
 	w.assertNotReady(cinderKey, "DBSyncInProgress", "cinder-db-sync")
 	w.assertNotReady(backendKey, "WaitingForParent", "database")
 
 	clear(w.Pending)
-	assert.Equal(t, []string{
-		"update ConfigMap/cinder-rollout", "create Service/cinder", "create Deployment/cinder",
-		"create Deployment/cinder-scheduler", "create Deployment/cinder-volume-nfs-a",
-	}, w.MustSettle())
+	assert.Len(t, about(w.settle(), "Deployment"), 4)
 }
 
 func TestReadyFollowsEveryDeployment(t *testing.T) {
 	for name, reason := range map[string]string{
-		"cinder": "WaitingForDeployment", "cinder-scheduler": "WaitingForScheduler", "cinder-volume-nfs-a": "WaitingForVolumeServices",
+		"cinder": "WaitingForDeployment", "cinder-scheduler": "WaitingForScheduler", "cinder-volume-nfs-a": "WaitingForVolumeServices", "cinder-backup": "WaitingForBackupService",
 	} {
 		w := settledWorld(t)
 		w.Pending["Deployment/"+name] = true
 		w.editCinder(func(c *cinderv1.Cinder) { c.Annotations = map[string]string{api.RestartAnnotation: "now"} })
-		assert.Equal(t, rollOfAll, w.MustStep())
-		w.assertNotReady(cinderKey, "WaitingForDeployment", "")
-		assert.Empty(t, w.MustSettle())
+		assert.Equal(t, rollOfAll[:3], w.MustStep())
+		w.assertNotReady(cinderKey, "Publishing", "")
+		assert.Equal(t, rollOfAll[3:], w.settle())
 		w.assertNotReady(cinderKey, reason, "")
 	}
 }
@@ -54,9 +67,9 @@ func TestReadyFollowsEveryDeployment(t *testing.T) {
 func TestCinderWithoutBackendIsReady(t *testing.T) {
 	w := newWorld(t)
 	w.remove(cinder.Backends.Resource, "nfs-a")
-	w.MustSettle()
+	w.settle()
 	w.RequireReady(cinderKey)
-	assert.Equal(t, "NoBackends", w.Condition(cinderKey, cinder.ConditionVolumeServices).Reason)
+	assert.Equal(t, "NoBackends", w.Condition(cinderKey, cinder.ConditionBackends).Reason)
 }
 
 func TestRotatedLoginRollsOnceTheDerivedSecretHasIt(t *testing.T) {
@@ -69,7 +82,7 @@ func TestRotatedLoginRollsOnceTheDerivedSecretHasIt(t *testing.T) {
 		w.setSecret(login.secret, login.key, login.value)
 		assert.Equal(t, []string{"update Secret/" + login.derived}, w.MustStep())
 		w.assertNotReady(cinderKey, "UpdatingSecrets", login.derived)
-		assert.Equal(t, rollOfAll, w.MustSettle())
+		assert.Equal(t, rollOfAll, w.settle())
 		assert.Equal(t, login.want, string(hooktest.Get(w.Harness, mc.Secrets, namespace, login.derived).Data[login.derivedKey]))
 		w.RequireReady(cinderKey)
 	}
@@ -85,43 +98,68 @@ func TestTroubleChangesNothing(t *testing.T) {
 		{"InvalidTransportURL", `contains "/"`, func(w world) { w.setSecret("cinder-broker", "transport_url", "rabbit://u:with%2Fslash@mq/") }},
 		{"InvalidSpec", "spec.database.port", func(w world) { w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Database.Port = -1 }) }},
 		{"ImageReleaseMismatch", "spec.image.tag", func(w world) { w.setTag("2025.2-p1") }},
-		{"ReleaseChangeNotSupported", "spec.openStackRelease", moveToNextRelease},
+		{"UpgradePathInvalid", "to 2025.2 first", func(w world) { w.setRelease("2026.1") }},
+		{"InvalidSpec", "spec.targetClusterRef", func(w world) { w.editCinder(func(c *cinderv1.Cinder) { c.Spec.TargetClusterRef = &api.Refused{} }) }},
+		{"WaitingForConfig", "ConfigMap rules", func(w world) {
+			w.editCinder(func(c *cinderv1.Cinder) {
+				c.Spec.PolicyOverrides = &cinderv1.PolicyOverrides{ConfigMapRef: &api.LocalRef{Name: "rules"}}
+			})
+		}},
 	} {
 		t.Run(trouble.reason, func(t *testing.T) {
 			w := settledWorld(t)
 			trouble.cause(w)
-			assert.Empty(t, w.MustSettle())
+			assert.Empty(t, w.settle())
 			w.assertNotReady(cinderKey, trouble.reason, trouble.inMessage)
 			w.RequireReady(backendKey)
 		})
 	}
 }
 
-func moveToNextRelease(w world) {
-	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.OpenStackRelease, c.Spec.Image.Tag = "2025.2", "2025.2" })
-}
-
 func TestMissingSecretHoldsOnlyWhatNeedsIt(t *testing.T) {
 	w := newWorld(t)
 	w.remove(mc.Secrets.Resource, "cinder-broker")
-	w.MustSettle()
+	w.settle()
 	assert.Empty(t, w.List(mc.Jobs.Resource))
 
 	w = settledWorld(t)
 	w.remove(mc.Secrets.Resource, "cinder-broker")
 	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.API.Deployment.Replicas = new(int32(2)) })
-	assert.Equal(t, []string{"update ConfigMap/cinder-rollout", "update Deployment/cinder"}, w.MustSettle())
+	assert.Equal(t, []string{"update ConfigMap/cinder-rollout", "update PodDisruptionBudget/cinder", "update Deployment/cinder"}, w.settle())
 }
 
 func TestLostRolloutIsRebuiltWithoutARestart(t *testing.T) {
 	w := settledWorld(t)
 	w.remove(mc.ConfigMaps.Resource, "cinder-rollout")
-	assert.Equal(t, []string{"create ConfigMap/cinder-rollout"}, w.MustSettle())
+	assert.Equal(t, []string{"create ConfigMap/cinder-rollout"}, w.settle())
 
 	w.remove(mc.ConfigMaps.Resource, "cinder-rollout")
-	moveToNextRelease(w)
-	assert.Equal(t, []string{"create ConfigMap/cinder-rollout"}, w.MustSettle())
-	w.assertNotReady(cinderKey, "ReleaseChangeNotSupported", "2025.1 is installed")
+	w.setRelease("2026.1")
+	assert.Equal(t, []string{"create ConfigMap/cinder-rollout"}, w.settle())
+	w.assertNotReady(cinderKey, "UpgradePathInvalid", "2025.1 is installed")
+}
+
+func TestAnInvalidSpecStillGetsItsProcessesBack(t *testing.T) {
+	w := settledWorld(t)
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Database.Port = -1 })
+	w.editBackend(func(b *cinderv1.CinderBackend) { b.Spec.NFS = nil })
+	w.remove(mc.Deployments.Resource, "cinder")
+	w.remove(mc.Deployments.Resource, "cinder-volume-nfs-a")
+	assert.Equal(t, []string{"create Deployment/cinder", "create Deployment/cinder-volume-nfs-a"}, w.settle())
+}
+
+func TestThreeOlderConfigMapsAreKept(t *testing.T) {
+	w := settledWorld(t)
+	before := len(w.List(mc.ConfigMaps.Resource))
+	for _, host := range []string{"a", "b", "c", "d"} {
+		w.editCinder(func(c *cinderv1.Cinder) {
+			c.Spec.ExtraConfig = map[string]map[string]string{"Default": {"state_path": host}}
+		})
+		w.settle()
+	}
+	assert.Len(t, w.List(mc.ConfigMaps.Resource), before+3)
+	assert.Contains(t, w.Condition(cinderKey, cinder.ConditionExtraConfig).Message, "[DEFAULT] state_path")
+	w.RequireReady(cinderKey)
 }
 
 func TestRolloutOfANewerFormatIsLeftAlone(t *testing.T) {
@@ -131,7 +169,7 @@ func TestRolloutOfANewerFormatIsLeftAlone(t *testing.T) {
 		delete(rollout.Annotations, mc.LastAppliedAnnotation)
 	})
 	w.setTag("2025.1-p1")
-	assert.Subset(t, []string{"update ConfigMap/cinder-rollout"}, w.MustSettle())
+	assert.Subset(t, []string{"update ConfigMap/cinder-rollout"}, w.settle())
 	w.assertNotReady(cinderKey, "RolloutUnreadable", "newer statehook")
 	w.assertNotReady(backendKey, "WaitingForParent", "newer statehook")
 }
@@ -144,11 +182,11 @@ func TestOldBackendSecretsArePrunedOnceNothingMountsThem(t *testing.T) {
 	w.Pending["Deployment/cinder-volume-nfs-a"] = true
 	for _, retries := range []string{"1", "2", "3", "4", "5"} {
 		hooktest.Edit(w.Harness, cinder.Backends, "demo", "nfs-a", func(b *cinderv1.CinderBackend) { b.Spec.NFS.MountOptions = "retrans=" + retries })
-		w.MustSettle()
+		w.settle()
 	}
 	assert.Equal(t, 5, versions(), "the backend's old Pod still mounts the first version")
 	clear(w.Pending)
-	w.MustSettle()
+	w.settle()
 	assert.Equal(t, 4, versions())
 }
 
@@ -162,7 +200,7 @@ func TestLoginHashesDependOnTheKeyInTheDerivedSecret(t *testing.T) {
 
 		w.setSecret(secret, "hash_key", "")
 		assert.Equal(t, []string{"update Secret/" + secret}, w.MustStep(), "a key is not used before it is stored")
-		w.MustSettle()
+		w.settle()
 		w.RequireReady(cinderKey)
 		assert.NotEqual(t, before, w.deployment("cinder").Spec.Template.Annotations[annotation])
 	}

@@ -1,8 +1,11 @@
 package cinder
 
 import (
+	"regexp"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -18,10 +21,9 @@ const (
 	JobFailed
 )
 
-// newJobPod returns a Pod that runs a command with a process's software, but not with its size.
-func newJobPod(cinder, component string, process Process, command ...string) *pod {
-	process.Resources = cinderv1.DefaultResources()
-	p := newPod(cinder, component, process, command...)
+// newJobPod returns a Pod that runs a command with a process's software and logins.
+func newJobPod(cinder, component string, process *Process, settings cinderv1.PodSettings, command ...string) *pod {
+	p := newPod(cinder, component, process, settings, command...)
 	p.Spec.RestartPolicy = corev1.RestartPolicyNever
 	p.container().TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
 	return p
@@ -56,4 +58,19 @@ func ReleaseIdleJob(res *mc.Response, job *batchv1.Job) bool {
 		res.Release(job)
 	}
 	return idle
+}
+
+// TerminationMessage returns that of a Job's Pod, if it has the form. Any other may be the end of a log.
+func TerminationMessage(observed *mc.Observed, job *batchv1.Job, form *regexp.Regexp) string {
+	if job == nil {
+		return ""
+	}
+	for _, pod := range mc.Pods.AllRelated(observed, job.Namespace, nil) {
+		for _, container := range pod.Status.ContainerStatuses {
+			if ended := container.State.Terminated; ended != nil && form.MatchString(ended.Message) && metav1.IsControlledBy(pod, job) {
+				return ended.Message
+			}
+		}
+	}
+	return ""
 }

@@ -9,76 +9,92 @@ import (
 
 // The parent kinds.
 var (
-	Cinders  = mc.NewType[cinderv1.Cinder](mc.Resource{APIVersion: cinderv1.APIVersion, Kind: "Cinder", Plural: "cinders"})
-	Backends = mc.NewType[cinderv1.CinderBackend](mc.Resource{APIVersion: cinderv1.APIVersion, Kind: "CinderBackend", Plural: "cinderbackends"})
-	// CinderMetadata is a Cinder as its backends see it, so that a fault in its spec cannot reach them.
+	Cinders        = mc.NewType[cinderv1.Cinder](mc.Resource{APIVersion: cinderv1.APIVersion, Kind: "Cinder", Plural: "cinders"})
+	Backends       = mc.NewType[cinderv1.CinderBackend](mc.Resource{APIVersion: cinderv1.APIVersion, Kind: "CinderBackend", Plural: "cinderbackends"})
+	BackupBackends = mc.NewType[cinderv1.CinderBackupBackend](mc.Resource{APIVersion: cinderv1.APIVersion, Kind: "CinderBackupBackend", Plural: "cinderbackupbackends"})
+	// CinderMetadata is a Cinder as its satellites see it, so that a fault in its spec cannot reach them.
 	CinderMetadata = mc.NewType[metav1.PartialObjectMetadata](Cinders.Resource)
 )
 
-// The conditions of a Cinder. The last two are those of a CinderBackend.
+// The conditions of a Cinder.
 const (
 	ConditionSecrets        = "SecretsReady"
+	ConditionSecretValues   = "SecretValuesClean"
+	ConditionConfig         = "ConfigReady"
+	ConditionExtraConfig    = "ExtraConfigHealthy"
 	ConditionDatabase       = "DatabaseReady"
+	ConditionUpgradeCheck   = "UpgradeCheckClean"
+	ConditionUpgradeSkips   = "UpgradeCoversAllBackends"
+	ConditionRollout        = "RolloutPublished"
+	ConditionDeployment     = "DeploymentReady"
 	ConditionAPI            = "CinderAPIReady"
 	ConditionScheduler      = "SchedulerReady"
+	ConditionBackends       = "BackendsReady"
 	ConditionVolumeServices = "VolumeServicesReady"
-	ConditionProjected      = "ConfigProjected"
-	ConditionVolumeService  = "VolumeServiceReady"
+	ConditionBackupBackend  = "BackupBackendReady"
+	ConditionBackupService  = "BackupServiceReady"
+	ConditionAutoscaler     = "HPAReady"
+	ConditionNetworkPolicy  = "NetworkPolicyReady"
+	ConditionRoute          = "HTTPRouteReady"
+	ConditionPurge          = "DBPurgeReady"
+)
+
+// The conditions of the satellites. A CinderBackupBackend also has [ConditionBackupService].
+const (
+	ConditionCredentials   = "CredentialsReady"
+	ConditionProjected     = "ConfigProjected"
+	ConditionVolumeService = "VolumeServiceReady"
+	ConditionImageCache    = "ImageCacheUsable"
+	ConditionSources       = "VolumeSourcesDistinct"
 )
 
 const (
+	nameLabel      = "app.kubernetes.io/name"
 	instanceLabel  = "app.kubernetes.io/instance"
 	componentLabel = "app.kubernetes.io/component"
-
-	apiComponent           = "api"
-	schedulerComponent     = "scheduler"
-	dbSyncComponent        = "db-sync"
-	serviceRemoveComponent = "service-remove"
-	configComponent        = "config"
-	volumeComponentPrefix  = "volume-"
 )
 
-// Labels are on every object of the named Cinder and of its backends, Pods included.
+// The components. A volume process has "volume-<backend>", and a Job of the Cinder's is named "<cinder>-<component>".
+const (
+	apiComponent           = "api"
+	schedulerComponent     = "scheduler"
+	volumeComponent        = "volume"
+	backupComponent        = "backup"
+	configComponent        = "config"
+	dbSyncComponent        = "db-sync"
+	expandComponent        = "db-expand"
+	migrateComponent       = "db-migrate"
+	contractComponent      = "db-contract"
+	purgeComponent         = "db-purge"
+	countComponent         = "count"
+	recountComponent       = "recount"
+	serviceRemoveComponent = "service-remove"
+)
+
+// Labels are on every object of the named Cinder and of its satellites, Pods included.
 func Labels(cinder string) map[string]string {
-	return map[string]string{"app.kubernetes.io/name": "cinder", instanceLabel: mc.LabelValue(cinder), "app.kubernetes.io/managed-by": "statehook"}
+	return map[string]string{nameLabel: "cinder", instanceLabel: mc.LabelValue(cinder), "app.kubernetes.io/managed-by": "statehook"}
 }
 
-// VolumeLabels select the Deployment, Pods and Secrets of a backend's cinder-volume.
-func VolumeLabels(backend *cinderv1.CinderBackend) map[string]string {
-	return componentLabels(backend.Spec.CinderRef.Name, volumeComponent(backend))
-}
-
-func componentLabels(cinder, component string) map[string]string {
+func labelsWith(cinder, key, value string) map[string]string {
 	labels := Labels(cinder)
-	labels[componentLabel] = mc.LabelValue(component)
+	labels[key] = mc.LabelValue(value)
 	return labels
 }
 
 func selector(cinder, component string) map[string]string {
-	return map[string]string{"app.kubernetes.io/name": "cinder", instanceLabel: cinder, componentLabel: component}
+	return map[string]string{nameLabel: "cinder", instanceLabel: cinder, componentLabel: component}
 }
 
 func childMeta(name, cinder, component string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Name: name, Labels: componentLabels(cinder, component)}
+	return metav1.ObjectMeta{Name: name, Labels: labelsWith(cinder, componentLabel, component)}
 }
 
-func connectionSecretName(cinder string) string { return cinder + "-db-connection" }
-func transportSecretName(cinder string) string  { return cinder + "-transport-url" }
-func rolloutName(cinder string) string          { return cinder + "-rollout" }
-func dbSyncName(cinder string) string           { return cinder + "-db-sync" }
-func schedulerName(cinder string) string        { return cinder + "-scheduler" }
-
-func volumeComponent(backend *cinderv1.CinderBackend) string {
-	return volumeComponentPrefix + backend.Name
-}
-
-func volumeName(backend *cinderv1.CinderBackend) string {
-	return backend.Spec.CinderRef.Name + "-" + volumeComponent(backend)
-}
-
-func serviceRemoveName(backend *cinderv1.CinderBackend) string {
-	return backend.Spec.CinderRef.Name + "-" + backend.Name + "-" + serviceRemoveComponent
-}
+func connectionSecretName(cinder string) string  { return cinder + "-db-connection" }
+func transportSecretName(cinder string) string   { return cinder + "-transport-url" }
+func serviceUserSecretName(cinder string) string { return cinder + "-authtoken" }
+func rolloutName(cinder string) string           { return cinder + "-rollout" }
+func nameOf(cinder, component string) string     { return cinder + "-" + component }
 
 // volumeHost is a backend's identity in the service registry, by which its volumes are keyed.
 func volumeHost(cinder, backend string) string { return cinder + "@" + backend }

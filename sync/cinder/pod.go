@@ -2,11 +2,14 @@ package cinder
 
 import (
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/statehook/statehook/api"
+	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	"github.com/statehook/statehook/internal/podspec"
 )
 
@@ -15,51 +18,63 @@ const (
 
 	annotationPrefix           = "cinder.c5c3.io/"
 	installedReleaseAnnotation = annotationPrefix + "installed-release"
+	// specHashAnnotation on a workload tells whether the observed one is the one that is wanted.
+	specHashAnnotation = api.KeyPrefix + "spec-hash"
+
+	brokerProbe = "/var/lib/openstack/bin/cinder-amqp-ready"
 )
 
 // pod builds the template of a Pod with one Cinder container.
 type pod struct {
 	corev1.PodTemplateSpec
 	cinder, component string
-	process           Process
+	process           *Process
 }
 
-// newPod returns what all Pods share: the shared configuration, both logins and scratch space.
-func newPod(cinder, component string, process Process, command ...string) *pod {
+// newPod returns what all Pods share: the shared configuration, the logins and scratch space.
+func newPod(cinder, component string, process *Process, settings cinderv1.PodSettings, command ...string) *pod {
 	p := &pod{cinder: cinder, component: component, process: process}
 	p.ObjectMeta = metav1.ObjectMeta{
-		Labels: componentLabels(cinder, component),
-		Annotations: map[string]string{
-			annotationPrefix + "db-connection-hash": process.ConnectionHash,
-			annotationPrefix + "transport-url-hash": process.TransportHash,
-		},
+		Labels:      labelsWith(cinder, componentLabel, component),
+		Annotations: map[string]string{annotationPrefix + "db-connection-hash": process.ConnectionHash, annotationPrefix + "transport-url-hash": process.TransportHash},
 	}
 	p.Spec = corev1.PodSpec{
 		AutomountServiceAccountToken: new(false),
 		EnableServiceLinks:           new(false),
 		SecurityContext:              podspec.PodSecurity(serviceUser, serviceUser),
+		PriorityClassName:            ptr.Deref(settings.PriorityClassName, ""),
+		NodeSelector:                 settings.NodeSelector,
+		Tolerations:                  settings.Tolerations,
+		Affinity:                     settings.Affinity,
 		Containers: []corev1.Container{{
 			Name:            "cinder",
 			Image:           process.Image,
 			ImagePullPolicy: process.PullPolicy,
-			Env: []corev1.EnvVar{
-				podspec.SecretEnv("OS_DATABASE__CONNECTION", connectionSecretName(cinder), connectionKey),
-				podspec.SecretEnv("OS_DEFAULT__TRANSPORT_URL", transportSecretName(cinder), transportKey),
-			},
-			Resources:       process.Resources.Requirements(),
+			Command:         podspec.Literals(command),
+			Resources:       settings.Resources.Requirements(),
 			SecurityContext: podspec.ContainerSecurity(),
 		}},
 	}
-	for _, word := range command {
-		p.container().Command = append(p.container().Command, podspec.Literal(word))
+	p.addEnv(podspec.SecretEnv("OS_DATABASE__CONNECTION", connectionSecretName(cinder), connectionKey), podspec.SecretEnv("OS_DEFAULT__TRANSPORT_URL", transportSecretName(cinder), transportKey))
+	if process.Keystone {
+		p.Annotations[annotationPrefix+"authtoken-hash"] = process.ServiceUserHash
+		for _, section := range keystoneSections {
+			p.addEnv(podspec.SecretEnv("OS_"+strings.ToUpper(section)+"__PASSWORD", serviceUserSecretName(cinder), passwordKey))
+		}
 	}
-	p.mountConfig(configDir, podspec.ConfigMapVolume("config", process.ConfigMap, file(cinderConf)))
+	p.mountConfig(configDir, podspec.ConfigMapVolume("config", process.ConfigMap, files(process.Files...)...))
+	p.mountCertificates(databaseTLSDir, podspec.SecretVolume("database-tls", connectionSecretName(cinder), files(caKey, corev1.TLSCertKey, corev1.TLSPrivateKeyKey)...))
+	p.mountCertificates(brokerCADir, podspec.SecretVolume("broker-ca", transportSecretName(cinder), files(caKey)...))
 	p.mount(stateDir, podspec.EmptyDir("state"))
 	p.mount("/tmp", podspec.EmptyDir("tmp"))
 	return p
 }
 
 func (p *pod) container() *corev1.Container { return &p.Spec.Containers[0] }
+
+func (p *pod) addEnv(variables ...corev1.EnvVar) {
+	p.container().Env = append(p.container().Env, variables...)
+}
 
 func (p *pod) mount(dir string, volume corev1.Volume) {
 	p.Spec.Volumes = append(p.Spec.Volumes, volume)
@@ -74,15 +89,20 @@ func (p *pod) mountConfig(dir string, volume corev1.Volume) {
 	mounts[len(mounts)-1].ReadOnly = true
 }
 
+// mountCertificates is for every Pod: one that restarts after TLS was turned on reads the new URL, and needs the files.
+func (p *pod) mountCertificates(dir string, volume corev1.Volume) {
+	volume.Secret.Optional = new(true)
+	p.mountConfig(dir, volume)
+}
+
 // listenOnBroker sets up a process that serves no HTTP.
-func (p *pod) listenOnBroker(installedRelease string) {
+func (p *pod) listenOnBroker(installedRelease string, probe ...string) {
 	// Such a process pins its peers' RPC versions when it starts, so a new release must restart it.
 	p.Annotations[installedReleaseAnnotation] = installedRelease
-	container := p.container()
-	container.Env = append(container.Env, corev1.EnvVar{Name: "CINDER_AMQP_PORT", Value: strconv.Itoa(p.process.BrokerPort)})
-	container.ReadinessProbe = &corev1.Probe{
-		ProbeHandler:  corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: []string{"/var/lib/openstack/bin/cinder-amqp-ready"}}},
-		PeriodSeconds: 3, TimeoutSeconds: 5, FailureThreshold: 3,
+	p.addEnv(corev1.EnvVar{Name: "CINDER_AMQP_PORT", Value: strconv.Itoa(p.process.BrokerPort)})
+	p.container().ReadinessProbe = &corev1.Probe{
+		ProbeHandler:  corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: probe}},
+		PeriodSeconds: 5, TimeoutSeconds: 5, FailureThreshold: 2,
 	}
 }
 
@@ -93,15 +113,16 @@ func (p *pod) restartOn(annotation, value string) {
 	}
 }
 
-func file(key string) corev1.KeyToPath { return corev1.KeyToPath{Key: key, Path: key} }
+func files(keys ...string) (items []corev1.KeyToPath) {
+	for _, key := range keys {
+		items = append(items, corev1.KeyToPath{Key: key, Path: key})
+	}
+	return items
+}
 
-// specHashAnnotation on a workload tells whether the observed one is the one that is wanted.
-const specHashAnnotation = api.KeyPrefix + "spec-hash"
-
+// workloadMeta has the Pod's labels.
 func (p *pod) workloadMeta(name string, spec any) metav1.ObjectMeta {
-	metadata := childMeta(name, p.cinder, p.component)
-	metadata.Annotations = map[string]string{specHashAnnotation: hashOf(spec)}
-	return metadata
+	return metav1.ObjectMeta{Name: name, Labels: p.Labels, Annotations: map[string]string{specHashAnnotation: hashOf(spec)}}
 }
 
 func sameSpec(a, b metav1.Object) bool {

@@ -7,24 +7,18 @@ import (
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 )
 
-// Processes says what each long-running process should run now. It is part of the [Rollout].
-type Processes struct {
-	API       Process `json:"api"`
-	Scheduler Process `json:"scheduler"`
-	Volume    Process `json:"volume"`
-}
-
-// Process is all that the Pods of one process take from their Cinder.
+// Process is all that the Pods of one process take from their Cinder. It is part of the [Rollout].
 type Process struct {
 	Software `json:",inline"`
-	// The hashes stand for the derived Secrets, whose change a Pod would not notice.
-	ConnectionHash string `json:"connectionHash"`
-	TransportHash  string `json:"transportHash"`
-	BrokerPort     int    `json:"brokerPort"`
+	Logins   `json:",inline"`
 	// Restart is the value of the Cinder's [api.RestartAnnotation].
-	Restart   string             `json:"restart,omitempty"`
-	Replicas  int32              `json:"replicas"`
-	Resources cinderv1.Resources `json:"resources"`
+	Restart    string              `json:"restart,omitempty"`
+	Deployment cinderv1.Deployment `json:"deployment"`
+
+	// These are the API's alone. MinReplicas and MaxReplicas are set while it is autoscaled.
+	UWSGI       cinderv1.UWSGI `json:"uwsgi,omitzero"`
+	MinReplicas int32          `json:"minReplicas,omitempty"`
+	MaxReplicas int32          `json:"maxReplicas,omitempty"`
 }
 
 // Software is the part of a [Process] that has to fit the database's schema.
@@ -32,21 +26,41 @@ type Software struct {
 	Image      string            `json:"image"`
 	PullPolicy corev1.PullPolicy `json:"pullPolicy"`
 	ConfigMap  string            `json:"configMap"`
+	// Files are the keys of the ConfigMap that every process reads.
+	Files []string `json:"files"`
+	// Keystone is set if the configuration needs the service user's password.
+	Keystone bool `json:"keystone,omitempty"`
 }
 
-// newProcesses returns what the spec asks for.
-func newProcesses(cinder *cinderv1.Cinder, logins logins, configMap string) Processes {
-	spec := cinder.Spec
-	sized := func(deployment cinderv1.Deployment) Process {
-		return Process{
-			Software:       Software{Image: spec.Image.Reference(), PullPolicy: corev1.PullPolicy(spec.Image.PullPolicy), ConfigMap: configMap},
-			ConnectionHash: logins.connectionHash,
-			TransportHash:  logins.transportHash,
-			BrokerPort:     logins.transport.Port,
-			Restart:        cinder.Annotations[api.RestartAnnotation],
-			Replicas:       *deployment.Replicas,
-			Resources:      *deployment.Resources,
-		}
+// Logins stand for the derived Secrets, whose change a Pod would not notice. The hashes are keyed, so
+// that whoever reads one cannot test guesses at the password.
+type Logins struct {
+	ConnectionHash  string `json:"connectionHash"`
+	TransportHash   string `json:"transportHash"`
+	ServiceUserHash string `json:"serviceUserHash,omitempty"`
+	BrokerPort      int    `json:"brokerPort"`
+}
+
+// target is what the spec asks for.
+type target struct {
+	processes map[string]*Process
+	jobs      cinderv1.PodSettings
+	// database is "host:port/name".
+	database       string
+	internalTenant bool
+}
+
+func (p *planner) newTarget(software Software, logins observedLogins) target {
+	processes := map[string]*Process{}
+	for component, process := range map[string]cinderv1.Process{
+		apiComponent: p.spec.API.Process, schedulerComponent: p.spec.Scheduler, volumeComponent: p.spec.Volume, backupComponent: p.spec.Backup,
+	} {
+		processes[component] = &Process{Software: software, Logins: logins.Logins, Restart: p.cinder.Annotations[api.RestartAnnotation], Deployment: process.Deployment}
 	}
-	return Processes{API: sized(spec.API.Deployment), Scheduler: sized(spec.Scheduler.Deployment), Volume: sized(spec.Volume.Deployment)}
+	server := processes[apiComponent]
+	server.UWSGI = p.spec.API.UWSGI
+	if scaling := p.spec.Autoscaling; scaling != nil {
+		server.MinReplicas, server.MaxReplicas = *scaling.MinReplicas, scaling.MaxReplicas
+	}
+	return target{processes: processes, jobs: p.spec.Jobs, database: logins.database, internalTenant: p.spec.InternalTenant != nil}
 }

@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -20,7 +22,7 @@ const (
 var errNewerFormat = errors.New("it was written by a newer statehook, which must be installed again")
 
 // Rollout is the content of the ConfigMap <name>-rollout: what a Cinder has installed, and what each
-// process should run now. It is the Cinder's memory, and all that its backends know about it.
+// process should run now. It is the Cinder's memory, and all that its satellites know about it.
 //
 // It is a stored format, and holds no secret. Fields may be added, but never change their meaning.
 type Rollout struct {
@@ -28,8 +30,13 @@ type Rollout struct {
 	CinderUID types.UID `json:"cinderUID"`
 	// Schema is zero until the first db-sync has succeeded.
 	Schema Schema `json:"schema,omitzero"`
-	// Processes is nil until they may start.
-	Processes *Processes `json:"processes,omitempty"`
+	// Upgrade is set while one is under way.
+	Upgrade *Upgrade `json:"upgrade,omitempty"`
+	// Processes are by component. One that is absent must not start yet, and is left as it is if it runs.
+	Processes map[string]*Process `json:"processes,omitempty"`
+	// Jobs sizes and places the Pods of Jobs.
+	Jobs           cinderv1.PodSettings `json:"jobs,omitzero"`
+	InternalTenant bool                 `json:"internalTenant,omitempty"`
 }
 
 // Schema records a db-sync that succeeded, so that its Job may be deleted.
@@ -41,22 +48,42 @@ type Schema struct {
 	PodHash string `json:"podHash,omitempty"`
 }
 
-// advance publishes as much of the target as the database is ready for. Until db-sync has succeeded,
-// the processes keep their software, but still follow a new password or size.
-func (r *Rollout) advance(target Processes, schema Schema, synced bool) {
-	switch {
-	case synced:
-		r.Schema, r.Processes = schema, &target
-	case r.Processes != nil && r.Schema.Database == schema.Database:
-		target.API.Software = r.Processes.API.Software
-		target.Scheduler.Software = r.Processes.Scheduler.Software
-		target.Volume.Software = r.Processes.Volume.Software
-		r.Processes = &target
+// clone shares the processes, which are replaced and never changed.
+func (r *Rollout) clone() *Rollout {
+	next := *r
+	next.Processes = map[string]*Process{}
+	maps.Copy(next.Processes, r.Processes)
+	if r.Upgrade != nil {
+		next.Upgrade = new(*r.Upgrade)
+	}
+	return &next
+}
+
+// follow takes over all of the target that does not depend on the schema, such as a new password or size.
+func (r *Rollout) follow(target target) {
+	r.Jobs, r.InternalTenant = target.jobs, target.internalTenant
+	for component, running := range r.Processes {
+		if wanted := target.processes[component]; wanted != nil && running != nil && r.Schema.Database == target.database {
+			followed := *wanted
+			followed.Software = running.Software
+			r.Processes[component] = &followed
+		}
 	}
 }
 
-func (r *Rollout) configMap(cinder string) *corev1.ConfigMap {
-	return &corev1.ConfigMap{ObjectMeta: childMeta(rolloutName(cinder), cinder, configComponent), Data: map[string]string{rolloutKey: encode(r) + "\n"}}
+// stamp is what a Deployment is annotated with once it has been told to run as the rollout says.
+func (r *Rollout) stamp(component string) string {
+	return hashOf([]any{r.Processes[component], r.Schema.Release})
+}
+
+func (p *planner) wantRollout() {
+	content := encode(p.next) + "\n"
+	p.res.Want(&corev1.ConfigMap{ObjectMeta: childMeta(rolloutName(p.name), p.name, configComponent), Data: map[string]string{rolloutKey: content}})
+	if observed := mc.ConfigMaps.Child(p.Observed, rolloutName(p.name)); observed == nil || observed.Data[rolloutKey] != content {
+		p.res.Wait(ConditionRollout, "Publishing", "Waiting for ConfigMap %s to take the next step.", rolloutName(p.name))
+	} else {
+		p.res.Pass(ConditionRollout, "Published", "ConfigMap %s says what each process runs.", observed.Name)
+	}
 }
 
 func decodeRollout(configMap *corev1.ConfigMap) (*Rollout, error) {
@@ -73,22 +100,21 @@ func decodeRollout(configMap *corev1.ConfigMap) (*Rollout, error) {
 	return &rollout, nil
 }
 
-// rememberedRollout returns what the Cinder last published. Without that, db-sync runs again, and
-// only the installed release has to be recovered, from the scheduler.
-func rememberedRollout(req *Request) (*Rollout, error) {
-	name := req.Parent.Name
+// rememberedRollout returns what the Cinder last published. Without that, db-sync or the upgrade starts
+// again, and only the installed release has to be recovered, from the Deployments.
+func (p *planner) rememberedRollout() (*Rollout, error) {
 	rollout := &Rollout{}
-	if scheduler := mc.Deployments.Child(req.Observed, schedulerName(name)); scheduler != nil {
-		rollout.Schema.Release = scheduler.Spec.Template.Annotations[installedReleaseAnnotation]
+	for _, deployment := range mc.Deployments.Children(p.Observed) {
+		rollout.Schema.Release = max(rollout.Schema.Release, deployment.Annotations[installedReleaseAnnotation])
 	}
-	if published := mc.ConfigMaps.Applied(req.Observed, rolloutName(name)); published != nil {
+	if published := mc.ConfigMaps.Applied(p.Observed, rolloutName(p.name)); published != nil {
 		if decoded, err := decodeRollout(published); err == nil {
 			rollout = decoded
 		} else if errors.Is(err, errNewerFormat) {
 			return nil, err
 		}
 	}
-	rollout.Format, rollout.CinderUID = rolloutFormat, req.Parent.UID
+	rollout.Format, rollout.CinderUID = rolloutFormat, p.cinder.UID
 	return rollout, nil
 }
 

@@ -1,38 +1,112 @@
 package cinder
 
 import (
-	"crypto/md5"
-	"fmt"
+	"context"
+	"maps"
+	"strconv"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/statehook/statehook/api"
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/internal/oslo"
 	"github.com/statehook/statehook/internal/podspec"
+	mc "github.com/statehook/statehook/metacontroller"
 )
 
-func volumeDeployment(backend *cinderv1.CinderBackend, rollout *Rollout, secret string) *appsv1.Deployment {
-	pod := newPod(backend.Spec.CinderRef.Name, volumeComponent(backend), rollout.Processes.Volume,
-		"cinder-volume", "--config-dir", configDir, "--config-dir", backendsDir, "--config-dir", volumeDir)
-	pod.mountConfig(backendsDir, podspec.SecretVolume("backend-config", secret, file(backendConf), corev1.KeyToPath{Key: sharesKey, Path: sharesFile(backend)}))
-	pod.mountConfig(volumeDir, podspec.SecretVolume("volume-config", secret, file(volumeConf)))
-	pod.mount(mountPoint(backend.Spec.NFS), exportVolume("export", backend.Spec.NFS))
-	pod.listenOnBroker(rollout.Schema.Release)
-	pod.restartOn(api.RestartAnnotation+"-backend", backend.Annotations[api.RestartAnnotation])
-	// Two processes must never serve one backend, not even during a roll.
-	return pod.deployment(volumeName(backend), appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType})
+const (
+	backendsDir = "/etc/cinder/backends.conf.d"
+	volumeDir   = "/etc/cinder/volume.conf.d"
+	exportsDir  = stateDir + "/mnt"
+
+	backendConf = "backend.conf"
+	volumeConf  = "volume.conf"
+	sharesKey   = "shares"
+)
+
+// BackendRequest is a hook call for a CinderBackend.
+type BackendRequest = mc.Request[*cinderv1.CinderBackend]
+
+// Volume is the satellite that runs a backend's cinder-volume.
+func Volume(req *BackendRequest) *Satellite {
+	backend, cinder := req.Parent, req.Parent.Spec.CinderRef.Name
+	s := &Satellite{
+		Observed: req.Observed, Kind: Backends.Resource, Parent: backend, Store: &backend.Spec.Store,
+		process: volumeComponent, component: volumeComponent + "-" + backend.Name, host: volumeHost(cinder, backend.Name),
+		secretBase: cinder + "-backend-" + backend.Name, removeJob: backendJobName(backend, serviceRemoveComponent),
+		readiness: progress{ConditionVolumeService, "VolumeServiceReady", "WaitingForVolumeService"},
+	}
+	if req.Invalid == nil {
+		s.render = func(res *mc.Response, next *content) bool { return renderBackend(res, next, backend) }
+	}
+	s.newPod = func(process *Process, secret string, record record) *pod {
+		pod := newPod(cinder, s.component, process, process.Deployment.PodSettings, "cinder-volume", "--config-dir", configDir, "--config-dir", backendsDir, "--config-dir", volumeDir)
+		items := files(backendConf)
+		if record.RBD == nil {
+			items = append(items, corev1.KeyToPath{Key: sharesKey, Path: sharesFile(backend)})
+		}
+		pod.mountConfig(backendsDir, podspec.SecretVolume("backend-config", secret, items...))
+		pod.mountConfig(volumeDir, podspec.SecretVolume("volume-config", secret, files(volumeConf)...))
+		return pod
+	}
+	return s
 }
 
-// mountPoint is where the driver looks for an export. Finding it mounted, it needs no privilege.
-func mountPoint(nfs *cinderv1.NFS) string {
-	return fmt.Sprintf("%s/%x", exportsDir, md5.Sum([]byte(nfs.Share())))
+func backendJobName(backend *cinderv1.CinderBackend, component string) string {
+	return nameOf(backend.Spec.CinderRef.Name+"-"+backend.Name, component)
 }
 
-// exportVolume is inline, so that a backend binds no PersistentVolume and leaves none behind.
-func exportVolume(name string, nfs *cinderv1.NFS) corev1.Volume {
-	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{CSI: &corev1.CSIVolumeSource{
-		Driver:           "nfs.csi.k8s.io",
-		VolumeAttributes: map[string]string{"server": nfs.Server, "share": nfs.Path, "mountOptions": nfs.MountOptions},
-	}}}
+func sharesFile(backend *cinderv1.CinderBackend) string { return backend.Name + ".shares" }
+
+// CustomizeBackend relates a backend's Cinder and its rollout, its key and its Pods, and whatever may hold the name of a child.
+func CustomizeBackend(backend *cinderv1.CinderBackend) []mc.Rule {
+	return append(Volume(&BackendRequest{Parent: backend}).rules(),
+		mc.Jobs.Named(backend.Namespace, backendJobName(backend, countComponent), backendJobName(backend, recountComponent)))
+}
+
+// SyncBackend runs a backend's cinder-volume, for an invalid spec too.
+func SyncBackend(_ context.Context, req *BackendRequest, res *mc.Response) {
+	s := Volume(req)
+	s.Run(res)
+	if rollout, err := s.Rollout(); err == nil && req.Parent.Spec.ImageVolumeCache.Enabled && !rollout.InternalTenant {
+		res.Warn(ConditionImageCache, "NoInternalTenant", "The image cache stays empty until Cinder %s has spec.internalTenant.", s.Cinder())
+	}
+}
+
+func renderBackend(res *mc.Response, next *content, backend *cinderv1.CinderBackend) bool {
+	spec := &backend.Spec
+	var options oslo.Options
+	if nfs := spec.NFS; nfs != nil {
+		next.Exports[mountPoint(exportsDir, nfs)], next.files[sharesKey] = *nfs, nfs.Share()+"\n"
+		options = oslo.Options{
+			"volume_driver":        "cinder.volume.drivers.nfs.NfsDriver",
+			"nfs_shares_config":    backendsDir + "/" + sharesFile(backend),
+			"nfs_mount_point_base": exportsDir,
+			"nfs_mount_options":    nfs.MountOptions,
+			"nfs_sparsed_volumes":  "true",
+			"nfs_qcow2_volumes":    "false",
+			"nfs_snapshot_support": "false",
+			// The driver then works on files as the service user, not through a root helper.
+			"nas_secure_file_operations":  "true",
+			"nas_secure_file_permissions": "true",
+		}
+	} else {
+		options = oslo.Options{
+			"volume_driver": "cinder.volume.drivers.rbd.RBDDriver", "rbd_ceph_conf": cephConfPath(spec.RBD),
+			"rbd_cluster_name": spec.RBD.ClusterName, "rbd_pool": spec.RBD.Pool, "rbd_user": spec.RBD.User,
+		}
+		if spec.RBD.SecretUUID != "" {
+			options["rbd_secret_uuid"] = spec.RBD.SecretUUID
+		}
+	}
+	options["backend_host"], options["volume_backend_name"] = spec.CinderRef.Name, backend.Name
+	if cache := spec.ImageVolumeCache; cache.Enabled {
+		options["image_volume_cache_enabled"] = "true"
+		for option, limit := range map[string]*int32{"image_volume_cache_max_size_gb": cache.MaxSizeGB, "image_volume_cache_max_count": cache.MaxCount} {
+			if limit != nil {
+				options[option] = strconv.Itoa(int(*limit))
+			}
+		}
+	}
+	maps.Copy(options, spec.ExtraOptions)
+	return renderInto(next.files, res, map[string]oslo.Config{backendConf: {backend.Name: options}, volumeConf: {defaults: {"enabled_backends": backend.Name}}})
 }

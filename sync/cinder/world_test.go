@@ -1,6 +1,8 @@
 package cinder_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,22 +25,58 @@ const namespace = "demo"
 var (
 	cinderKey  = simulator.KeyFor(cinder.Cinders.Resource, namespace, "cinder")
 	backendKey = simulator.KeyFor(cinder.Backends.Resource, namespace, "nfs-a")
+	backupKey  = simulator.KeyFor(cinder.BackupBackends.Resource, namespace, "backups")
 
+	everyDeployment = []string{"cinder", "cinder-scheduler", "cinder-volume-nfs-a", "cinder-backup"}
 	// rollOfAll is the Cinder's new word, and then each process following it.
-	rollOfAll = []string{"update ConfigMap/cinder-rollout", "update Deployment/cinder", "update Deployment/cinder-scheduler", "update Deployment/cinder-volume-nfs-a"}
+	rollOfAll = []string{"update ConfigMap/cinder-rollout", "update Deployment/cinder-volume-nfs-a", "update Deployment/cinder-backup", "update Deployment/cinder", "update Deployment/cinder-scheduler"}
 )
 
-// world holds the example: a Cinder with one backend.
+// world holds the example: a Cinder with one backend of each kind.
 type world struct {
 	*hooktest.Harness
 	t *testing.T
 }
 
+func worldOf(t *testing.T, example string) world {
+	t.Helper()
+	h := hooktest.New(t, hooks.Cinder(), hooks.CinderBackend(), hooks.CinderBackupBackend())
+	h.Actors = append(h.Actors, hooks.PretendOperators)
+	h.ApplyFile("../../examples/" + example)
+	return world{h, t}
+}
+
 func newWorld(t *testing.T) world {
 	t.Helper()
-	h := hooktest.New(t, hooks.Cinder(), hooks.CinderBackend())
-	h.ApplyFile("../../examples/cinder.yaml")
-	return world{h, t}
+	return worldOf(t, "cinder.yaml")
+}
+
+func cloudWorld(t *testing.T) world {
+	t.Helper()
+	w := worldOf(t, "cinder-cloud.yaml")
+	w.MustSettle()
+	w.RequireReady(cinderKey)
+	return w
+}
+
+// settle leaves out the updates of the purge CronJob, which follows the API.
+func (w world) settle() []string {
+	return slices.DeleteFunc(w.MustSettle(), func(event string) bool { return event == "update CronJob/cinder-db-purge" })
+}
+
+// about keeps the events that name one of the kinds.
+func about(events []string, kinds ...string) []string {
+	return slices.DeleteFunc(events, func(event string) bool {
+		return !slices.ContainsFunc(kinds, func(kind string) bool { return strings.Contains(event, " "+kind+"/") })
+	})
+}
+
+func (w world) image(deployment string) string {
+	return w.deployment(deployment).Spec.Template.Spec.Containers[0].Image
+}
+
+func (w world) status() cinderv1.CinderStatus {
+	return hooktest.Get(w.Harness, cinder.Cinders, namespace, cinderKey.Name).Status
 }
 
 func settledWorld(t *testing.T) world {
@@ -74,12 +112,12 @@ func (w world) deployment(name string) *appsv1.Deployment {
 	return hooktest.Get(w.Harness, mc.Deployments, namespace, name)
 }
 
-func (w world) setDBSyncStatus(status batchv1.JobStatus) {
-	hooktest.Edit(w.Harness, mc.Jobs, namespace, "cinder-db-sync", func(job *batchv1.Job) { job.Status = status })
+func (w world) setJobStatus(name string, status batchv1.JobStatus) {
+	hooktest.Edit(w.Harness, mc.Jobs, namespace, name, func(job *batchv1.Job) { job.Status = status })
 }
 
-func (w world) failDBSync() {
-	w.setDBSyncStatus(batchv1.JobStatus{Conditions: []batchv1.JobCondition{{Type: batchv1.JobFailed, Status: corev1.ConditionTrue}}})
+func (w world) failJob(name string) {
+	w.setJobStatus(name, batchv1.JobStatus{Conditions: []batchv1.JobCondition{{Type: batchv1.JobFailed, Status: corev1.ConditionTrue}}})
 }
 
 func (w world) assertNotReady(parent simulator.Key, reason, inMessage string) {

@@ -7,7 +7,7 @@ import (
 )
 
 // Cinder runs the API and the scheduler of OpenStack's block storage service. Storage is added with
-// CinderBackends. The API checks no credentials: whoever reaches it is an administrator.
+// CinderBackends and a CinderBackupBackend.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=statehook
@@ -31,16 +31,19 @@ type Cinder struct {
 }
 
 // CinderSpec says what to run, and which database and message broker it uses.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.keystoneEndpoint) == has(self.serviceUser)",message="set keystoneEndpoint and serviceUser together"
+// +kubebuilder:validation:XValidation:rule="has(self.keystoneEndpoint) || !has(self.gateway)",message="gateway needs keystoneEndpoint: without it, anyone is an administrator"
 type CinderSpec struct {
-	// OpenStackRelease is the release in the image, 2025.1 or later. Once the database schema is
-	// installed, a change is refused.
+	// OpenStackRelease is the release in the image, 2025.1 or later. Change it, together with the
+	// image, to the next release for an upgrade, or back to abort one.
 	// +kubebuilder:validation:MaxLength=6
 	// +kubebuilder:validation:Pattern=`^\d{4}\.[12]$`
 	// +kubebuilder:validation:XValidation:rule="self >= '2025.1'",message="must be 2025.1 or later"
 	OpenStackRelease string `json:"openStackRelease"`
 	// Image runs every process and Job, those of the backends included.
 	Image Image `json:"image"`
-	// Database is the existing MariaDB or MySQL database in which Cinder records its volumes.
+	// Database is the MariaDB or MySQL database in which Cinder records its volumes.
 	Database Database `json:"database"`
 	// Messaging is the RabbitMQ broker through which the processes talk.
 	Messaging Messaging `json:"messaging"`
@@ -54,6 +57,41 @@ type CinderSpec struct {
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="!has(self.deployment) || !has(self.deployment.replicas) || self.deployment.replicas == 1",message="deployment.replicas must be 1: two processes cannot share a backend"
 	Volume Process `json:"volume,omitzero"`
+	// Backup sizes cinder-backup, which runs while a CinderBackupBackend is attached.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="!has(self.deployment) || !has(self.deployment.replicas) || self.deployment.replicas == 1",message="deployment.replicas must be 1: two processes cannot share a backend"
+	Backup Process `json:"backup,omitzero"`
+	// Jobs sizes and places the Pods of all Jobs. What it leaves unset of priority and placement is the API's.
+	// +optional
+	Jobs PodSettings `json:"jobs,omitzero"`
+	// DBPurge deletes old rows that Cinder has only flagged as deleted.
+	// +optional
+	DBPurge DBPurge `json:"dbPurge,omitzero"`
+
+	OpenStack `json:",inline"`
+	Exposure  `json:",inline"`
+	Overrides `json:",inline"`
+
+	// SecretStoreRef is refused. The Secrets may come from any source.
+	// +optional
+	SecretStoreRef *api.Refused `json:"secretStoreRef,omitempty"`
+	// TargetClusterRef is refused. The processes run in the Cinder's own cluster.
+	// +optional
+	TargetClusterRef *api.Refused `json:"targetClusterRef,omitempty"`
+}
+
+// DBPurge schedules cinder-manage db purge.
+type DBPurge struct {
+	// RetentionDays is how long a deleted row stays. The default is 30.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	RetentionDays *int32 `json:"retentionDays,omitempty"`
+	// Schedule is a CronJob's. The default is "1 0 * * *".
+	// +optional
+	Schedule string `json:"schedule,omitempty"`
+	// Suspend pauses the schedule.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
 }
 
 // Image names a container image.
@@ -88,49 +126,21 @@ func (i Image) Reference() string {
 	return reference
 }
 
-// Database locates a database and its login.
-type Database struct {
-	// Host is the server's DNS name or IP address.
-	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9._:-]+$`
-	Host string `json:"host"`
-	// Port is the server's TCP port.
-	// +optional
-	// +kubebuilder:default=3306
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=65535
-	Port int32 `json:"port,omitempty"`
-	// Database is the database's name.
-	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_]{1,64}$`
-	Database string `json:"database"`
-	// SecretRef names a Secret with the keys username and password.
-	SecretRef api.LocalRef `json:"secretRef"`
-}
-
-// Messaging locates a message broker.
-type Messaging struct {
-	// SecretRef names a Secret that holds a URL of the form rabbit://user:password@host:port/vhost.
-	SecretRef TransportSecretRef `json:"secretRef"`
-}
-
-// TransportSecretRef names the key of a Secret that holds a broker's URL.
-type TransportSecretRef struct {
-	api.LocalRef `json:",inline"`
-	// Key is the key within the Secret.
-	// +optional
-	// +kubebuilder:default=transport_url
-	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]{1,253}$`
-	Key string `json:"key,omitempty"`
-}
-
 // CinderStatus reports what runs.
 type CinderStatus struct {
 	api.Status `json:",inline"`
-	// Endpoint is the API's URL within the cluster.
+	// Endpoint is the API's URL: the gateway's if there is one, or else the Service's.
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`
 	// InstalledRelease is the release whose schema the database holds.
 	// +optional
 	InstalledRelease string `json:"installedRelease,omitempty"`
+	// TargetRelease is the release of an upgrade that is under way.
+	// +optional
+	TargetRelease string `json:"targetRelease,omitempty"`
+	// UpgradePhase is Expanding, Migrating, RollingUpdate or Contracting during an upgrade.
+	// +optional
+	UpgradePhase string `json:"upgradePhase,omitempty"`
 	// VolumeServices lists the backends that have a volume Deployment, sorted by name.
 	// +optional
 	// +listType=atomic

@@ -3,13 +3,15 @@ package v1alpha1
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/robfig/cron/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api"
 )
 
 const (
@@ -19,14 +21,10 @@ const (
 )
 
 var (
-	releasePattern      = regexp.MustCompile(`^\d{4}\.[12]$`)
-	repositoryPattern   = regexp.MustCompile(`^[a-z0-9]+([._:/-][a-z0-9]+)*$`)
-	tagPattern          = regexp.MustCompile(`^[a-zA-Z0-9_][a-zA-Z0-9._-]{0,127}$`)
-	digestPattern       = regexp.MustCompile(`^sha256:[a-f0-9]{64}$`)
-	databaseHostPattern = regexp.MustCompile(`^[a-zA-Z0-9._:-]+$`)
-	databaseNamePattern = regexp.MustCompile(`^[A-Za-z0-9_]{1,64}$`)
-
-	pullPolicies = []string{"Always", "IfNotPresent", "Never"}
+	releasePattern    = regexp.MustCompile(`^\d{4}\.[12]$`)
+	repositoryPattern = regexp.MustCompile(`^[a-z0-9]+([._:/-][a-z0-9]+)*$`)
+	tagPattern        = regexp.MustCompile(`^[a-zA-Z0-9_][a-zA-Z0-9._-]{0,127}$`)
+	digestPattern     = regexp.MustCompile(`^sha256:[a-f0-9]{64}$`)
 )
 
 // Default fills in what the spec leaves out.
@@ -36,28 +34,49 @@ func (c *Cinder) Default() {
 		spec.Image.PullPolicy = cmp.Or(spec.Image.PullPolicy, "IfNotPresent")
 	}
 	spec.Image.PullPolicy = cmp.Or(spec.Image.PullPolicy, "Always")
-	spec.Database.Port = cmp.Or(spec.Database.Port, 3306)
-	spec.Messaging.SecretRef.Key = cmp.Or(spec.Messaging.SecretRef.Key, "transport_url")
+	setDefault(&spec.DBPurge.RetentionDays, 30)
+	spec.DBPurge.Schedule = cmp.Or(spec.DBPurge.Schedule, "1 0 * * *")
+	spec.Database.setDefaults()
+	spec.Messaging.setDefaults()
+	spec.OpenStack.setDefaults()
 	spec.API.setDefaults()
-	spec.Scheduler.setDefaults()
-	spec.Volume.setDefaults()
+	spec.Scheduler.setDefaults(1, processMemory)
+	spec.Volume.setDefaults(1, processMemory)
+	spec.Backup.setDefaults(1, backupMemory)
+	spec.Jobs.inherit(spec.API.Deployment.PodSettings)
+	spec.Exposure.setDefaults(*spec.API.Deployment.Replicas)
 }
 
 // Validate names every field of a defaulted spec that cannot work.
 func (c *Cinder) Validate() field.ErrorList {
 	spec, path := &c.Spec, field.NewPath("spec")
-	volumeReplicas := *spec.Volume.Deployment.Replicas
 	return slices.Concat(
 		validateCinderName(field.NewPath("metadata", "name"), c.Name),
 		validateRelease(path.Child("openStackRelease"), spec.OpenStackRelease),
 		spec.Image.validate(path.Child("image")),
 		spec.Database.validate(path.Child("database")),
-		accepted(path.Child("messaging", "secretRef", "name"), spec.Messaging.SecretRef.Name, validation.IsDNS1123Subdomain),
-		accepted(path.Child("messaging", "secretRef", "key"), spec.Messaging.SecretRef.Key, validation.IsConfigMapKey),
+		spec.Messaging.validate(path.Child("messaging")),
 		spec.API.validate(path.Child("api")),
 		spec.Scheduler.validate(path.Child("scheduler")),
-		spec.Volume.validate(path.Child("volume")),
-		check(volumeReplicas <= 1, path.Child("volume", "deployment", "replicas"), volumeReplicas, "must be 1: two processes cannot share a backend"))
+		spec.Volume.validateSingle(path.Child("volume")),
+		spec.Backup.validateSingle(path.Child("backup")),
+		check(len(spec.Volume.Deployment.TopologySpreadConstraints) == 0, path.Child("volume", "deployment", "topologySpreadConstraints"), omitted, "each backend has one Pod"),
+		spec.Jobs.validate(path.Child("jobs")),
+		spec.DBPurge.validate(path.Child("dbPurge")),
+		spec.OpenStack.validate(path),
+		spec.Exposure.validate(path, spec),
+		spec.Overrides.validate(path),
+		api.ValidateRefused(*spec, path))
+}
+
+func (p DBPurge) validate(path *field.Path) field.ErrorList {
+	// Kubernetes refuses a time zone here, and the parser panics on some.
+	valid := !strings.Contains(p.Schedule, "TZ")
+	if valid {
+		_, err := cron.ParseStandard(p.Schedule)
+		valid = err == nil
+	}
+	return append(positive(path.Child("retentionDays"), p.RetentionDays), check(valid, path.Child("schedule"), p.Schedule, `must be like "1 0 * * *" or "@daily"`)...)
 }
 
 // validateCinderName holds a name to the rules of the Service that shares it.
@@ -81,17 +100,5 @@ func (i Image) validate(path *field.Path) field.ErrorList {
 	if i.Digest != "" {
 		errs = append(errs, matches(path.Child("digest"), i.Digest, digestPattern)...)
 	}
-	if !slices.Contains(pullPolicies, i.PullPolicy) {
-		errs = append(errs, field.NotSupported(path.Child("pullPolicy"), i.PullPolicy, pullPolicies))
-	}
-	return errs
-}
-
-func (d Database) validate(path *field.Path) field.ErrorList {
-	return slices.Concat(
-		matches(path.Child("host"), d.Host, databaseHostPattern),
-		check(!strings.Contains(d.Host, ":") || net.ParseIP(d.Host) != nil, path.Child("host"), d.Host, "must not include a port"),
-		check(d.Port >= 1 && d.Port <= 65535, path.Child("port"), d.Port, "must be between 1 and 65535"),
-		matches(path.Child("database"), d.Database, databaseNamePattern),
-		accepted(path.Child("secretRef", "name"), d.SecretRef.Name, validation.IsDNS1123Subdomain))
+	return append(errs, oneOf(path.Child("pullPolicy"), i.PullPolicy, "Always", "IfNotPresent", "Never")...)
 }

@@ -1,23 +1,19 @@
 package v1alpha1
 
 import (
+	"cmp"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
 )
 
-const (
-	processMemory   = 368 << 20
-	apiWorkerMemory = 360 << 20
-)
-
 // Process sizes one of Cinder's long-running processes.
 type Process struct {
-	// Deployment sizes its Pods.
+	// Deployment sizes and places its Pods.
 	// +optional
 	Deployment Deployment `json:"deployment,omitzero"`
 }
@@ -42,66 +38,96 @@ type UWSGI struct {
 	// +kubebuilder:default=1
 	// +kubebuilder:validation:Minimum=1
 	Threads *int32 `json:"threads,omitempty"`
+	// HTTPKeepAlive lets clients reuse a connection. It is true unless set.
+	// +optional
+	HTTPKeepAlive *bool `json:"httpKeepAlive,omitempty"`
+	// HTTPKeepAliveTimeout is the seconds after which an idle connection is closed.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	HTTPKeepAliveTimeout *int32 `json:"httpKeepAliveTimeout,omitempty"`
+	// Harakiri is the seconds after which a worker that is stuck on a request is killed.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	Harakiri *int32 `json:"harakiri,omitempty"`
 }
 
-// Deployment sizes the Pods of a process.
+// Deployment sizes and places the Pods of a process.
 type Deployment struct {
 	// Replicas is the number of Pods. It defaults to 3 for the API, and to 1 otherwise.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
-	Replicas *int32 `json:"replicas,omitempty"`
-	// Resources replaces the default as a whole. The default requests 70m of CPU, and has a memory
-	// request and limit of 360Mi for each API worker, or of 368Mi for another process.
+	Replicas    *int32 `json:"replicas,omitempty"`
+	PodSettings `json:",inline"`
+	// TerminationGracePeriodSeconds defaults to 30.
 	// +optional
-	Resources *Resources `json:"resources,omitempty"`
-}
-
-// Resources are a container's compute resources.
-type Resources struct {
-	// Requests are what the container is guaranteed.
+	// +kubebuilder:validation:Minimum=10
+	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
+	// PreStopSleepSeconds delay the signal to stop. The default is 5.
 	// +optional
-	Requests corev1.ResourceList `json:"requests,omitempty"`
-	// Limits are what the container may use at most.
+	// +kubebuilder:validation:Minimum=0
+	PreStopSleepSeconds *int64 `json:"preStopSleepSeconds,omitempty"`
+	// Strategy defaults to starting each new Pod before an old one stops. For volume and backup it must be Recreate.
 	// +optional
-	Limits corev1.ResourceList `json:"limits,omitempty"`
-}
-
-// Requirements returns the resources as a container spells them.
-func (r Resources) Requirements() corev1.ResourceRequirements {
-	return corev1.ResourceRequirements{Requests: r.Requests, Limits: r.Limits}
-}
-
-// DefaultResources returns the resources of a container that runs one Cinder process.
-func DefaultResources() Resources { return resourcesWithMemory(processMemory) }
-
-func resourcesWithMemory(bytes int64) Resources {
-	memory := *resource.NewQuantity(bytes, resource.BinarySI)
-	return Resources{
-		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("70m"), corev1.ResourceMemory: memory},
-		Limits:   corev1.ResourceList{corev1.ResourceMemory: memory},
-	}
+	Strategy appsv1.DeploymentStrategy `json:"strategy,omitzero"`
+	// TopologySpreadConstraints default to a spread over zones and nodes, where that is possible. An empty
+	// list asks for none. Their selector is always the Deployment's own.
+	// +optional
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitzero"`
+	// VerticalAutoscaling is refused.
+	// +optional
+	VerticalAutoscaling *api.Refused `json:"verticalAutoscaling,omitempty"`
 }
 
 func (a *API) setDefaults() {
 	setDefault(&a.UWSGI.Processes, 2)
 	setDefault(&a.UWSGI.Threads, 1)
-	setDefault(&a.Deployment.Replicas, 3)
-	setDefault(&a.Deployment.Resources, resourcesWithMemory(int64(max(*a.UWSGI.Processes, 1))*apiWorkerMemory))
+	setDefault(&a.UWSGI.HTTPKeepAlive, true)
+	a.Process.setDefaults(3, int64(max(*a.UWSGI.Processes, 1))*apiWorkerMemory)
 }
 
-func (p *Process) setDefaults() {
-	setDefault(&p.Deployment.Replicas, 1)
-	setDefault(&p.Deployment.Resources, DefaultResources())
+func (p *Process) setDefaults(replicas int32, memory int64) {
+	setDefault(&p.Deployment.Replicas, replicas)
+	setDefault(&p.Deployment.Resources, resourcesWithMemory(memory))
+	setDefault(&p.Deployment.TerminationGracePeriodSeconds, 30)
+	setDefault(&p.Deployment.PreStopSleepSeconds, 5)
 }
 
 func (a *API) validate(path *field.Path) field.ErrorList {
+	server, uwsgi := a.UWSGI, path.Child("uwsgi")
+	stopTime := *a.Deployment.TerminationGracePeriodSeconds - *a.Deployment.PreStopSleepSeconds
 	return slices.Concat(
 		a.Process.validate(path),
-		positive(path.Child("uwsgi", "processes"), *a.UWSGI.Processes),
-		positive(path.Child("uwsgi", "threads"), *a.UWSGI.Threads))
+		positive(uwsgi.Child("processes"), server.Processes),
+		positive(uwsgi.Child("threads"), server.Threads),
+		positive(uwsgi.Child("harakiri"), server.Harakiri),
+		positive(uwsgi.Child("httpKeepAliveTimeout"), server.HTTPKeepAliveTimeout),
+		check(server.HTTPKeepAliveTimeout == nil || *server.HTTPKeepAlive, uwsgi.Child("httpKeepAliveTimeout"), omitted, "needs httpKeepAlive"),
+		check(server.Harakiri == nil || int64(*server.Harakiri) < stopTime, uwsgi.Child("harakiri"), omitted, "must be below terminationGracePeriodSeconds less preStopSleepSeconds"))
 }
 
 func (p *Process) validate(path *field.Path) field.ErrorList {
-	path = path.Child("deployment")
-	return append(positive(path.Child("replicas"), *p.Deployment.Replicas), api.ValidateResources(p.Deployment.Resources.Requirements(), path.Child("resources"))...)
+	d, path := &p.Deployment, path.Child("deployment")
+	grace, sleep := *d.TerminationGracePeriodSeconds, *d.PreStopSleepSeconds
+	errs := slices.Concat(
+		positive(path.Child("replicas"), d.Replicas),
+		d.validate(path),
+		check(grace >= 10, path.Child("terminationGracePeriodSeconds"), grace, "must be at least 10"),
+		check(sleep >= 0 && sleep < grace, path.Child("preStopSleepSeconds"), sleep, "must be from 0 to below terminationGracePeriodSeconds"),
+		oneOf(path.Child("strategy", "type"), cmp.Or(d.Strategy.Type, appsv1.RecreateDeploymentStrategyType), appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType),
+		check(d.Strategy.RollingUpdate == nil || d.Strategy.Type != appsv1.RecreateDeploymentStrategyType, path.Child("strategy", "rollingUpdate"), omitted, "excludes the type Recreate"),
+		api.ValidateRefused(*d, path))
+	for i, spread := range d.TopologySpreadConstraints {
+		path := path.Child("topologySpreadConstraints").Index(i)
+		errs = slices.Concat(errs, check(spread.MaxSkew > 0 && spread.TopologyKey != "", path, omitted, "needs maxSkew and topologyKey"),
+			oneOf(path.Child("whenUnsatisfiable"), spread.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway))
+	}
+	return errs
+}
+
+// validateSingle is for a process of which two must never run at once.
+func (p *Process) validateSingle(path *field.Path) field.ErrorList {
+	d, strategy := path.Child("deployment"), p.Deployment.Strategy
+	return slices.Concat(p.validate(path),
+		check(*p.Deployment.Replicas <= 1, d.Child("replicas"), *p.Deployment.Replicas, "must be 1: two processes cannot share a backend"),
+		check(strategy.Type != appsv1.RollingUpdateDeploymentStrategyType && strategy.RollingUpdate == nil, d.Child("strategy"), omitted, "must be Recreate: two processes cannot share a backend"))
 }

@@ -62,6 +62,20 @@ func TestCinderValidation(t *testing.T) {
 		`spec: {messaging: {secretRef: {name: "", key: a/b}}}`:                           "spec.messaging.secretRef.name spec.messaging.secretRef.key",
 		`spec: {api: {uwsgi: {processes: 0, threads: 0}}}`:                               "spec.api.uwsgi.processes spec.api.uwsgi.threads",
 		`spec: {scheduler: {deployment: {replicas: 0}}}`:                                 "spec.scheduler.deployment.replicas",
+		`spec: {secretStoreRef: {name: a}, targetClusterRef: {name: b}}`:                 "spec.secretStoreRef spec.targetClusterRef",
+		`spec: {backup: {deployment: {verticalAutoscaling: {updateMode: Auto}}}}`:        "spec.backup.deployment.verticalAutoscaling",
+		`spec: {backup: {deployment: {strategy: {type: RollingUpdate}}}}`:                "spec.backup.deployment.strategy",
+		`spec: {database: {credentialsMode: Dynamic}}`:                                   "spec.database.credentialsMode",
+		`spec: {database: {clusterRef: {name: a}, tls: {mode: verify-ca}}}`:              "spec.database.host spec.database.tls.mode",
+		`spec: {messaging: {clusterRef: {name: a}}}`:                                     "spec.messaging",
+		`spec: {keystoneEndpoint: "http://u:p@keystone"}`:                                "spec.keystoneEndpoint spec.keystonePublicEndpoint spec.serviceUser",
+		`spec: {gateway: {parentRef: {name: a}, hostname: a, path: "/../a"}}`:            "spec.gateway spec.gateway.path",
+		`spec: {autoscaling: {maxReplicas: 2, targetCPUUtilization: 1}}`:                 "spec.autoscaling.maxReplicas",
+		`spec: {api: {uwsgi: {harakiri: 25}}}`:                                           "spec.api.uwsgi.harakiri",
+		`spec: {dbPurge: {schedule: "TZ=UTC", retentionDays: 0}}`:                        "spec.dbPurge.retentionDays spec.dbPurge.schedule",
+		`spec: {extraConfig: {Nova: {password: a}, default: {auth_strategy: noauth}}}`:   "spec.extraConfig[Nova][password] spec.extraConfig[default][auth_strategy]",
+		`spec: {extraConfig: {a: {b: "c\nd = e"}}}`:                                      "spec.extraConfig[a][b]",
+		`spec: {policyOverrides: {rules: {a: ""}}}`:                                      "spec.policyOverrides.rules[a]",
 		`spec: {volume: {deployment: {replicas: 2}}}`:                                    "spec.volume.deployment.replicas",
 		`spec: {api: {deployment: {resources: {limits: {cpu: -1}}}}}`:                    "spec.api.deployment.resources.limits[cpu]",
 		`spec: {api: {deployment: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}}}`: "spec.api.deployment.resources.requests[cpu]",
@@ -81,12 +95,12 @@ func TestBackendValidation(t *testing.T) {
 		named("nfs.a", ""):                                      "metadata.name",
 		named("database", ""):                                   "metadata.name",
 		named("nfs-a", `""`):                                    "spec.cinderRef.name",
-		`spec: {type: RBD}`:                                     "spec.type",
+		`spec: {type: RBD}`:                                     "spec.nfs spec.rbd",
 		`spec: {nfs: null}`:                                     "spec.nfs",
 		`spec: {nfs: {path: "/$a#[b]"}}`:                        "",
 		`spec: {nfs: {path: "/a b"}}`:                           "spec.nfs.path",
 		`spec: {nfs: {path: '/a\b'}}`:                           "spec.nfs.path",
-		`spec: {nfs: {server: "a:b", mountOptions: "ro\r"}}`:    "spec.nfs.server spec.nfs.mountOptions",
+		`spec: {nfs: {server: "a:b", mountOptions: "ro\r"}}`:    "spec.nfs.mountOptions spec.nfs.server",
 	} {
 		assert.Equal(t, refused, refusedFields(load(t, &CinderBackend{}, minimalBackend, change)), change)
 	}
@@ -101,4 +115,19 @@ func TestDefaultsFollowOtherFields(t *testing.T) {
 	image := load(t, &Cinder{}, minimalCinder, `spec: {image: {digest: "`+someDigest+`"}}`).Spec.Image
 	assert.Equal(t, "IfNotPresent", image.PullPolicy)
 	assert.Equal(t, "localhost/cinder:2025.1@"+someDigest, image.Reference())
+}
+
+func TestStoreValidation(t *testing.T) {
+	const ceph = `{metadata: {name: ceph}, spec: {cinderRef: {name: cinder}, type: RBD, rbd: {pool: a, user: b, monitors: ["mon:3300"], networks: [10.0.0.0/8], keySecretRef: {name: c}}}}`
+	for change, refused := range map[string]string{
+		`{}`:                    "",
+		`metadata: {name: a.b}`: "metadata.name",
+		`spec: {rbd: {user: client.b, monitors: ["mon:0"], networks: [10.0.0.1/8]}}`: "spec.rbd.monitors[0] spec.rbd.networks[0] spec.rbd.user",
+		`spec: {nfs: {server: a, path: /b}}`:                                         "spec.nfs",
+	} {
+		assert.Equal(t, refused, refusedFields(load(t, &CinderBackend{}, ceph, change)), change)
+		assert.Equal(t, refused, refusedFields(load(t, &CinderBackupBackend{}, ceph, change)), change)
+	}
+	assert.Equal(t, "spec.extraOptions[rbd_pool]", refusedFields(load(t, &CinderBackend{}, ceph, `spec: {extraOptions: {rbd_pool: x, rbd_store_chunk_size: "8"}}`)))
+	assert.Equal(t, "spec.extraOptions[host] spec.fileSize", refusedFields(load(t, &CinderBackupBackend{}, ceph, `spec: {extraOptions: {host: x}, fileSize: 1048577}`)))
 }

@@ -59,6 +59,8 @@
     customize: /customize/clusters
     finalize: /finalize/clusters
     sync: /sync/clusters
+  switches:
+    volumesnapshots: volumesnapshots
 - controller:
     apiVersion: metacontroller.k8s.io/v1alpha1
     kind: CompositeController
@@ -99,6 +101,8 @@
     customize: /customize/backups
     finalize: /finalize/backups
     sync: /sync/backups
+  switches:
+    volumesnapshots: volumesnapshots
 - controller:
     apiVersion: metacontroller.k8s.io/v1alpha1
     kind: CompositeController
@@ -119,6 +123,7 @@
     customize: /customize/databases
     finalize: /finalize/databases
     sync: /sync/databases
+  switches: {}
 - controller:
     apiVersion: metacontroller.k8s.io/v1alpha1
     kind: CompositeController
@@ -134,6 +139,14 @@
         resource: configmaps
         updateStrategy:
           method: InPlace
+      - apiVersion: batch/v1
+        resource: jobs
+        updateStrategy:
+          method: OnDelete
+      - apiVersion: batch/v1
+        resource: cronjobs
+        updateStrategy:
+          method: InPlace
       - apiVersion: v1
         resource: services
         updateStrategy:
@@ -142,10 +155,34 @@
         resource: deployments
         updateStrategy:
           method: InPlace
-      - apiVersion: batch/v1
-        resource: jobs
+      - apiVersion: policy/v1
+        resource: poddisruptionbudgets
         updateStrategy:
-          method: OnDelete
+          method: InPlace
+      - apiVersion: autoscaling/v2
+        resource: horizontalpodautoscalers
+        updateStrategy:
+          method: InPlace
+      - apiVersion: networking.k8s.io/v1
+        resource: networkpolicies
+        updateStrategy:
+          method: InPlace
+      - apiVersion: gateway.networking.k8s.io/v1
+        resource: httproutes
+        updateStrategy:
+          method: InPlace
+      - apiVersion: k8s.mariadb.com/v1alpha1
+        resource: databases
+        updateStrategy:
+          method: InPlace
+      - apiVersion: k8s.mariadb.com/v1alpha1
+        resource: users
+        updateStrategy:
+          method: InPlace
+      - apiVersion: k8s.mariadb.com/v1alpha1
+        resource: grants
+        updateStrategy:
+          method: InPlace
       generateSelector: true
       parentResource:
         apiVersion: cinder.openstack.c5c3.io/v1alpha1
@@ -155,6 +192,11 @@
     customize: /customize/cinders
     finalize: /finalize/cinders
     sync: /sync/cinders
+  switches:
+    databases: mariadb
+    grants: mariadb
+    httproutes: httproutes
+    users: mariadb
 - controller:
     apiVersion: metacontroller.k8s.io/v1alpha1
     kind: CompositeController
@@ -183,3 +225,37 @@
     customize: /customize/cinderbackends
     finalize: /finalize/cinderbackends
     sync: /sync/cinderbackends
+  switches: {}
+- controller:
+    apiVersion: metacontroller.k8s.io/v1alpha1
+    kind: CompositeController
+    metadata:
+      name: statehook-cinderbackupbackends
+    spec:
+      childResources:
+      - apiVersion: v1
+        resource: secrets
+        updateStrategy:
+          method: InPlace
+      - apiVersion: v1
+        resource: configmaps
+        updateStrategy:
+          method: InPlace
+      - apiVersion: apps/v1
+        resource: deployments
+        updateStrategy:
+          method: InPlace
+      - apiVersion: batch/v1
+        resource: jobs
+        updateStrategy:
+          method: OnDelete
+      generateSelector: true
+      parentResource:
+        apiVersion: cinder.openstack.c5c3.io/v1alpha1
+        resource: cinderbackupbackends
+      resyncPeriodSeconds: 600
+  routes:
+    customize: /customize/cinderbackupbackends
+    finalize: /finalize/cinderbackupbackends
+    sync: /sync/cinderbackupbackends
+  switches: {}

@@ -49,6 +49,28 @@
   - update
   - watch
 - apiGroups:
+  - autoscaling
+  resources:
+  - horizontalpodautoscalers
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
+- apiGroups:
+  - batch
+  resources:
+  - cronjobs
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
+- apiGroups:
   - batch
   resources:
   - jobs
@@ -64,6 +86,7 @@
   - cinder.openstack.c5c3.io
   resources:
   - cinderbackends
+  - cinderbackupbackends
   - cinders
   verbs:
   - get
@@ -75,6 +98,8 @@
   resources:
   - cinderbackends/finalizers
   - cinderbackends/status
+  - cinderbackupbackends/finalizers
+  - cinderbackupbackends/status
   - cinders/finalizers
   - cinders/status
   verbs:
@@ -96,6 +121,17 @@
   - decoratorcontrollers
   verbs:
   - list
+  - watch
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - networkpolicies
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
   - watch
 - apiGroups:
   - policy

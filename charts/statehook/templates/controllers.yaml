@@ -1,11 +1,11 @@
 {{- $host := include "statehook.host" . }}
 {{- $secret := dict "namespace" .Release.Namespace "name" (include "statehook.secretName" .) }}
-{{- $optional := .Files.Get "generated/optional-rules.yaml" | fromYaml }}
 {{- range .Files.Get "generated/controllers.yaml" | fromYamlArray }}
 {{- /* Metacontroller does not start a controller that names a kind which the cluster lacks. */}}
 {{- $children := list }}
+{{- $switches := .switches }}
 {{- range .controller.spec.childResources }}
-{{- if or (not (hasKey $optional .resource)) (get $.Values.optionalKinds .resource) }}
+{{- if or (not (hasKey $switches .resource)) (get $.Values.optionalKinds (get $switches .resource)) }}
 {{- $children = append $children . }}
 {{- end }}
 {{- end }}

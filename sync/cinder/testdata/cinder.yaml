@@ -35,6 +35,7 @@ children:
       [DEFAULT]
       api_paste_config = /var/lib/openstack/etc/cinder/api-paste.ini
       auth_strategy = noauth
+      debug = false
       host = cinder
       image_conversion_dir = /var/lib/cinder/conversion
       resource_query_filters_file = /var/lib/openstack/etc/cinder/resource_filters.json
@@ -59,6 +60,8 @@ children:
 
       [oslo_messaging_rabbit]
       rabbit_quorum_queue = true
+      rabbit_transient_quorum_queue = true
+      use_queue_manager = true
 
       [privsep_osbrick]
       capabilities =
@@ -79,7 +82,7 @@ children:
       controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
       statehook.dev/cinder: cinder
       statehook.dev/version-of: cinder-config
-    name: cinder-config-af2412e8
+    name: cinder-config-87f630fb
     namespace: demo
 - apiVersion: v1
   data:
@@ -90,61 +93,123 @@ children:
         "schema": {
           "release": "2025.1",
           "database": "mariadb.demo.svc:3306/cinder",
-          "podHash": "af54ee70"
+          "podHash": "d7e9c100"
         },
         "processes": {
           "api": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-af2412e8",
-            "connectionHash": "6800d3aab0d3f417",
-            "transportHash": "8d03305d0bbb459a",
+            "configMap": "cinder-config-87f630fb",
+            "files": [
+              "cinder.conf"
+            ],
+            "connectionHash": "f24815f00d8c4c35",
+            "transportHash": "dc1e4a7e9b1cea05",
             "brokerPort": 5672,
-            "replicas": 1,
-            "resources": {
-              "requests": {
-                "cpu": "70m",
-                "memory": "720Mi"
+            "deployment": {
+              "replicas": 1,
+              "resources": {
+                "requests": {
+                  "cpu": "70m",
+                  "memory": "720Mi"
+                },
+                "limits": {
+                  "memory": "720Mi"
+                }
               },
-              "limits": {
-                "memory": "720Mi"
-              }
+              "terminationGracePeriodSeconds": 30,
+              "preStopSleepSeconds": 5
+            },
+            "uwsgi": {
+              "processes": 2,
+              "threads": 1,
+              "httpKeepAlive": true
+            }
+          },
+          "backup": {
+            "image": "localhost/statehook-cinder:2025.1",
+            "pullPolicy": "IfNotPresent",
+            "configMap": "cinder-config-87f630fb",
+            "files": [
+              "cinder.conf"
+            ],
+            "connectionHash": "f24815f00d8c4c35",
+            "transportHash": "dc1e4a7e9b1cea05",
+            "brokerPort": 5672,
+            "deployment": {
+              "replicas": 1,
+              "resources": {
+                "requests": {
+                  "cpu": "70m",
+                  "memory": "2Gi"
+                },
+                "limits": {
+                  "memory": "2Gi"
+                }
+              },
+              "terminationGracePeriodSeconds": 30,
+              "preStopSleepSeconds": 5
             }
           },
           "scheduler": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-af2412e8",
-            "connectionHash": "6800d3aab0d3f417",
-            "transportHash": "8d03305d0bbb459a",
+            "configMap": "cinder-config-87f630fb",
+            "files": [
+              "cinder.conf"
+            ],
+            "connectionHash": "f24815f00d8c4c35",
+            "transportHash": "dc1e4a7e9b1cea05",
             "brokerPort": 5672,
-            "replicas": 1,
-            "resources": {
-              "requests": {
-                "cpu": "70m",
-                "memory": "368Mi"
+            "deployment": {
+              "replicas": 1,
+              "resources": {
+                "requests": {
+                  "cpu": "70m",
+                  "memory": "368Mi"
+                },
+                "limits": {
+                  "memory": "368Mi"
+                }
               },
-              "limits": {
-                "memory": "368Mi"
-              }
+              "terminationGracePeriodSeconds": 30,
+              "preStopSleepSeconds": 5
             }
           },
           "volume": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-af2412e8",
-            "connectionHash": "6800d3aab0d3f417",
-            "transportHash": "8d03305d0bbb459a",
+            "configMap": "cinder-config-87f630fb",
+            "files": [
+              "cinder.conf"
+            ],
+            "connectionHash": "f24815f00d8c4c35",
+            "transportHash": "dc1e4a7e9b1cea05",
             "brokerPort": 5672,
-            "replicas": 1,
-            "resources": {
-              "requests": {
-                "cpu": "70m",
-                "memory": "368Mi"
+            "deployment": {
+              "replicas": 1,
+              "resources": {
+                "requests": {
+                  "cpu": "70m",
+                  "memory": "368Mi"
+                },
+                "limits": {
+                  "memory": "368Mi"
+                }
               },
-              "limits": {
-                "memory": "368Mi"
-              }
+              "terminationGracePeriodSeconds": 30,
+              "preStopSleepSeconds": 5
+            }
+          }
+        },
+        "jobs": {
+          "resources": {
+            "requests": {
+              "cpu": "70m",
+              "memory": "368Mi"
+            },
+            "limits": {
+              "memory": "368Mi"
             }
           }
         }
@@ -160,6 +225,251 @@ children:
       statehook.dev/cinder: cinder
     name: cinder-rollout
     namespace: demo
+- apiVersion: batch/v1
+  kind: Job
+  metadata:
+    annotations:
+      statehook.dev/spec-hash: 1258c520
+    labels:
+      app.kubernetes.io/component: db-sync
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder-db-sync
+    namespace: demo
+  spec:
+    backoffLimit: 4
+    template:
+      metadata:
+        annotations:
+          cinder.c5c3.io/db-connection-hash: f24815f00d8c4c35
+          cinder.c5c3.io/release: "2025.1"
+          cinder.c5c3.io/transport-url-hash: dc1e4a7e9b1cea05
+        labels:
+          app.kubernetes.io/component: db-sync
+          app.kubernetes.io/instance: cinder
+          app.kubernetes.io/managed-by: statehook
+          app.kubernetes.io/name: cinder
+      spec:
+        automountServiceAccountToken: false
+        containers:
+        - command:
+          - cinder-manage
+          - --config-dir
+          - /etc/cinder/cinder.conf.d
+          - db
+          - sync
+          env:
+          - name: OS_DATABASE__CONNECTION
+            valueFrom:
+              secretKeyRef:
+                key: connection
+                name: cinder-db-connection
+          - name: OS_DEFAULT__TRANSPORT_URL
+            valueFrom:
+              secretKeyRef:
+                key: transport_url
+                name: cinder-transport-url
+          image: localhost/statehook-cinder:2025.1
+          imagePullPolicy: IfNotPresent
+          name: cinder
+          resources:
+            limits:
+              memory: 368Mi
+            requests:
+              cpu: 70m
+              memory: 368Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+          - mountPath: /etc/cinder/cinder.conf.d
+            name: config
+            readOnly: true
+          - mountPath: /etc/cinder-db-tls
+            name: database-tls
+            readOnly: true
+          - mountPath: /etc/rabbitmq-ca
+            name: broker-ca
+            readOnly: true
+          - mountPath: /var/lib/cinder
+            name: state
+          - mountPath: /tmp
+            name: tmp
+        enableServiceLinks: false
+        restartPolicy: Never
+        securityContext:
+          fsGroup: 42424
+          fsGroupChangePolicy: OnRootMismatch
+          runAsGroup: 42424
+          runAsNonRoot: true
+          runAsUser: 42424
+          seccompProfile:
+            type: RuntimeDefault
+        volumes:
+        - configMap:
+            items:
+            - key: cinder.conf
+              path: cinder.conf
+            name: cinder-config-87f630fb
+          name: config
+        - name: database-tls
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            - key: tls.crt
+              path: tls.crt
+            - key: tls.key
+              path: tls.key
+            optional: true
+            secretName: cinder-db-connection
+        - name: broker-ca
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            optional: true
+            secretName: cinder-transport-url
+        - emptyDir: {}
+          name: state
+        - emptyDir: {}
+          name: tmp
+- apiVersion: batch/v1
+  kind: CronJob
+  metadata:
+    annotations:
+      statehook.dev/spec-hash: 1bb148ca
+    labels:
+      app.kubernetes.io/component: db-purge
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder-db-purge
+    namespace: demo
+  spec:
+    concurrencyPolicy: Forbid
+    jobTemplate:
+      metadata:
+        labels:
+          app.kubernetes.io/component: db-purge
+          app.kubernetes.io/instance: cinder
+          app.kubernetes.io/managed-by: statehook
+          app.kubernetes.io/name: cinder
+      spec:
+        activeDeadlineSeconds: 3600
+        template:
+          metadata:
+            annotations:
+              cinder.c5c3.io/db-connection-hash: f24815f00d8c4c35
+              cinder.c5c3.io/transport-url-hash: dc1e4a7e9b1cea05
+            labels:
+              app.kubernetes.io/component: db-purge
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/managed-by: statehook
+              app.kubernetes.io/name: cinder
+          spec:
+            automountServiceAccountToken: false
+            containers:
+            - command:
+              - cinder-manage
+              - --config-dir
+              - /etc/cinder/cinder.conf.d
+              - db
+              - purge
+              - "30"
+              env:
+              - name: OS_DATABASE__CONNECTION
+                valueFrom:
+                  secretKeyRef:
+                    key: connection
+                    name: cinder-db-connection
+              - name: OS_DEFAULT__TRANSPORT_URL
+                valueFrom:
+                  secretKeyRef:
+                    key: transport_url
+                    name: cinder-transport-url
+              image: localhost/statehook-cinder:2025.1
+              imagePullPolicy: IfNotPresent
+              name: cinder
+              resources:
+                limits:
+                  memory: 368Mi
+                requests:
+                  cpu: 70m
+                  memory: 368Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                  - ALL
+                readOnlyRootFilesystem: true
+                runAsNonRoot: true
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+              - mountPath: /etc/cinder/cinder.conf.d
+                name: config
+                readOnly: true
+              - mountPath: /etc/cinder-db-tls
+                name: database-tls
+                readOnly: true
+              - mountPath: /etc/rabbitmq-ca
+                name: broker-ca
+                readOnly: true
+              - mountPath: /var/lib/cinder
+                name: state
+              - mountPath: /tmp
+                name: tmp
+            enableServiceLinks: false
+            restartPolicy: OnFailure
+            securityContext:
+              fsGroup: 42424
+              fsGroupChangePolicy: OnRootMismatch
+              runAsGroup: 42424
+              runAsNonRoot: true
+              runAsUser: 42424
+              seccompProfile:
+                type: RuntimeDefault
+            volumes:
+            - configMap:
+                items:
+                - key: cinder.conf
+                  path: cinder.conf
+                name: cinder-config-87f630fb
+              name: config
+            - name: database-tls
+              secret:
+                items:
+                - key: ca.crt
+                  path: ca.crt
+                - key: tls.crt
+                  path: tls.crt
+                - key: tls.key
+                  path: tls.key
+                optional: true
+                secretName: cinder-db-connection
+            - name: broker-ca
+              secret:
+                items:
+                - key: ca.crt
+                  path: ca.crt
+                optional: true
+                secretName: cinder-transport-url
+            - emptyDir: {}
+              name: state
+            - emptyDir: {}
+              name: tmp
+    schedule: 1 0 * * *
+    suspend: false
 - apiVersion: v1
   kind: Service
   metadata:
@@ -185,7 +495,9 @@ children:
   kind: Deployment
   metadata:
     annotations:
-      statehook.dev/spec-hash: e0596026
+      cinder.c5c3.io/installed-release: "2025.1"
+      statehook.dev/rollout: 1817deed
+      statehook.dev/spec-hash: 3552b479
     labels:
       app.kubernetes.io/component: api
       app.kubernetes.io/instance: cinder
@@ -210,8 +522,8 @@ children:
     template:
       metadata:
         annotations:
-          cinder.c5c3.io/db-connection-hash: 6800d3aab0d3f417
-          cinder.c5c3.io/transport-url-hash: 8d03305d0bbb459a
+          cinder.c5c3.io/db-connection-hash: f24815f00d8c4c35
+          cinder.c5c3.io/transport-url-hash: dc1e4a7e9b1cea05
         labels:
           app.kubernetes.io/component: api
           app.kubernetes.io/instance: cinder
@@ -222,12 +534,15 @@ children:
         containers:
         - command:
           - uwsgi
-          - --http-socket
+          - --http
           - :8776
-          - --add-header
-          - 'Connection: close'
+          - --http-to
+          - /tmp/uwsgi.socket
+          - --socket
+          - /tmp/uwsgi.socket
           - --buffer-size
           - "65535"
+          - --log-master
           - --module
           - cinder.wsgi.api:application
           - --master
@@ -241,6 +556,8 @@ children:
           - "1"
           - --pyargv
           - --config-dir /etc/cinder/cinder.conf.d
+          - --http-keepalive=1
+          - --http-auto-chunked
           env:
           - name: OS_DATABASE__CONNECTION
             valueFrom:
@@ -300,6 +617,12 @@ children:
           - mountPath: /etc/cinder/cinder.conf.d
             name: config
             readOnly: true
+          - mountPath: /etc/cinder-db-tls
+            name: database-tls
+            readOnly: true
+          - mountPath: /etc/rabbitmq-ca
+            name: broker-ca
+            readOnly: true
           - mountPath: /var/lib/cinder
             name: state
           - mountPath: /tmp
@@ -313,13 +636,49 @@ children:
           runAsUser: 42424
           seccompProfile:
             type: RuntimeDefault
+        terminationGracePeriodSeconds: 30
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: api
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/name: cinder
+          maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: ScheduleAnyway
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: api
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/name: cinder
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - configMap:
             items:
             - key: cinder.conf
               path: cinder.conf
-            name: cinder-config-af2412e8
+            name: cinder-config-87f630fb
           name: config
+        - name: database-tls
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            - key: tls.crt
+              path: tls.crt
+            - key: tls.key
+              path: tls.key
+            optional: true
+            secretName: cinder-db-connection
+        - name: broker-ca
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            optional: true
+            secretName: cinder-transport-url
         - emptyDir: {}
           name: state
         - emptyDir: {}
@@ -328,7 +687,9 @@ children:
   kind: Deployment
   metadata:
     annotations:
-      statehook.dev/spec-hash: ba4100fb
+      cinder.c5c3.io/installed-release: "2025.1"
+      statehook.dev/rollout: 6173bdd4
+      statehook.dev/spec-hash: 6a81a6d0
     labels:
       app.kubernetes.io/component: scheduler
       app.kubernetes.io/instance: cinder
@@ -353,9 +714,9 @@ children:
     template:
       metadata:
         annotations:
-          cinder.c5c3.io/db-connection-hash: 6800d3aab0d3f417
+          cinder.c5c3.io/db-connection-hash: f24815f00d8c4c35
           cinder.c5c3.io/installed-release: "2025.1"
-          cinder.c5c3.io/transport-url-hash: 8d03305d0bbb459a
+          cinder.c5c3.io/transport-url-hash: dc1e4a7e9b1cea05
         labels:
           app.kubernetes.io/component: scheduler
           app.kubernetes.io/instance: cinder
@@ -385,13 +746,17 @@ children:
             value: "5672"
           image: localhost/statehook-cinder:2025.1
           imagePullPolicy: IfNotPresent
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
           name: cinder
           readinessProbe:
             exec:
               command:
               - /var/lib/openstack/bin/cinder-amqp-ready
-            failureThreshold: 3
-            periodSeconds: 3
+            failureThreshold: 2
+            periodSeconds: 5
             timeoutSeconds: 5
           resources:
             limits:
@@ -410,6 +775,12 @@ children:
           - mountPath: /etc/cinder/cinder.conf.d
             name: config
             readOnly: true
+          - mountPath: /etc/cinder-db-tls
+            name: database-tls
+            readOnly: true
+          - mountPath: /etc/rabbitmq-ca
+            name: broker-ca
+            readOnly: true
           - mountPath: /var/lib/cinder
             name: state
           - mountPath: /tmp
@@ -426,13 +797,49 @@ children:
           runAsUser: 42424
           seccompProfile:
             type: RuntimeDefault
+        terminationGracePeriodSeconds: 30
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: scheduler
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/name: cinder
+          maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: ScheduleAnyway
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: scheduler
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/name: cinder
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
         volumes:
         - configMap:
             items:
             - key: cinder.conf
               path: cinder.conf
-            name: cinder-config-af2412e8
+            name: cinder-config-87f630fb
           name: config
+        - name: database-tls
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            - key: tls.crt
+              path: tls.crt
+            - key: tls.key
+              path: tls.key
+            optional: true
+            secretName: cinder-db-connection
+        - name: broker-ca
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            optional: true
+            secretName: cinder-transport-url
         - emptyDir: {}
           name: state
         - emptyDir: {}
@@ -441,139 +848,128 @@ children:
             items:
             - key: scheduler.conf
               path: scheduler.conf
-            name: cinder-config-af2412e8
+            name: cinder-config-87f630fb
           name: scheduler-config
-- apiVersion: batch/v1
-  kind: Job
+- apiVersion: policy/v1
+  kind: PodDisruptionBudget
   metadata:
-    annotations:
-      statehook.dev/spec-hash: 3307df29
     labels:
-      app.kubernetes.io/component: db-sync
+      app.kubernetes.io/component: api
       app.kubernetes.io/instance: cinder
       app.kubernetes.io/managed-by: statehook
       app.kubernetes.io/name: cinder
       controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
       statehook.dev/cinder: cinder
-    name: cinder-db-sync
+    name: cinder
     namespace: demo
   spec:
-    backoffLimit: 4
-    template:
-      metadata:
-        annotations:
-          cinder.c5c3.io/db-connection-hash: 6800d3aab0d3f417
-          cinder.c5c3.io/release: "2025.1"
-          cinder.c5c3.io/transport-url-hash: 8d03305d0bbb459a
-        labels:
-          app.kubernetes.io/component: db-sync
-          app.kubernetes.io/instance: cinder
-          app.kubernetes.io/managed-by: statehook
-          app.kubernetes.io/name: cinder
-      spec:
-        automountServiceAccountToken: false
-        containers:
-        - command:
-          - cinder-manage
-          - --config-dir
-          - /etc/cinder/cinder.conf.d
-          - db
-          - sync
-          env:
-          - name: OS_DATABASE__CONNECTION
-            valueFrom:
-              secretKeyRef:
-                key: connection
-                name: cinder-db-connection
-          - name: OS_DEFAULT__TRANSPORT_URL
-            valueFrom:
-              secretKeyRef:
-                key: transport_url
-                name: cinder-transport-url
-          image: localhost/statehook-cinder:2025.1
-          imagePullPolicy: IfNotPresent
-          name: cinder
-          resources:
-            limits:
-              memory: 368Mi
-            requests:
-              cpu: 70m
-              memory: 368Mi
-          securityContext:
-            allowPrivilegeEscalation: false
-            capabilities:
-              drop:
-              - ALL
-            readOnlyRootFilesystem: true
-            runAsNonRoot: true
-          terminationMessagePolicy: FallbackToLogsOnError
-          volumeMounts:
-          - mountPath: /etc/cinder/cinder.conf.d
-            name: config
-            readOnly: true
-          - mountPath: /var/lib/cinder
-            name: state
-          - mountPath: /tmp
-            name: tmp
-        enableServiceLinks: false
-        restartPolicy: Never
-        securityContext:
-          fsGroup: 42424
-          fsGroupChangePolicy: OnRootMismatch
-          runAsGroup: 42424
-          runAsNonRoot: true
-          runAsUser: 42424
-          seccompProfile:
-            type: RuntimeDefault
-        volumes:
-        - configMap:
-            items:
-            - key: cinder.conf
-              path: cinder.conf
-            name: cinder-config-af2412e8
-          name: config
-        - emptyDir: {}
-          name: state
-        - emptyDir: {}
-          name: tmp
+    maxUnavailable: 1
+    selector:
+      matchExpressions:
+      - key: batch.kubernetes.io/job-name
+        operator: DoesNotExist
+      matchLabels:
+        app.kubernetes.io/component: api
+        app.kubernetes.io/instance: cinder
+        app.kubernetes.io/name: cinder
 status:
   conditions:
-  - lastTransitionTime: "2030-01-01T00:00:04Z"
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
     message: Everything that the spec asks for is in place.
     observedGeneration: 1
     reason: AllReady
     status: "True"
     type: Ready
   - lastTransitionTime: "2030-01-01T00:00:02Z"
-    message: The logins for the database and the broker are in place.
+    message: The logins are in place.
     observedGeneration: 1
     reason: SecretsAvailable
     status: "True"
     type: SecretsReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: spec.extraConfig replaces no option of statehook's.
+    observedGeneration: 1
+    reason: NoOwnedKeysOverridden
+    status: "True"
+    type: ExtraConfigHealthy
   - lastTransitionTime: "2030-01-01T00:00:03Z"
     message: The database has the schema of release 2025.1.
     observedGeneration: 1
     reason: DatabaseSynced
     status: "True"
     type: DatabaseReady
-  - lastTransitionTime: "2030-01-01T00:00:04Z"
+  - lastTransitionTime: "2030-01-01T00:00:02Z"
+    message: spec.networkPolicy is not set.
+    observedGeneration: 1
+    reason: NetworkPolicyNotRequired
+    status: "True"
+    type: NetworkPolicyReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: Deployment cinder-scheduler is up to date and ready.
+    observedGeneration: 1
+    reason: SchedulerReady
+    status: "True"
+    type: SchedulerReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: Deployment cinder is up to date and ready.
+    observedGeneration: 1
+    reason: DeploymentReady
+    status: "True"
+    type: DeploymentReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
     message: Deployment cinder is up to date and ready.
     observedGeneration: 1
     reason: APIHealthy
     status: "True"
     type: CinderAPIReady
   - lastTransitionTime: "2030-01-01T00:00:04Z"
-    message: Deployment cinder-scheduler is up to date and ready.
+    message: ConfigMap cinder-rollout says what each process runs.
     observedGeneration: 1
-    reason: SchedulerReady
+    reason: Published
     status: "True"
-    type: SchedulerReady
+    type: RolloutPublished
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: status.volumeServices lists the backends.
+    observedGeneration: 1
+    reason: AllBackendsProjected
+    status: "True"
+    type: BackendsReady
   - lastTransitionTime: "2030-01-01T00:00:01Z"
     message: The cinder-volume of every backend is ready.
     observedGeneration: 1
     reason: AllVolumeServicesReady
     status: "True"
     type: VolumeServicesReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: A CinderBackupBackend is attached.
+    observedGeneration: 1
+    reason: BackupBackendProjected
+    status: "True"
+    type: BackupBackendReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: cinder-backup is ready.
+    observedGeneration: 1
+    reason: BackupServiceReady
+    status: "True"
+    type: BackupServiceReady
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: spec.autoscaling is not set.
+    observedGeneration: 1
+    reason: HPANotRequired
+    status: "True"
+    type: HPAReady
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: spec.gateway is not set.
+    observedGeneration: 1
+    reason: HTTPRouteNotRequired
+    status: "True"
+    type: HTTPRouteReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: CronJob cinder-db-purge is up to date.
+    observedGeneration: 1
+    reason: DBPurgeScheduled
+    status: "True"
+    type: DBPurgeReady
   endpoint: http://cinder.demo.svc:8776
   installedRelease: "2025.1"
   observedGeneration: 1

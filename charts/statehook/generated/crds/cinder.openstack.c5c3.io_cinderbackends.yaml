@@ -74,6 +74,33 @@ spec:
                 x-kubernetes-validations:
                 - message: cinderRef cannot change
                   rule: self == oldSelf
+              extraOptions:
+                additionalProperties:
+                  type: string
+                description: ExtraOptions are further options of the driver. Those
+                  that statehook sets are refused.
+                maxProperties: 32
+                type: object
+              imageVolumeCache:
+                description: ImageVolumeCache keeps a volume of each image, to clone
+                  from. It needs the Cinder's internalTenant.
+                properties:
+                  enabled:
+                    description: Enabled turns it on.
+                    type: boolean
+                  maxCount:
+                    description: MaxCount limits their number.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  maxSizeGB:
+                    description: MaxSizeGB limits the size of all entries.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                required:
+                - enabled
+                type: object
               nfs:
                 description: NFS locates the export, for type NFS.
                 properties:
@@ -86,31 +113,79 @@ spec:
                   path:
                     description: |-
                       Path is the exported directory, below /, in printable ASCII without spaces or backslashes.
-                      It cannot change.
+                      A change needs the annotation statehook.dev/allow-move.
                     maxLength: 1024
                     pattern: ^/[!-\[\]-~]+$
                     type: string
-                    x-kubernetes-validations:
-                    - message: 'path cannot change: Cinder finds its volumes by it'
-                      rule: self == oldSelf
                   server:
                     description: Server is the server's DNS name or IPv4 address.
-                      It cannot change.
+                      A change needs the annotation statehook.dev/allow-move.
                     maxLength: 253
                     pattern: ^[A-Za-z0-9.-]{1,253}$
                     type: string
-                    x-kubernetes-validations:
-                    - message: 'server cannot change: Cinder finds its volumes by
-                        it'
-                      rule: self == oldSelf
                 required:
                 - path
                 - server
+                type: object
+              rbd:
+                description: RBD locates the Ceph pool, for type RBD.
+                properties:
+                  clusterName:
+                    description: ClusterName names the files in /etc/ceph. The default
+                      is ceph. Give different clusters different names.
+                    pattern: ^[A-Za-z0-9_-]{1,63}$
+                    type: string
+                  keySecretRef:
+                    description: KeySecretRef names a Secret with the user's key in
+                      userKey.
+                    properties:
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  monitors:
+                    description: Monitors are each HOST or HOST:PORT.
+                    items:
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                  networks:
+                    description: Networks are the IPv4 ranges of Ceph's daemons, to
+                      which the Cinder's NetworkPolicy opens.
+                    items:
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                  pool:
+                    description: Pool is its name. A change needs the annotation statehook.dev/allow-move.
+                    pattern: ^[A-Za-z0-9._-]{1,64}$
+                    type: string
+                  secretUUID:
+                    description: SecretUUID is libvirt's secret for this user on the
+                      hypervisors. It is for a CinderBackend alone.
+                    type: string
+                  user:
+                    description: User is Ceph's, without the prefix "client.".
+                    pattern: ^[A-Za-z0-9._-]{1,64}$
+                    type: string
+                required:
+                - keySecretRef
+                - monitors
+                - networks
+                - pool
+                - user
                 type: object
               type:
                 description: Type selects the driver. It cannot change.
                 enum:
                 - NFS
+                - RBD
                 type: string
                 x-kubernetes-validations:
                 - message: type cannot change
@@ -120,8 +195,9 @@ spec:
             - type
             type: object
             x-kubernetes-validations:
-            - message: type NFS needs the nfs block
-              rule: (self.type == 'NFS') == has(self.nfs)
+            - message: set the one block, nfs or rbd, that type names
+              rule: (self.type == 'NFS') == has(self.nfs) && (self.type == 'RBD')
+                == has(self.rbd)
           status:
             description: Status reports whether the backend is served.
             properties:

@@ -16,51 +16,51 @@ var newDBSync = []string{"delete Job/cinder-db-sync", "create Job/cinder-db-sync
 func TestDeletedDBSyncDoesNotRunAgain(t *testing.T) {
 	w := settledWorld(t)
 	w.remove(mc.Jobs.Resource, "cinder-db-sync")
-	assert.Empty(t, w.MustSettle())
+	assert.Empty(t, w.settle())
 	w.RequireReady(cinderKey)
 }
 
 func TestNewImageRollsAfterDBSync(t *testing.T) {
 	w := settledWorld(t)
 	w.setTag("2025.1-p1")
-	assert.Equal(t, slices.Concat(newDBSync, rollOfAll), w.MustSettle())
-	assert.Equal(t, "localhost/statehook-cinder:2025.1-p1", w.deployment("cinder-volume-nfs-a").Spec.Template.Spec.Containers[0].Image)
+	assert.Equal(t, slices.Concat(newDBSync, rollOfAll), w.settle())
+	assert.Equal(t, "localhost/statehook-cinder:2025.1-p1", w.image("cinder-volume-nfs-a"))
 }
 
 func TestNewDatabaseRollsAfterDBSync(t *testing.T) {
 	w := settledWorld(t)
 	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Database.Database = "other" })
-	assert.Equal(t, slices.Concat([]string{"update Secret/cinder-db-connection"}, newDBSync, rollOfAll), w.MustSettle())
+	assert.Equal(t, slices.Concat([]string{"update Secret/cinder-db-connection"}, newDBSync, rollOfAll), w.settle())
 }
 
 func TestFailedDBSyncKeepsTheOldImage(t *testing.T) {
 	w := settledWorld(t)
 	w.Pending["Job/cinder-db-sync"] = true
 	w.setTag("broken")
-	w.MustSettle()
-	w.failDBSync()
-	assert.Empty(t, w.MustSettle())
+	w.settle()
+	w.failJob("cinder-db-sync")
+	assert.Empty(t, w.settle())
 	w.assertNotReady(cinderKey, "DBSyncFailed", "logs job/cinder-db-sync")
 
 	w.setSecret("cinder-database", "password", "another-password")
-	assert.Subset(t, w.MustSettle(), slices.Concat(newDBSync, rollOfAll), "a new password retries the Job, and reaches the processes")
-	for _, name := range []string{"cinder", "cinder-scheduler", "cinder-volume-nfs-a"} {
-		assert.Equal(t, "localhost/statehook-cinder:2025.1", w.deployment(name).Spec.Template.Spec.Containers[0].Image)
+	assert.Subset(t, w.settle(), slices.Concat(newDBSync, rollOfAll), "a new password retries the Job, and reaches the processes")
+	for _, name := range everyDeployment {
+		assert.Equal(t, "localhost/statehook-cinder:2025.1", w.image(name))
 	}
 
 	w.setTag("2025.1")
-	assert.Equal(t, []string{"delete Job/cinder-db-sync"}, w.MustSettle())
+	assert.Equal(t, []string{"delete Job/cinder-db-sync"}, w.settle())
 	w.RequireReady(cinderKey)
 }
 
 func TestRunningMigrationIsNotInterrupted(t *testing.T) {
 	w := newWorld(t)
 	w.Pending["Job/cinder-db-sync"] = true
-	w.MustSettle()
-	w.setDBSyncStatus(batchv1.JobStatus{Active: 1, Ready: new(int32(1))})
+	w.settle()
+	w.setJobStatus("cinder-db-sync", batchv1.JobStatus{Active: 1, Ready: new(int32(1))})
 	w.setTag("2025.1-p1")
-	assert.Empty(t, w.MustSettle())
+	assert.Empty(t, w.settle())
 
-	w.setDBSyncStatus(batchv1.JobStatus{Active: 1, Ready: new(int32(0))})
-	assert.Equal(t, newDBSync, w.MustSettle())
+	w.setJobStatus("cinder-db-sync", batchv1.JobStatus{Active: 1, Ready: new(int32(0))})
+	assert.Equal(t, newDBSync, w.settle())
 }

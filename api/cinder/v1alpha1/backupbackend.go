@@ -1,0 +1,74 @@
+package v1alpha1
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// CinderBackupBackend attaches the store for backups to a Cinder, and runs cinder-backup. A Cinder takes one.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=statehook
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.type`
+// +kubebuilder:printcolumn:name="Cinder",type=string,JSONPath=`.spec.cinderRef.name`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 63 && !self.metadata.name.contains('.')",message="metadata.name may have at most 63 characters, and no dot"
+type CinderBackupBackend struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec says where the backups are kept, and for which Cinder.
+	Spec CinderBackupBackendSpec `json:"spec"`
+	// Status reports whether the backend is served.
+	// +optional
+	Status BackendStatus `json:"status,omitzero"`
+}
+
+// CinderBackupBackendSpec says where the backups are kept, and for which Cinder.
+type CinderBackupBackendSpec struct {
+	Store `json:",inline"`
+	// FileSize is the most bytes in one file of a backup on NFS. The default is 52428800.
+	// +optional
+	// +kubebuilder:validation:Minimum=1048576
+	// +kubebuilder:validation:MultipleOf=32768
+	FileSize int64 `json:"fileSize,omitempty"`
+	// Compression is for backups on NFS. The default is zlib.
+	// +optional
+	// +kubebuilder:validation:Enum=none;zlib;bz2;zstd
+	Compression string `json:"compression,omitempty"`
+}
+
+var backupOption = regexp.MustCompile(`^(host|backup_(use_same_host|driver|share|mount_point_base|mount_options|file_size|compression_algorithm|ceph_(conf|pool|user)))$`)
+
+// Default fills in what the spec leaves out.
+func (b *CinderBackupBackend) Default() {
+	b.Spec.setDefaults()
+	b.Spec.FileSize, b.Spec.Compression = cmp.Or(b.Spec.FileSize, 50<<20), cmp.Or(b.Spec.Compression, "zlib")
+}
+
+// Validate names every field of a defaulted spec that cannot work.
+func (b *CinderBackupBackend) Validate() field.ErrorList {
+	spec, path := &b.Spec, field.NewPath("spec")
+	return slices.Concat(b.ValidateIdentity(),
+		// These options go into [DEFAULT].
+		spec.validate(path, func(option string) bool {
+			return backupOption.MatchString(option) || guardedOption.MatchString("DEFAULT."+option)
+		}),
+		check(spec.RBD == nil || spec.RBD.SecretUUID == "", path.Child("rbd", "secretUUID"), omitted, "is for a CinderBackend alone"),
+		check(spec.FileSize >= 1<<20 && spec.FileSize%(32<<10) == 0, path.Child("fileSize"), spec.FileSize, "must be a multiple of 32768, and at least 1048576"),
+		oneOf(path.Child("compression"), spec.Compression, "none", "zlib", "bz2", "zstd"))
+}
+
+// ValidateIdentity checks the names. A backend that fails this check has never run.
+func (b *CinderBackupBackend) ValidateIdentity() field.ErrorList {
+	return append(accepted(field.NewPath("metadata", "name"), b.Name, validation.IsDNS1123Label),
+		validateCinderName(field.NewPath("spec", "cinderRef", "name"), b.Spec.CinderRef.Name)...)
+}

@@ -1,0 +1,157 @@
+package v1alpha1
+
+import (
+	"cmp"
+	"net"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api"
+)
+
+// OpenStack ties a Cinder to the other services of its cloud.
+type OpenStack struct {
+	// KeystoneEndpoint is the URL at which Cinder checks tokens. Without it the API checks none, and
+	// whoever reaches it is an administrator.
+	// +optional
+	KeystoneEndpoint string `json:"keystoneEndpoint,omitempty"`
+	// KeystonePublicEndpoint is where clients are sent for a token. The default is KeystoneEndpoint.
+	// +optional
+	KeystonePublicEndpoint string `json:"keystonePublicEndpoint,omitempty"`
+	// ServiceUser is Cinder's own login at Keystone.
+	// +optional
+	ServiceUser *ServiceUser `json:"serviceUser,omitempty"`
+	// Region picks among the endpoints of Keystone's catalog.
+	// +optional
+	Region string `json:"region,omitempty"`
+	// Cache keeps the tokens that Keystone has confirmed.
+	// +optional
+	Cache *Cache `json:"cache,omitempty"`
+	// GlanceEndpoint is the image service's URL. The default is the catalog's.
+	// +optional
+	GlanceEndpoint string `json:"glanceEndpoint,omitempty"`
+	// KeyManager keeps the keys of encrypted volumes. It needs KeystoneEndpoint.
+	// +optional
+	KeyManager *KeyManager `json:"keyManager,omitempty"`
+	// InternalTenant owns the volumes of the backends' image caches.
+	// +optional
+	InternalTenant *InternalTenant `json:"internalTenant,omitempty"`
+}
+
+// ServiceUser is a login at Keystone.
+type ServiceUser struct {
+	// Username defaults to cinder.
+	// +optional
+	Username string `json:"username,omitempty"`
+	// ProjectName defaults to service.
+	// +optional
+	ProjectName string `json:"projectName,omitempty"`
+	// UserDomainName defaults to Default.
+	// +optional
+	UserDomainName string `json:"userDomainName,omitempty"`
+	// ProjectDomainName defaults to Default.
+	// +optional
+	ProjectDomainName string `json:"projectDomainName,omitempty"`
+	// SecretRef names the password, by default under the key password.
+	SecretRef KeyRef `json:"secretRef"`
+}
+
+// Cache locates memcached.
+type Cache struct {
+	// ClusterRef names a Service with the port 11211.
+	// +optional
+	ClusterRef *api.LocalRef `json:"clusterRef,omitempty"`
+	// Servers are each HOST:PORT.
+	// +optional
+	Servers []string `json:"servers,omitempty"`
+	// Backend can only be dogpile.cache.pymemcache.
+	// +optional
+	// +kubebuilder:validation:Enum=dogpile.cache.pymemcache
+	Backend string `json:"backend,omitempty"`
+}
+
+// Addresses are each HOST:PORT. A nil cache has none.
+func (c *Cache) Addresses() []string {
+	switch {
+	case c == nil:
+		return nil
+	case c.ClusterRef != nil:
+		return []string{c.ClusterRef.Name + ":11211"}
+	}
+	return c.Servers
+}
+
+// KeyManager locates Barbican.
+type KeyManager struct {
+	// Type can only be Barbican.
+	// +optional
+	// +kubebuilder:validation:Enum=Barbican
+	Type string `json:"type,omitempty"`
+	// Barbican locates the service.
+	Barbican Barbican `json:"barbican"`
+}
+
+// Barbican is OpenStack's key manager.
+type Barbican struct {
+	// Endpoint is its URL.
+	Endpoint string `json:"endpoint"`
+}
+
+// InternalTenant is a project and a user of Keystone.
+type InternalTenant struct {
+	// ProjectID is the project's ID.
+	ProjectID string `json:"projectID"`
+	// UserID is the user's ID.
+	UserID string `json:"userID"`
+}
+
+func (o *OpenStack) setDefaults() {
+	o.KeystonePublicEndpoint = cmp.Or(o.KeystonePublicEndpoint, o.KeystoneEndpoint)
+	if user := o.ServiceUser; user != nil {
+		user.Username, user.ProjectName = cmp.Or(user.Username, "cinder"), cmp.Or(user.ProjectName, "service")
+		user.UserDomainName, user.ProjectDomainName = cmp.Or(user.UserDomainName, "Default"), cmp.Or(user.ProjectDomainName, "Default")
+		user.SecretRef.defaultKey("password")
+	}
+}
+
+func (o *OpenStack) validate(path *field.Path) field.ErrorList {
+	keystone := o.KeystoneEndpoint != ""
+	errs := slices.Concat(
+		endpoint(path.Child("keystoneEndpoint"), o.KeystoneEndpoint),
+		endpoint(path.Child("keystonePublicEndpoint"), o.KeystonePublicEndpoint),
+		endpoint(path.Child("glanceEndpoint"), o.GlanceEndpoint),
+		oneLine(path.Child("region"), o.Region),
+		check(keystone == (o.ServiceUser != nil), path.Child("serviceUser"), omitted, "must be set together with keystoneEndpoint"),
+		check(keystone || o.KeystonePublicEndpoint == "", path.Child("keystonePublicEndpoint"), omitted, "needs keystoneEndpoint"),
+		o.Cache.validate(path.Child("cache")))
+	if user, path := o.ServiceUser, path.Child("serviceUser"); user != nil {
+		errs = slices.Concat(errs, user.SecretRef.validate(path.Child("secretRef")), oneLine(path, user.Username+user.ProjectName+user.UserDomainName+user.ProjectDomainName))
+	}
+	if manager, path := o.KeyManager, path.Child("keyManager"); manager != nil {
+		errs = slices.Concat(errs,
+			check(keystone && manager.Barbican.Endpoint != "", path, omitted, "needs keystoneEndpoint and barbican.endpoint"),
+			oneOf(path.Child("type"), cmp.Or(manager.Type, "Barbican"), "Barbican"),
+			endpoint(path.Child("barbican", "endpoint"), manager.Barbican.Endpoint))
+	}
+	if tenant, path := o.InternalTenant, path.Child("internalTenant"); tenant != nil {
+		errs = slices.Concat(errs, check(tenant.ProjectID != "" && tenant.UserID != "", path, omitted, "needs projectID and userID"), oneLine(path, tenant.ProjectID+tenant.UserID))
+	}
+	return errs
+}
+
+func (c *Cache) validate(path *field.Path) field.ErrorList {
+	if c == nil {
+		return nil
+	}
+	const backend = "dogpile.cache.pymemcache"
+	errs := slices.Concat(
+		check((c.ClusterRef == nil) != (len(c.Servers) == 0), path, omitted, "set either clusterRef or servers"),
+		validateRef(path.Child("clusterRef"), c.ClusterRef),
+		oneOf(path.Child("backend"), cmp.Or(c.Backend, backend), backend))
+	for i, server := range c.Servers {
+		host, port, err := net.SplitHostPort(server)
+		errs = append(errs, check(err == nil && isPort(port) && databaseHostPattern.MatchString(host), path.Child("servers").Index(i), server, "must be HOST:PORT")...)
+	}
+	return errs
+}

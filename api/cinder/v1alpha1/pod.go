@@ -1,0 +1,92 @@
+package v1alpha1
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"github.com/statehook/statehook/api"
+)
+
+const (
+	processMemory   = 368 << 20
+	apiWorkerMemory = 360 << 20
+	backupMemory    = 2 << 30
+)
+
+// PodSettings size and place a Pod.
+type PodSettings struct {
+	// Resources replace the default as a whole. The default requests 70m of CPU, and has a memory
+	// request and limit of 360Mi for each API worker, of 2Gi for cinder-backup, and otherwise of 368Mi.
+	// +optional
+	Resources *Resources `json:"resources,omitempty"`
+	// PriorityClassName is the Pod's.
+	// +optional
+	PriorityClassName *string `json:"priorityClassName,omitempty"`
+	// NodeSelector is the Pod's.
+	// +optional
+	NodeSelector map[string]string `json:"nodeSelector,omitzero"`
+	// Tolerations are the Pod's.
+	// +optional
+	Tolerations []corev1.Toleration `json:"tolerations,omitzero"`
+	// Affinity is the Pod's. The hooks check its fields, because five copies of its schema would make the CRD too large for kubectl apply.
+	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+}
+
+// Resources are a container's compute resources.
+type Resources struct {
+	// Requests are what the container is guaranteed.
+	// +optional
+	Requests corev1.ResourceList `json:"requests,omitempty"`
+	// Limits are what the container may use at most.
+	// +optional
+	Limits corev1.ResourceList `json:"limits,omitempty"`
+}
+
+// Requirements returns the resources as a container spells them.
+func (r *Resources) Requirements() corev1.ResourceRequirements {
+	if r == nil {
+		return corev1.ResourceRequirements{}
+	}
+	return corev1.ResourceRequirements{Requests: r.Requests, Limits: r.Limits}
+}
+
+func resourcesWithMemory(bytes int64) Resources {
+	memory := *resource.NewQuantity(bytes, resource.BinarySI)
+	return Resources{
+		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("70m"), corev1.ResourceMemory: memory},
+		Limits:   corev1.ResourceList{corev1.ResourceMemory: memory},
+	}
+}
+
+// inherit lets Jobs run where the API does. An empty value opts out.
+func (p *PodSettings) inherit(from PodSettings) {
+	setDefault(&p.Resources, resourcesWithMemory(processMemory))
+	p.PriorityClassName = cmp.Or(p.PriorityClassName, from.PriorityClassName)
+	if p.NodeSelector == nil {
+		p.NodeSelector = from.NodeSelector
+	}
+	if p.Tolerations == nil {
+		p.Tolerations = from.Tolerations
+	}
+	if from.Affinity != nil && from.Affinity.NodeAffinity != nil {
+		setDefault(&p.Affinity, corev1.Affinity{NodeAffinity: from.Affinity.NodeAffinity})
+	}
+}
+
+func (p *PodSettings) validate(path *field.Path) field.ErrorList {
+	return slices.Concat(
+		api.ValidateResources(p.Resources.Requirements(), path.Child("resources")),
+		optional(path.Child("priorityClassName"), ptr.Deref(p.PriorityClassName, ""), validation.IsDNS1123Subdomain),
+		sorted(metavalidation.ValidateLabels(p.NodeSelector, path.Child("nodeSelector"))))
+}

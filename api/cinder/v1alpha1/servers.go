@@ -1,0 +1,174 @@
+package v1alpha1
+
+import (
+	"cmp"
+	"net"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api"
+)
+
+// Database locates a database and its login.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.clusterRef) != has(self.host)",message="set either clusterRef or host"
+type Database struct {
+	// ClusterRef names a MariaDB of mariadb-operator, on which the database and its user are made.
+	// +optional
+	ClusterRef *api.LocalRef `json:"clusterRef,omitempty"`
+	// Host is the DNS name or IP address of a server that already has the database.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[a-zA-Z0-9._:-]+$`
+	Host string `json:"host,omitempty"`
+	// Port is the server's TCP port.
+	// +optional
+	// +kubebuilder:default=3306
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port int32 `json:"port,omitempty"`
+	// Database is the database's name.
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_]{1,64}$`
+	Database string `json:"database"`
+	// SecretRef names a Secret with the keys username and password. With ClusterRef, the user has the Cinder's name.
+	SecretRef KeyRef `json:"secretRef"`
+	// CredentialsMode must be Static. Dynamic is refused.
+	// +optional
+	// +kubebuilder:validation:Enum=Static
+	CredentialsMode string `json:"credentialsMode,omitempty"`
+	// TLS encrypts the connection.
+	// +optional
+	TLS *DatabaseTLS `json:"tls,omitempty"`
+}
+
+// The modes of [DatabaseTLS].
+const (
+	TLSDisabled   = "disabled"
+	TLSVerifyCA   = "verify-ca"
+	TLSVerifyFull = "verify-full"
+)
+
+// DatabaseTLS says how the connection to the database is protected.
+type DatabaseTLS struct {
+	// Mode require, the default, and prefer encrypt. Modes verify-ca and verify-full also check the
+	// server's certificate, and the last its name.
+	// +optional
+	// +kubebuilder:validation:Enum=disabled;prefer;require;verify-ca;verify-full
+	Mode string `json:"mode,omitempty"`
+	// CABundleSecretRef names the authority, by default under the key ca.crt. The two verifying modes need it.
+	// +optional
+	CABundleSecretRef *KeyRef `json:"caBundleSecretRef,omitempty"`
+	// ClientCertSecretRef names a Secret with tls.crt and tls.key.
+	// +optional
+	ClientCertSecretRef *api.LocalRef `json:"clientCertSecretRef,omitempty"`
+}
+
+// Verifies reports whether the server's certificate is checked.
+func (t *DatabaseTLS) Verifies() bool { return t.Mode == TLSVerifyCA || t.Mode == TLSVerifyFull }
+
+// Messaging locates a RabbitMQ broker.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.clusterRef) != has(self.secretRef)",message="set either clusterRef or secretRef"
+type Messaging struct {
+	// ClusterRef names a RabbitmqCluster, whose Secret NAME-default-user has the address and the login.
+	// +optional
+	ClusterRef *api.LocalRef `json:"clusterRef,omitempty"`
+	// SecretRef names a URL of the form rabbit://user:password@host:port/vhost, by default under the key transport_url.
+	// +optional
+	SecretRef *KeyRef `json:"secretRef,omitempty"`
+	// TLS encrypts the connection. The port must be the broker's for TLS.
+	// +optional
+	TLS *MessagingTLS `json:"tls,omitempty"`
+}
+
+// MessagingTLS says how the broker is verified.
+type MessagingTLS struct {
+	// CABundleSecretRef names the authority, by default under the key ca.crt.
+	CABundleSecretRef KeyRef `json:"caBundleSecretRef"`
+}
+
+// KeyRef names a value in a Secret.
+type KeyRef struct {
+	api.LocalRef `json:",inline"`
+	// Key replaces the usual key of the value.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]{1,253}$`
+	Key string `json:"key,omitempty"`
+}
+
+func (r *KeyRef) defaultKey(key string) {
+	if r != nil {
+		r.Key = cmp.Or(r.Key, key)
+	}
+}
+
+func (r *KeyRef) validate(path *field.Path) field.ErrorList {
+	if r == nil {
+		return nil
+	}
+	return append(objectName(path, r.Name), accepted(path.Child("key"), r.Key, validation.IsConfigMapKey)...)
+}
+
+func validateRef(path *field.Path, ref *api.LocalRef) field.ErrorList {
+	if ref == nil {
+		return nil
+	}
+	return objectName(path, ref.Name)
+}
+
+func (d *Database) setDefaults() {
+	d.Port, d.CredentialsMode = cmp.Or(d.Port, 3306), cmp.Or(d.CredentialsMode, "Static")
+	d.SecretRef.defaultKey("password")
+	if d.TLS != nil {
+		d.TLS.Mode = cmp.Or(d.TLS.Mode, "require")
+		d.TLS.CABundleSecretRef.defaultKey("ca.crt")
+	}
+}
+
+var (
+	databaseHostPattern = regexp.MustCompile(`^[a-zA-Z0-9._:-]+$`)
+	databaseNamePattern = regexp.MustCompile(`^[A-Za-z0-9_]{1,64}$`)
+)
+
+func (d *Database) validate(path *field.Path) field.ErrorList {
+	errs := slices.Concat(
+		validateRef(path.Child("clusterRef"), d.ClusterRef),
+		check(d.ClusterRef == nil || d.Host == "", path.Child("host"), d.Host, "excludes clusterRef"),
+		check(!strings.Contains(d.Host, ":") || net.ParseIP(d.Host) != nil, path.Child("host"), d.Host, "must not include a port"),
+		check(d.Port >= 1 && d.Port <= 65535, path.Child("port"), d.Port, "must be between 1 and 65535"),
+		matches(path.Child("database"), d.Database, databaseNamePattern),
+		oneOf(path.Child("credentialsMode"), d.CredentialsMode, "Static"),
+		d.SecretRef.validate(path.Child("secretRef")))
+	if d.ClusterRef == nil {
+		errs = append(errs, matches(path.Child("host"), d.Host, databaseHostPattern)...)
+	}
+	if tls, path := d.TLS, path.Child("tls"); tls != nil {
+		errs = slices.Concat(errs,
+			oneOf(path.Child("mode"), tls.Mode, TLSDisabled, "prefer", "require", TLSVerifyCA, TLSVerifyFull),
+			check(tls.CABundleSecretRef != nil || !tls.Verifies(), path.Child("mode"), tls.Mode, "needs caBundleSecretRef"),
+			tls.CABundleSecretRef.validate(path.Child("caBundleSecretRef")),
+			validateRef(path.Child("clientCertSecretRef"), tls.ClientCertSecretRef))
+	}
+	return errs
+}
+
+func (m *Messaging) setDefaults() {
+	m.SecretRef.defaultKey("transport_url")
+	if m.TLS != nil {
+		m.TLS.CABundleSecretRef.defaultKey("ca.crt")
+	}
+}
+
+func (m *Messaging) validate(path *field.Path) field.ErrorList {
+	errs := slices.Concat(
+		check((m.ClusterRef == nil) != (m.SecretRef == nil), path, omitted, "set either clusterRef or secretRef"),
+		validateRef(path.Child("clusterRef"), m.ClusterRef),
+		m.SecretRef.validate(path.Child("secretRef")))
+	if m.TLS != nil {
+		errs = append(errs, m.TLS.CABundleSecretRef.validate(path.Child("tls", "caBundleSecretRef"))...)
+	}
+	return errs
+}

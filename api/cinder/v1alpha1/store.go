@@ -1,0 +1,185 @@
+package v1alpha1
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api"
+)
+
+// AllowMoveAnnotation on a backend holds the [Store.Location] to which it may be pointed.
+const AllowMoveAnnotation = api.KeyPrefix + "allow-move"
+
+// BackendType names a driver.
+// +kubebuilder:validation:Enum=NFS;RBD
+type BackendType string
+
+// The drivers.
+const (
+	BackendNFS BackendType = "NFS"
+	BackendRBD BackendType = "RBD"
+)
+
+// Store is what both kinds of backend have: a place for data, and the Cinder that uses it.
+//
+// +kubebuilder:validation:XValidation:rule="(self.type == 'NFS') == has(self.nfs) && (self.type == 'RBD') == has(self.rbd)",message="set the one block, nfs or rbd, that type names"
+type Store struct {
+	// CinderRef names the Cinder, which need not exist yet. It cannot change.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="cinderRef cannot change"
+	CinderRef api.LocalRef `json:"cinderRef"`
+	// Type selects the driver. It cannot change.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="type cannot change"
+	Type BackendType `json:"type"`
+	// NFS locates the export, for type NFS.
+	// +optional
+	NFS *NFS `json:"nfs,omitempty"`
+	// RBD locates the Ceph pool, for type RBD.
+	// +optional
+	RBD *RBD `json:"rbd,omitempty"`
+	// ExtraOptions are further options of the driver. Those that statehook sets are refused.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=32
+	ExtraOptions map[string]string `json:"extraOptions,omitempty"`
+}
+
+// NFS locates an export, which the CSI driver nfs.csi.k8s.io mounts as an inline volume.
+type NFS struct {
+	// Server is the server's DNS name or IPv4 address. A change needs the annotation statehook.dev/allow-move.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9.-]{1,253}$`
+	Server string `json:"server"`
+	// Path is the exported directory, below /, in printable ASCII without spaces or backslashes.
+	// A change needs the annotation statehook.dev/allow-move.
+	// +kubebuilder:validation:MaxLength=1024
+	// +kubebuilder:validation:Pattern=`^/[!-\[\]-~]+$`
+	Path string `json:"path"`
+	// MountOptions are NFS mount options, separated by commas.
+	// +optional
+	// +kubebuilder:default="nfsvers=4.1,soft,timeo=30,retrans=2"
+	// +kubebuilder:validation:Pattern=`^[ -~]+$`
+	MountOptions string `json:"mountOptions,omitempty"`
+}
+
+// RBD locates a pool of a Ceph cluster.
+type RBD struct {
+	// Pool is its name. A change needs the annotation statehook.dev/allow-move.
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9._-]{1,64}$`
+	Pool string `json:"pool"`
+	// User is Ceph's, without the prefix "client.".
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9._-]{1,64}$`
+	User string `json:"user"`
+	// Monitors are each HOST or HOST:PORT.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=16
+	Monitors []string `json:"monitors"`
+	// Networks are the IPv4 ranges of Ceph's daemons, to which the Cinder's NetworkPolicy opens.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=16
+	Networks []string `json:"networks"`
+	// ClusterName names the files in /etc/ceph. The default is ceph. Give different clusters different names.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_-]{1,63}$`
+	ClusterName string `json:"clusterName,omitempty"`
+	// KeySecretRef names a Secret with the user's key in userKey.
+	KeySecretRef api.LocalRef `json:"keySecretRef"`
+	// SecretUUID is libvirt's secret for this user on the hypervisors. It is for a CinderBackend alone.
+	// +optional
+	SecretUUID string `json:"secretUUID,omitempty"`
+}
+
+// Share is the export as Cinder spells it.
+func (n *NFS) Share() string { return n.Server + ":" + n.Path }
+
+// Location is what Cinder finds its data by: the share, or the pool.
+func (s *Store) Location() string {
+	if s.NFS != nil {
+		return s.NFS.Share()
+	}
+	return s.RBD.Pool
+}
+
+func (s *Store) setDefaults() {
+	if s.NFS != nil {
+		s.NFS.MountOptions = cmp.Or(s.NFS.MountOptions, "nfsvers=4.1,soft,timeo=30,retrans=2")
+	}
+	if s.RBD != nil {
+		s.RBD.ClusterName = cmp.Or(s.RBD.ClusterName, "ceph")
+	}
+}
+
+const (
+	maxNFSPath, maxOptionValue = 1024, 1024
+	maxExtraOptions            = 32
+	maxAddresses               = 16
+)
+
+var (
+	nfsServerPattern = regexp.MustCompile(`^[A-Za-z0-9.-]{1,253}$`)
+	// Cinder reads a backslash in its list of shares as an escape, and skips a share that is just "/".
+	nfsPathPattern      = regexp.MustCompile(`^/[!-\[\]-~]+$`)
+	mountOptionsPattern = regexp.MustCompile(`^[ -~]+$`)
+	cephNamePattern     = regexp.MustCompile(`^[A-Za-z0-9._-]{1,64}$`)
+	clusterNamePattern  = regexp.MustCompile(`^[A-Za-z0-9_-]{1,63}$`)
+	uuidPattern         = regexp.MustCompile(`^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})?$`)
+)
+
+func (s *Store) validate(path *field.Path, ownOption func(string) bool) field.ErrorList {
+	errs := slices.Concat(
+		oneOf(path.Child("type"), s.Type, BackendNFS, BackendRBD),
+		check((s.Type == BackendNFS) == (s.NFS != nil), path.Child("nfs"), omitted, "is needed for type NFS, and for no other"),
+		check((s.Type == BackendRBD) == (s.RBD != nil), path.Child("rbd"), omitted, "is needed for type RBD, and for no other"),
+		s.NFS.validate(path.Child("nfs")),
+		s.RBD.validate(path.Child("rbd")),
+		check(len(s.ExtraOptions) <= maxExtraOptions, path.Child("extraOptions"), omitted, fmt.Sprintf("may have at most %d entries", maxExtraOptions)),
+		validateOptions(path.Child("extraOptions"), s.ExtraOptions, ownOption))
+	for option, value := range s.ExtraOptions {
+		errs = append(errs, maxLength(path.Child("extraOptions").Key(option), value, maxOptionValue)...)
+	}
+	return sorted(errs)
+}
+
+func maxLength(path *field.Path, value string, most int) field.ErrorList {
+	return check(len(value) <= most, path, omitted, fmt.Sprintf("may have at most %d characters", most))
+}
+
+func (n *NFS) validate(path *field.Path) field.ErrorList {
+	if n == nil {
+		return nil
+	}
+	return slices.Concat(
+		matches(path.Child("server"), n.Server, nfsServerPattern),
+		matches(path.Child("path"), n.Path, nfsPathPattern),
+		maxLength(path.Child("path"), n.Path, maxNFSPath),
+		matches(path.Child("mountOptions"), n.MountOptions, mountOptionsPattern))
+}
+
+func (r *RBD) validate(path *field.Path) field.ErrorList {
+	if r == nil {
+		return nil
+	}
+	errs := slices.Concat(
+		matches(path.Child("pool"), r.Pool, cephNamePattern),
+		matches(path.Child("user"), r.User, cephNamePattern),
+		check(!strings.HasPrefix(r.User, "client."), path.Child("user"), r.User, `must not start with "client."`),
+		matches(path.Child("clusterName"), r.ClusterName, clusterNamePattern),
+		objectName(path.Child("keySecretRef"), r.KeySecretRef.Name),
+		check(uuidPattern.MatchString(r.SecretUUID), path.Child("secretUUID"), r.SecretUUID, "must be a UUID in lower case"))
+	for name, list := range map[string][]string{"monitors": r.Monitors, "networks": r.Networks} {
+		errs = append(errs, check(len(list) >= 1 && len(list) <= maxAddresses, path.Child(name), omitted, fmt.Sprintf("needs 1 to %d entries", maxAddresses))...)
+	}
+	for i, monitor := range r.Monitors {
+		host, port, hasPort := strings.Cut(monitor, ":")
+		errs = append(errs, check(nfsServerPattern.MatchString(host) && (!hasPort || isPort(port)), path.Child("monitors").Index(i), monitor, "must be HOST or HOST:PORT")...)
+	}
+	for i, network := range r.Networks {
+		prefix, err := netip.ParsePrefix(network)
+		errs = append(errs, check(err == nil && prefix.Addr().Is4() && prefix == prefix.Masked(), path.Child("networks").Index(i), network, "must be an IPv4 network, such as 10.0.0.0/24")...)
+	}
+	return errs
+}

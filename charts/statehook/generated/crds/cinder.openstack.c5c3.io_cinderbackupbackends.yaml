@@ -1,0 +1,274 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.21.0
+  name: cinderbackupbackends.cinder.openstack.c5c3.io
+spec:
+  group: cinder.openstack.c5c3.io
+  names:
+    categories:
+    - statehook
+    kind: CinderBackupBackend
+    listKind: CinderBackupBackendList
+    plural: cinderbackupbackends
+    singular: cinderbackupbackend
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .spec.cinderRef.name
+      name: Cinder
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: CinderBackupBackend attaches the store for backups to a Cinder,
+          and runs cinder-backup. A Cinder takes one.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says where the backups are kept, and for which Cinder.
+            properties:
+              cinderRef:
+                description: CinderRef names the Cinder, which need not exist yet.
+                  It cannot change.
+                properties:
+                  name:
+                    description: Name is the object's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: cinderRef cannot change
+                  rule: self == oldSelf
+              compression:
+                description: Compression is for backups on NFS. The default is zlib.
+                enum:
+                - none
+                - zlib
+                - bz2
+                - zstd
+                type: string
+              extraOptions:
+                additionalProperties:
+                  type: string
+                description: ExtraOptions are further options of the driver. Those
+                  that statehook sets are refused.
+                maxProperties: 32
+                type: object
+              fileSize:
+                description: FileSize is the most bytes in one file of a backup on
+                  NFS. The default is 52428800.
+                format: int64
+                minimum: 1048576
+                multipleOf: 32768
+                type: integer
+              nfs:
+                description: NFS locates the export, for type NFS.
+                properties:
+                  mountOptions:
+                    default: nfsvers=4.1,soft,timeo=30,retrans=2
+                    description: MountOptions are NFS mount options, separated by
+                      commas.
+                    pattern: ^[ -~]+$
+                    type: string
+                  path:
+                    description: |-
+                      Path is the exported directory, below /, in printable ASCII without spaces or backslashes.
+                      A change needs the annotation statehook.dev/allow-move.
+                    maxLength: 1024
+                    pattern: ^/[!-\[\]-~]+$
+                    type: string
+                  server:
+                    description: Server is the server's DNS name or IPv4 address.
+                      A change needs the annotation statehook.dev/allow-move.
+                    maxLength: 253
+                    pattern: ^[A-Za-z0-9.-]{1,253}$
+                    type: string
+                required:
+                - path
+                - server
+                type: object
+              rbd:
+                description: RBD locates the Ceph pool, for type RBD.
+                properties:
+                  clusterName:
+                    description: ClusterName names the files in /etc/ceph. The default
+                      is ceph. Give different clusters different names.
+                    pattern: ^[A-Za-z0-9_-]{1,63}$
+                    type: string
+                  keySecretRef:
+                    description: KeySecretRef names a Secret with the user's key in
+                      userKey.
+                    properties:
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  monitors:
+                    description: Monitors are each HOST or HOST:PORT.
+                    items:
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                  networks:
+                    description: Networks are the IPv4 ranges of Ceph's daemons, to
+                      which the Cinder's NetworkPolicy opens.
+                    items:
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                  pool:
+                    description: Pool is its name. A change needs the annotation statehook.dev/allow-move.
+                    pattern: ^[A-Za-z0-9._-]{1,64}$
+                    type: string
+                  secretUUID:
+                    description: SecretUUID is libvirt's secret for this user on the
+                      hypervisors. It is for a CinderBackend alone.
+                    type: string
+                  user:
+                    description: User is Ceph's, without the prefix "client.".
+                    pattern: ^[A-Za-z0-9._-]{1,64}$
+                    type: string
+                required:
+                - keySecretRef
+                - monitors
+                - networks
+                - pool
+                - user
+                type: object
+              type:
+                description: Type selects the driver. It cannot change.
+                enum:
+                - NFS
+                - RBD
+                type: string
+                x-kubernetes-validations:
+                - message: type cannot change
+                  rule: self == oldSelf
+            required:
+            - cinderRef
+            - type
+            type: object
+            x-kubernetes-validations:
+            - message: set the one block, nfs or rbd, that type names
+              rule: (self.type == 'NFS') == has(self.nfs) && (self.type == 'RBD')
+                == has(self.rbd)
+          status:
+            description: Status reports whether the backend is served.
+            properties:
+              conditions:
+                description: Conditions say what is done, what is awaited and what
+                  is wrong. Ready sums them up.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the hooks last
+                  answered for.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name may have at most 63 characters, and no dot
+          rule: self.metadata.name.size() <= 63 && !self.metadata.name.contains('.')
+    served: true
+    storage: true
+    subresources:
+      status: {}

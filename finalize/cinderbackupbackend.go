@@ -1,0 +1,18 @@
+package finalize
+
+import (
+	"context"
+
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cinder"
+)
+
+// CinderBackupBackend stops cinder-backup, and removes it from the service registry. A dead row there
+// would pin the other processes to its release. The backups stay in their store.
+func CinderBackupBackend(_ context.Context, req *cinder.BackupBackendRequest, res *mc.Response) {
+	s := cinder.Backup(req)
+	// The claim keeps a successor from starting beside the Job.
+	if d := beginDetach(s, res, req.Parent.ValidateIdentity() == nil && s.Rival() == ""); d != nil && s.Claim(res) {
+		d.removeService()
+	}
+}

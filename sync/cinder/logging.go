@@ -1,0 +1,61 @@
+package cinder
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/internal/oslo"
+)
+
+const loggingINI = "logging.ini"
+
+// loggingTemplate is in the format of Python's logging.config.fileConfig.
+const loggingTemplate = `[loggers]
+keys = %s
+
+[handlers]
+keys = stderr
+
+[formatters]
+keys = main
+
+[handler_stderr]
+class = StreamHandler
+args = (sys.stderr,)
+formatter = main
+
+[formatter_main]
+class = oslo_log.formatters.%s
+
+[logger_root]
+level = %s
+handlers = stderr
+%s`
+
+// addLogging writes logging.ini only for what oslo.log has no option for. That file replaces all its options.
+func addLogging(config oslo.Config, files map[string]string, logging cinderv1.Logging) {
+	keys, levels, sections := []string{"root"}, []string{}, ""
+	for i, name := range slices.Sorted(maps.Keys(logging.PerLoggerLevels)) {
+		level := logging.PerLoggerLevels[name]
+		keys, levels = append(keys, fmt.Sprint(i)), append(levels, name+"="+level)
+		sections += fmt.Sprintf("\n[logger_%d]\nqualname = %s\nlevel = %s\nhandlers =\n", i, name, level)
+	}
+	if len(levels) > 0 {
+		config.Set(defaults, "default_log_levels", strings.Join(levels, ","))
+	}
+	formatter, level := "JSONFormatter", cmp.Or(logging.Level, "INFO")
+	if logging.Format != "json" {
+		if formatter = "ContextFormatter"; level == "INFO" || logging.Debug {
+			return
+		}
+	}
+	if logging.Debug {
+		level = "DEBUG"
+	}
+	config.Set(defaults, "log_config_append", configDir+"/"+loggingINI)
+	files[loggingINI] = fmt.Sprintf(loggingTemplate, strings.Join(keys, ", "), formatter, level, sections)
+}

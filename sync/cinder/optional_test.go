@@ -1,0 +1,100 @@
+package cinder_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/internal/foreign"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/hooktest"
+	"github.com/statehook/statehook/sync/cinder"
+)
+
+func TestAKindThatIsSwitchedOffGivesACondition(t *testing.T) {
+	for off, reason := range map[string]string{"mariadb": "MariaDBNotInstalled", "httproutes": "GatewayAPINotInstalled"} {
+		w := worldOf(t, "cinder-cloud.yaml")
+		w.Off = []string{off}
+		w.MustSettle()
+		w.assertNotReady(cinderKey, reason, "optionalKinds."+off)
+	}
+}
+
+func TestAutoscalerPolicyAndRouteExistOnlyWhileTheyAreAskedFor(t *testing.T) {
+	w := cloudWorld(t)
+	hooktest.Edit(w.Harness, mc.Deployments, namespace, "cinder", func(d *appsv1.Deployment) { d.Spec.Replicas = new(int32(4)) })
+	w.MustSettle()
+	assert.EqualValues(t, 4, *w.deployment("cinder").Spec.Replicas, "the autoscaler's number stands")
+
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Exposure = cinderv1.Exposure{} })
+	assert.Subset(t, w.MustSettle(), []string{"delete HorizontalPodAutoscaler/cinder", "delete NetworkPolicy/cinder", "delete HTTPRoute/cinder"})
+	assert.EqualValues(t, 3, *w.deployment("cinder").Spec.Replicas)
+}
+
+func TestTheBudgetFollowsTheLowerBoundOfTheReplicas(t *testing.T) {
+	w := cloudWorld(t)
+	assert.Equal(t, "1", hooktest.Get(w.Harness, mc.Budgets, namespace, "cinder").Spec.MinAvailable.String())
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Autoscaling.MinReplicas = new(int32(1)) })
+	w.MustSettle()
+	budget := hooktest.Get(w.Harness, mc.Budgets, namespace, "cinder").Spec
+	assert.Equal(t, "1", budget.MaxUnavailable.String())
+	assert.Nil(t, budget.MinAvailable)
+}
+
+func TestNoRouteLeadsToAnAPIThatChecksNoTokens(t *testing.T) {
+	w := settledWorld(t)
+	w.Pending["Deployment/cinder"] = true
+	w.ApplyYAML("{apiVersion: v1, kind: Secret, metadata: {name: keystone, namespace: demo}, stringData: {password: \"a$b\\n\"}}")
+	w.editCinder(func(c *cinderv1.Cinder) {
+		c.Spec.KeystoneEndpoint, c.Spec.ServiceUser = "http://keystone", &cinderv1.ServiceUser{}
+		c.Spec.Gateway, c.Spec.ServiceUser.SecretRef.Name = &cinderv1.Gateway{ParentRef: cinderv1.GatewayRef{Name: "public"}, Hostname: "example.com"}, "keystone"
+	})
+	assert.NotContains(t, w.MustSettle(), "create HTTPRoute/cinder")
+	clear(w.Pending)
+	assert.Contains(t, w.MustSettle(), "create HTTPRoute/cinder")
+	assert.Equal(t, "a\\$b\n", string(hooktest.Get(w.Harness, mc.Secrets, namespace, "cinder-authtoken").Data["password"]))
+	assert.Equal(t, "TrailingNewline", w.Condition(cinderKey, cinder.ConditionSecretValues).Reason)
+}
+
+func TestNoEditDropsOrMovesAManagedDatabase(t *testing.T) {
+	w := cloudWorld(t)
+	assert.Equal(t, "Skip", hooktest.Get(w.Harness, foreign.MariaDatabases, namespace, "cinder").Spec.CleanupPolicy)
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Database.Database = "other" })
+	assert.Empty(t, w.MustSettle())
+	w.assertNotReady(cinderKey, "ManagedDatabaseMoved", "Set it back")
+
+	w.setSecret("cinder-logins", "username", "cinder")
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.Database.ClusterRef, c.Spec.Database.Host = nil, "elsewhere" })
+	assert.Empty(t, about(w.MustSettle(), "Database", "User", "Grant"))
+	w.RequireReady(cinderKey)
+}
+
+func TestTheNewestPurgeSetsItsConditionUnlessItIsSuspended(t *testing.T) {
+	w := settledWorld(t)
+	w.ApplyYAML(`{apiVersion: batch/v1, kind: Job, metadata: {name: cinder-db-purge-1, namespace: demo,
+  labels: {app.kubernetes.io/name: cinder, app.kubernetes.io/instance: cinder, app.kubernetes.io/managed-by: statehook, app.kubernetes.io/component: db-purge}}}`)
+	w.failJob("cinder-db-purge-1")
+	w.MustSettle()
+	w.assertNotReady(cinderKey, "DBPurgeJobFailed", "cinder-db-purge-1")
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.DBPurge.Suspend = true })
+	assert.Equal(t, []string{"update CronJob/cinder-db-purge"}, w.MustSettle())
+	w.RequireReady(cinderKey)
+}
+
+func TestJobsRunWhereTheAPIDoesUnlessTheyOptOut(t *testing.T) {
+	w := newWorld(t)
+	w.editCinder(func(c *cinderv1.Cinder) {
+		api := &c.Spec.API.Deployment
+		api.NodeSelector, api.Tolerations, api.TopologySpreadConstraints = map[string]string{"role": "control"}, []corev1.Toleration{{Key: "control"}}, []corev1.TopologySpreadConstraint{}
+		c.Spec.Jobs.Tolerations = []corev1.Toleration{}
+	})
+	w.MustSettle()
+	job := hooktest.Get(w.Harness, mc.Jobs, namespace, "cinder-db-sync").Spec.Template.Spec
+	assert.Equal(t, map[string]string{"role": "control"}, job.NodeSelector)
+	assert.Empty(t, job.Tolerations)
+	assert.Empty(t, w.deployment("cinder").Spec.Template.Spec.TopologySpreadConstraints)
+	assert.Len(t, w.deployment("cinder-scheduler").Spec.Template.Spec.TopologySpreadConstraints, 2)
+}

@@ -1,0 +1,1354 @@
+children:
+- apiVersion: v1
+  data:
+    hash_key: cW5lZHYycWZ6cnRlZXVvdXV4bTR4ZHVkcGRqcXpqdzU=
+    password: cmVwbGFjZS10aGlzLW9uZS10b28=
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder-authtoken
+    namespace: demo
+- apiVersion: v1
+  data:
+    ca.crt: UmVwbGFjZSB3aXRoIHRoZSBhdXRob3JpdHkgb2YgdGhlIGRhdGFiYXNlIGFuZCB0aGUgYnJva2VyLg==
+    connection: bXlzcWwrcHlteXNxbDovL2NpbmRlcjpyZXBsYWNlLXRoaXMtcGFzc3dvcmRAbWFyaWFkYi5kZW1vLnN2YzozMzA2L2NpbmRlcj9jaGFyc2V0PXV0Zjgmc3NsX2NhPSUyRmV0YyUyRmNpbmRlci1kYi10bHMlMkZjYS5jcnQmc3NsX2NoZWNrX2hvc3RuYW1lPXRydWU=
+    hash_key: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDc=
+    password: cmVwbGFjZS10aGlzLXBhc3N3b3Jk
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      k8s.mariadb.com/watch: "true"
+      statehook.dev/cinder: cinder
+    name: cinder-db-connection
+    namespace: demo
+- apiVersion: v1
+  data:
+    ca.crt: UmVwbGFjZSB3aXRoIHRoZSBhdXRob3JpdHkgb2YgdGhlIGRhdGFiYXNlIGFuZCB0aGUgYnJva2VyLg==
+    hash_key: aW95bnBhcmNueGQyaDVteG83Y3BsMnhzdWZlM2k2b2E=
+    transport_url: cmFiYml0Oi8vY2luZGVyOm1hZGUtYnktaXRzLW9wZXJhdG9yQHJhYmJpdG1xLmRlbW8uc3ZjOjU2NzEv
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder-transport-url
+    namespace: demo
+- apiVersion: v1
+  data:
+    cinder.conf: |
+      [DEFAULT]
+      api_paste_config = /var/lib/openstack/etc/cinder/api-paste.ini
+      auth_strategy = keystone
+      debug = false
+      default_log_levels = amqp=WARNING
+      glance_api_servers = http://glance.demo.svc:9292
+      host = cinder
+      image_conversion_dir = /var/lib/cinder/conversion
+      log_config_append = /etc/cinder/cinder.conf.d/logging.ini
+      quota_volumes = 50
+      resource_query_filters_file = /var/lib/openstack/etc/cinder/resource_filters.json
+      state_path = /var/lib/cinder
+      use_stderr = true
+
+      [barbican]
+      auth_endpoint = http://keystone.demo.svc:5000/v3
+      barbican_endpoint = http://barbican.demo.svc:9311
+      barbican_endpoint_type = internal
+
+      [cinder_sys_admin]
+      capabilities =
+      helper_command = privsep-helper --config-dir /etc/cinder/cinder.conf.d
+
+      [coordination]
+      backend_url = file:///var/lib/cinder/coordination
+
+      [database]
+      connection = mysql+pymysql://placeholder
+
+      [key_manager]
+      backend = barbican
+
+      [keystone_authtoken]
+      auth_type = password
+      auth_url = http://keystone.demo.svc:5000/v3
+      memcached_servers = memcached:11211
+      project_domain_name = Default
+      project_name = service
+      user_domain_name = Default
+      username = cinder
+      www_authenticate_uri = http://keystone.demo.svc:5000/v3
+
+      [nova]
+      auth_type = password
+      auth_url = http://keystone.demo.svc:5000/v3
+      interface = internal
+      project_domain_name = Default
+      project_name = service
+      user_domain_name = Default
+      username = cinder
+
+      [oslo_concurrency]
+      lock_path = /var/lib/cinder/tmp
+
+      [oslo_messaging_notifications]
+      driver = noop
+
+      [oslo_messaging_rabbit]
+      rabbit_quorum_queue = true
+      rabbit_transient_quorum_queue = true
+      ssl = true
+      ssl_ca_file = /etc/rabbitmq-ca/ca.crt
+      use_queue_manager = true
+
+      [oslo_policy]
+      policy_file = /etc/cinder/cinder.conf.d/policy.yaml
+
+      [privsep_osbrick]
+      capabilities =
+      helper_command = privsep-helper --config-dir /etc/cinder/cinder.conf.d
+
+      [service_user]
+      auth_type = password
+      auth_url = http://keystone.demo.svc:5000/v3
+      project_domain_name = Default
+      project_name = service
+      send_service_user_token = true
+      user_domain_name = Default
+      username = cinder
+    logging.ini: |
+      [loggers]
+      keys = root, 0
+
+      [handlers]
+      keys = stderr
+
+      [formatters]
+      keys = main
+
+      [handler_stderr]
+      class = StreamHandler
+      args = (sys.stderr,)
+      formatter = main
+
+      [formatter_main]
+      class = oslo_log.formatters.JSONFormatter
+
+      [logger_root]
+      level = INFO
+      handlers = stderr
+
+      [logger_0]
+      qualname = amqp
+      level = WARNING
+      handlers =
+    policy.yaml: |
+      volume:extend: role:admin
+    scheduler.conf: |
+      [DEFAULT]
+      host = cinder-scheduler
+  immutable: true
+  kind: ConfigMap
+  metadata:
+    annotations:
+      statehook.dev/revision: "1"
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+      statehook.dev/version-of: cinder-config
+    name: cinder-config-e8cbb13d
+    namespace: demo
+- apiVersion: v1
+  data:
+    rollout.json: |
+      {
+        "format": 1,
+        "cinderUID": "73f2cbed-e7e3-0f42-edaa-1d9de7ff748c",
+        "schema": {
+          "release": "2025.1",
+          "database": "mariadb.demo.svc:3306/cinder",
+          "podHash": "0585a524"
+        },
+        "processes": {
+          "api": {
+            "image": "localhost/statehook-cinder:2025.1",
+            "pullPolicy": "IfNotPresent",
+            "configMap": "cinder-config-e8cbb13d",
+            "files": [
+              "cinder.conf",
+              "logging.ini",
+              "policy.yaml"
+            ],
+            "keystone": true,
+            "connectionHash": "8099c6eb6b603c7c",
+            "transportHash": "4d5b115d8724ad78",
+            "serviceUserHash": "abbade7231d007eb",
+            "brokerPort": 5671,
+            "deployment": {
+              "replicas": 3,
+              "resources": {
+                "requests": {
+                  "cpu": "70m",
+                  "memory": "720Mi"
+                },
+                "limits": {
+                  "memory": "720Mi"
+                }
+              },
+              "terminationGracePeriodSeconds": 30,
+              "preStopSleepSeconds": 5
+            },
+            "uwsgi": {
+              "processes": 2,
+              "threads": 1,
+              "httpKeepAlive": true
+            },
+            "minReplicas": 2,
+            "maxReplicas": 5
+          },
+          "backup": {
+            "image": "localhost/statehook-cinder:2025.1",
+            "pullPolicy": "IfNotPresent",
+            "configMap": "cinder-config-e8cbb13d",
+            "files": [
+              "cinder.conf",
+              "logging.ini",
+              "policy.yaml"
+            ],
+            "keystone": true,
+            "connectionHash": "8099c6eb6b603c7c",
+            "transportHash": "4d5b115d8724ad78",
+            "serviceUserHash": "abbade7231d007eb",
+            "brokerPort": 5671,
+            "deployment": {
+              "replicas": 1,
+              "resources": {
+                "requests": {
+                  "cpu": "70m",
+                  "memory": "2Gi"
+                },
+                "limits": {
+                  "memory": "2Gi"
+                }
+              },
+              "terminationGracePeriodSeconds": 30,
+              "preStopSleepSeconds": 5
+            }
+          },
+          "scheduler": {
+            "image": "localhost/statehook-cinder:2025.1",
+            "pullPolicy": "IfNotPresent",
+            "configMap": "cinder-config-e8cbb13d",
+            "files": [
+              "cinder.conf",
+              "logging.ini",
+              "policy.yaml"
+            ],
+            "keystone": true,
+            "connectionHash": "8099c6eb6b603c7c",
+            "transportHash": "4d5b115d8724ad78",
+            "serviceUserHash": "abbade7231d007eb",
+            "brokerPort": 5671,
+            "deployment": {
+              "replicas": 1,
+              "resources": {
+                "requests": {
+                  "cpu": "70m",
+                  "memory": "368Mi"
+                },
+                "limits": {
+                  "memory": "368Mi"
+                }
+              },
+              "terminationGracePeriodSeconds": 30,
+              "preStopSleepSeconds": 5
+            }
+          },
+          "volume": {
+            "image": "localhost/statehook-cinder:2025.1",
+            "pullPolicy": "IfNotPresent",
+            "configMap": "cinder-config-e8cbb13d",
+            "files": [
+              "cinder.conf",
+              "logging.ini",
+              "policy.yaml"
+            ],
+            "keystone": true,
+            "connectionHash": "8099c6eb6b603c7c",
+            "transportHash": "4d5b115d8724ad78",
+            "serviceUserHash": "abbade7231d007eb",
+            "brokerPort": 5671,
+            "deployment": {
+              "replicas": 1,
+              "resources": {
+                "requests": {
+                  "cpu": "70m",
+                  "memory": "368Mi"
+                },
+                "limits": {
+                  "memory": "368Mi"
+                }
+              },
+              "terminationGracePeriodSeconds": 30,
+              "preStopSleepSeconds": 5
+            }
+          }
+        },
+        "jobs": {
+          "resources": {
+            "requests": {
+              "cpu": "70m",
+              "memory": "368Mi"
+            },
+            "limits": {
+              "memory": "368Mi"
+            }
+          }
+        }
+      }
+  kind: ConfigMap
+  metadata:
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder-rollout
+    namespace: demo
+- apiVersion: batch/v1
+  kind: Job
+  metadata:
+    annotations:
+      statehook.dev/spec-hash: 56df3760
+    labels:
+      app.kubernetes.io/component: db-sync
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder-db-sync
+    namespace: demo
+  spec:
+    backoffLimit: 4
+    template:
+      metadata:
+        annotations:
+          cinder.c5c3.io/authtoken-hash: abbade7231d007eb
+          cinder.c5c3.io/db-connection-hash: 8099c6eb6b603c7c
+          cinder.c5c3.io/release: "2025.1"
+          cinder.c5c3.io/transport-url-hash: 4d5b115d8724ad78
+        labels:
+          app.kubernetes.io/component: db-sync
+          app.kubernetes.io/instance: cinder
+          app.kubernetes.io/managed-by: statehook
+          app.kubernetes.io/name: cinder
+      spec:
+        automountServiceAccountToken: false
+        containers:
+        - command:
+          - cinder-manage
+          - --config-dir
+          - /etc/cinder/cinder.conf.d
+          - db
+          - sync
+          env:
+          - name: OS_DATABASE__CONNECTION
+            valueFrom:
+              secretKeyRef:
+                key: connection
+                name: cinder-db-connection
+          - name: OS_DEFAULT__TRANSPORT_URL
+            valueFrom:
+              secretKeyRef:
+                key: transport_url
+                name: cinder-transport-url
+          - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          - name: OS_SERVICE_USER__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          - name: OS_NOVA__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          image: localhost/statehook-cinder:2025.1
+          imagePullPolicy: IfNotPresent
+          name: cinder
+          resources:
+            limits:
+              memory: 368Mi
+            requests:
+              cpu: 70m
+              memory: 368Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+          - mountPath: /etc/cinder/cinder.conf.d
+            name: config
+            readOnly: true
+          - mountPath: /etc/cinder-db-tls
+            name: database-tls
+            readOnly: true
+          - mountPath: /etc/rabbitmq-ca
+            name: broker-ca
+            readOnly: true
+          - mountPath: /var/lib/cinder
+            name: state
+          - mountPath: /tmp
+            name: tmp
+        enableServiceLinks: false
+        restartPolicy: Never
+        securityContext:
+          fsGroup: 42424
+          fsGroupChangePolicy: OnRootMismatch
+          runAsGroup: 42424
+          runAsNonRoot: true
+          runAsUser: 42424
+          seccompProfile:
+            type: RuntimeDefault
+        volumes:
+        - configMap:
+            items:
+            - key: cinder.conf
+              path: cinder.conf
+            - key: logging.ini
+              path: logging.ini
+            - key: policy.yaml
+              path: policy.yaml
+            name: cinder-config-e8cbb13d
+          name: config
+        - name: database-tls
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            - key: tls.crt
+              path: tls.crt
+            - key: tls.key
+              path: tls.key
+            optional: true
+            secretName: cinder-db-connection
+        - name: broker-ca
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            optional: true
+            secretName: cinder-transport-url
+        - emptyDir: {}
+          name: state
+        - emptyDir: {}
+          name: tmp
+- apiVersion: batch/v1
+  kind: CronJob
+  metadata:
+    annotations:
+      statehook.dev/spec-hash: 50a9605c
+    labels:
+      app.kubernetes.io/component: db-purge
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder-db-purge
+    namespace: demo
+  spec:
+    concurrencyPolicy: Forbid
+    jobTemplate:
+      metadata:
+        labels:
+          app.kubernetes.io/component: db-purge
+          app.kubernetes.io/instance: cinder
+          app.kubernetes.io/managed-by: statehook
+          app.kubernetes.io/name: cinder
+      spec:
+        activeDeadlineSeconds: 3600
+        template:
+          metadata:
+            annotations:
+              cinder.c5c3.io/authtoken-hash: abbade7231d007eb
+              cinder.c5c3.io/db-connection-hash: 8099c6eb6b603c7c
+              cinder.c5c3.io/transport-url-hash: 4d5b115d8724ad78
+            labels:
+              app.kubernetes.io/component: db-purge
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/managed-by: statehook
+              app.kubernetes.io/name: cinder
+          spec:
+            automountServiceAccountToken: false
+            containers:
+            - command:
+              - cinder-manage
+              - --config-dir
+              - /etc/cinder/cinder.conf.d
+              - db
+              - purge
+              - "30"
+              env:
+              - name: OS_DATABASE__CONNECTION
+                valueFrom:
+                  secretKeyRef:
+                    key: connection
+                    name: cinder-db-connection
+              - name: OS_DEFAULT__TRANSPORT_URL
+                valueFrom:
+                  secretKeyRef:
+                    key: transport_url
+                    name: cinder-transport-url
+              - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+                valueFrom:
+                  secretKeyRef:
+                    key: password
+                    name: cinder-authtoken
+              - name: OS_SERVICE_USER__PASSWORD
+                valueFrom:
+                  secretKeyRef:
+                    key: password
+                    name: cinder-authtoken
+              - name: OS_NOVA__PASSWORD
+                valueFrom:
+                  secretKeyRef:
+                    key: password
+                    name: cinder-authtoken
+              image: localhost/statehook-cinder:2025.1
+              imagePullPolicy: IfNotPresent
+              name: cinder
+              resources:
+                limits:
+                  memory: 368Mi
+                requests:
+                  cpu: 70m
+                  memory: 368Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                  - ALL
+                readOnlyRootFilesystem: true
+                runAsNonRoot: true
+              terminationMessagePolicy: FallbackToLogsOnError
+              volumeMounts:
+              - mountPath: /etc/cinder/cinder.conf.d
+                name: config
+                readOnly: true
+              - mountPath: /etc/cinder-db-tls
+                name: database-tls
+                readOnly: true
+              - mountPath: /etc/rabbitmq-ca
+                name: broker-ca
+                readOnly: true
+              - mountPath: /var/lib/cinder
+                name: state
+              - mountPath: /tmp
+                name: tmp
+            enableServiceLinks: false
+            restartPolicy: OnFailure
+            securityContext:
+              fsGroup: 42424
+              fsGroupChangePolicy: OnRootMismatch
+              runAsGroup: 42424
+              runAsNonRoot: true
+              runAsUser: 42424
+              seccompProfile:
+                type: RuntimeDefault
+            volumes:
+            - configMap:
+                items:
+                - key: cinder.conf
+                  path: cinder.conf
+                - key: logging.ini
+                  path: logging.ini
+                - key: policy.yaml
+                  path: policy.yaml
+                name: cinder-config-e8cbb13d
+              name: config
+            - name: database-tls
+              secret:
+                items:
+                - key: ca.crt
+                  path: ca.crt
+                - key: tls.crt
+                  path: tls.crt
+                - key: tls.key
+                  path: tls.key
+                optional: true
+                secretName: cinder-db-connection
+            - name: broker-ca
+              secret:
+                items:
+                - key: ca.crt
+                  path: ca.crt
+                optional: true
+                secretName: cinder-transport-url
+            - emptyDir: {}
+              name: state
+            - emptyDir: {}
+              name: tmp
+    schedule: 1 0 * * *
+    suspend: false
+- apiVersion: v1
+  kind: Service
+  metadata:
+    labels:
+      app.kubernetes.io/component: api
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    ports:
+    - name: http
+      port: 8776
+      targetPort: http
+    selector:
+      app.kubernetes.io/component: api
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/name: cinder
+- apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    annotations:
+      cinder.c5c3.io/installed-release: "2025.1"
+      statehook.dev/rollout: 2ce6c0ba
+      statehook.dev/spec-hash: 17b911cd
+    labels:
+      app.kubernetes.io/component: api
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    replicas: 2
+    selector:
+      matchLabels:
+        app.kubernetes.io/component: api
+        app.kubernetes.io/instance: cinder
+        app.kubernetes.io/name: cinder
+    strategy:
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
+    template:
+      metadata:
+        annotations:
+          cinder.c5c3.io/authtoken-hash: abbade7231d007eb
+          cinder.c5c3.io/db-connection-hash: 8099c6eb6b603c7c
+          cinder.c5c3.io/transport-url-hash: 4d5b115d8724ad78
+        labels:
+          app.kubernetes.io/component: api
+          app.kubernetes.io/instance: cinder
+          app.kubernetes.io/managed-by: statehook
+          app.kubernetes.io/name: cinder
+      spec:
+        automountServiceAccountToken: false
+        containers:
+        - command:
+          - uwsgi
+          - --http
+          - :8776
+          - --http-to
+          - /tmp/uwsgi.socket
+          - --socket
+          - /tmp/uwsgi.socket
+          - --buffer-size
+          - "65535"
+          - --log-master
+          - --module
+          - cinder.wsgi.api:application
+          - --master
+          - --lazy-apps
+          - --need-app
+          - --enable-threads
+          - --die-on-term
+          - --processes
+          - "2"
+          - --threads
+          - "1"
+          - --pyargv
+          - --config-dir /etc/cinder/cinder.conf.d
+          - --http-keepalive=1
+          - --http-auto-chunked
+          env:
+          - name: OS_DATABASE__CONNECTION
+            valueFrom:
+              secretKeyRef:
+                key: connection
+                name: cinder-db-connection
+          - name: OS_DEFAULT__TRANSPORT_URL
+            valueFrom:
+              secretKeyRef:
+                key: transport_url
+                name: cinder-transport-url
+          - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          - name: OS_SERVICE_USER__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          - name: OS_NOVA__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          image: localhost/statehook-cinder:2025.1
+          imagePullPolicy: IfNotPresent
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
+          livenessProbe:
+            failureThreshold: 6
+            httpGet:
+              path: /healthcheck
+              port: http
+            periodSeconds: 20
+            timeoutSeconds: 8
+          name: cinder
+          ports:
+          - containerPort: 8776
+            name: http
+          readinessProbe:
+            failureThreshold: 3
+            httpGet:
+              path: /healthcheck
+              port: http
+            periodSeconds: 3
+            timeoutSeconds: 8
+          resources:
+            limits:
+              memory: 720Mi
+            requests:
+              cpu: 70m
+              memory: 720Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+          startupProbe:
+            failureThreshold: 150
+            httpGet:
+              path: /healthcheck
+              port: http
+            periodSeconds: 2
+            timeoutSeconds: 8
+          volumeMounts:
+          - mountPath: /etc/cinder/cinder.conf.d
+            name: config
+            readOnly: true
+          - mountPath: /etc/cinder-db-tls
+            name: database-tls
+            readOnly: true
+          - mountPath: /etc/rabbitmq-ca
+            name: broker-ca
+            readOnly: true
+          - mountPath: /var/lib/cinder
+            name: state
+          - mountPath: /tmp
+            name: tmp
+        enableServiceLinks: false
+        securityContext:
+          fsGroup: 42424
+          fsGroupChangePolicy: OnRootMismatch
+          runAsGroup: 42424
+          runAsNonRoot: true
+          runAsUser: 42424
+          seccompProfile:
+            type: RuntimeDefault
+        terminationGracePeriodSeconds: 30
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: api
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/name: cinder
+          maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: ScheduleAnyway
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: api
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/name: cinder
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+        volumes:
+        - configMap:
+            items:
+            - key: cinder.conf
+              path: cinder.conf
+            - key: logging.ini
+              path: logging.ini
+            - key: policy.yaml
+              path: policy.yaml
+            name: cinder-config-e8cbb13d
+          name: config
+        - name: database-tls
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            - key: tls.crt
+              path: tls.crt
+            - key: tls.key
+              path: tls.key
+            optional: true
+            secretName: cinder-db-connection
+        - name: broker-ca
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            optional: true
+            secretName: cinder-transport-url
+        - emptyDir: {}
+          name: state
+        - emptyDir: {}
+          name: tmp
+- apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    annotations:
+      cinder.c5c3.io/installed-release: "2025.1"
+      statehook.dev/rollout: a67739df
+      statehook.dev/spec-hash: a6fad6b9
+    labels:
+      app.kubernetes.io/component: scheduler
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder-scheduler
+    namespace: demo
+  spec:
+    replicas: 1
+    selector:
+      matchLabels:
+        app.kubernetes.io/component: scheduler
+        app.kubernetes.io/instance: cinder
+        app.kubernetes.io/name: cinder
+    strategy:
+      rollingUpdate:
+        maxSurge: 1
+        maxUnavailable: 0
+      type: RollingUpdate
+    template:
+      metadata:
+        annotations:
+          cinder.c5c3.io/authtoken-hash: abbade7231d007eb
+          cinder.c5c3.io/db-connection-hash: 8099c6eb6b603c7c
+          cinder.c5c3.io/installed-release: "2025.1"
+          cinder.c5c3.io/transport-url-hash: 4d5b115d8724ad78
+        labels:
+          app.kubernetes.io/component: scheduler
+          app.kubernetes.io/instance: cinder
+          app.kubernetes.io/managed-by: statehook
+          app.kubernetes.io/name: cinder
+      spec:
+        automountServiceAccountToken: false
+        containers:
+        - command:
+          - cinder-scheduler
+          - --config-dir
+          - /etc/cinder/cinder.conf.d
+          - --config-dir
+          - /etc/cinder/scheduler.conf.d
+          env:
+          - name: OS_DATABASE__CONNECTION
+            valueFrom:
+              secretKeyRef:
+                key: connection
+                name: cinder-db-connection
+          - name: OS_DEFAULT__TRANSPORT_URL
+            valueFrom:
+              secretKeyRef:
+                key: transport_url
+                name: cinder-transport-url
+          - name: OS_KEYSTONE_AUTHTOKEN__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          - name: OS_SERVICE_USER__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          - name: OS_NOVA__PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: password
+                name: cinder-authtoken
+          - name: CINDER_AMQP_PORT
+            value: "5671"
+          image: localhost/statehook-cinder:2025.1
+          imagePullPolicy: IfNotPresent
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 5
+          name: cinder
+          readinessProbe:
+            exec:
+              command:
+              - /var/lib/openstack/bin/cinder-amqp-ready
+            failureThreshold: 2
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 368Mi
+            requests:
+              cpu: 70m
+              memory: 368Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+          volumeMounts:
+          - mountPath: /etc/cinder/cinder.conf.d
+            name: config
+            readOnly: true
+          - mountPath: /etc/cinder-db-tls
+            name: database-tls
+            readOnly: true
+          - mountPath: /etc/rabbitmq-ca
+            name: broker-ca
+            readOnly: true
+          - mountPath: /var/lib/cinder
+            name: state
+          - mountPath: /tmp
+            name: tmp
+          - mountPath: /etc/cinder/scheduler.conf.d
+            name: scheduler-config
+            readOnly: true
+        enableServiceLinks: false
+        securityContext:
+          fsGroup: 42424
+          fsGroupChangePolicy: OnRootMismatch
+          runAsGroup: 42424
+          runAsNonRoot: true
+          runAsUser: 42424
+          seccompProfile:
+            type: RuntimeDefault
+        terminationGracePeriodSeconds: 30
+        topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: scheduler
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/name: cinder
+          maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: ScheduleAnyway
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: scheduler
+              app.kubernetes.io/instance: cinder
+              app.kubernetes.io/name: cinder
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+        volumes:
+        - configMap:
+            items:
+            - key: cinder.conf
+              path: cinder.conf
+            - key: logging.ini
+              path: logging.ini
+            - key: policy.yaml
+              path: policy.yaml
+            name: cinder-config-e8cbb13d
+          name: config
+        - name: database-tls
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            - key: tls.crt
+              path: tls.crt
+            - key: tls.key
+              path: tls.key
+            optional: true
+            secretName: cinder-db-connection
+        - name: broker-ca
+          secret:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            optional: true
+            secretName: cinder-transport-url
+        - emptyDir: {}
+          name: state
+        - emptyDir: {}
+          name: tmp
+        - configMap:
+            items:
+            - key: scheduler.conf
+              path: scheduler.conf
+            name: cinder-config-e8cbb13d
+          name: scheduler-config
+- apiVersion: policy/v1
+  kind: PodDisruptionBudget
+  metadata:
+    labels:
+      app.kubernetes.io/component: api
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    minAvailable: 1
+    selector:
+      matchExpressions:
+      - key: batch.kubernetes.io/job-name
+        operator: DoesNotExist
+      matchLabels:
+        app.kubernetes.io/component: api
+        app.kubernetes.io/instance: cinder
+        app.kubernetes.io/name: cinder
+- apiVersion: autoscaling/v2
+  kind: HorizontalPodAutoscaler
+  metadata:
+    annotations:
+      statehook.dev/spec-hash: 7b843dbe
+    labels:
+      app.kubernetes.io/component: api
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    maxReplicas: 5
+    metrics:
+    - resource:
+        name: memory
+        target:
+          averageUtilization: 90
+          type: Utilization
+      type: Resource
+    - resource:
+        name: cpu
+        target:
+          averageUtilization: 80
+          type: Utilization
+      type: Resource
+    minReplicas: 2
+    scaleTargetRef:
+      apiVersion: apps/v1
+      kind: Deployment
+      name: cinder
+- apiVersion: networking.k8s.io/v1
+  kind: NetworkPolicy
+  metadata:
+    annotations:
+      statehook.dev/spec-hash: 37ae9cba
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    egress:
+    - ports:
+      - port: 53
+        protocol: TCP
+      - port: 2049
+        protocol: TCP
+      - port: 3306
+        protocol: TCP
+      - port: 5000
+        protocol: TCP
+      - port: 5671
+        protocol: TCP
+      - port: 9292
+        protocol: TCP
+      - port: 9311
+        protocol: TCP
+      - port: 11211
+        protocol: TCP
+      - port: 53
+        protocol: UDP
+    - ports:
+      - port: 3300
+        protocol: TCP
+      - port: 6789
+        protocol: TCP
+      - endPort: 7300
+        port: 6800
+        protocol: TCP
+      to:
+      - ipBlock:
+          cidr: 10.244.0.0/16
+    ingress:
+    - from:
+      - namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: demo
+      - namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: gateways
+      ports:
+      - port: 8776
+        protocol: TCP
+    podSelector:
+      matchLabels:
+        app.kubernetes.io/instance: cinder
+        app.kubernetes.io/name: cinder
+    policyTypes:
+    - Ingress
+    - Egress
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: HTTPRoute
+  metadata:
+    labels:
+      app.kubernetes.io/component: api
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    hostnames:
+    - volumes.example.com
+    parentRefs:
+    - group: gateway.networking.k8s.io
+      kind: Gateway
+      name: public
+      namespace: gateways
+    rules:
+    - backendRefs:
+      - group: ""
+        kind: Service
+        name: cinder
+        port: 8776
+        weight: 1
+      matches:
+      - path:
+          type: PathPrefix
+          value: /
+- apiVersion: k8s.mariadb.com/v1alpha1
+  kind: Database
+  metadata:
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    characterSet: utf8
+    cleanupPolicy: Skip
+    collate: utf8_general_ci
+    mariaDbRef:
+      name: mariadb
+    name: cinder
+- apiVersion: k8s.mariadb.com/v1alpha1
+  kind: User
+  metadata:
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    mariaDbRef:
+      name: mariadb
+    maxUserConnections: 34
+    passwordSecretKeyRef:
+      key: password
+      name: cinder-db-connection
+- apiVersion: k8s.mariadb.com/v1alpha1
+  kind: Grant
+  metadata:
+    labels:
+      app.kubernetes.io/component: config
+      app.kubernetes.io/instance: cinder
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: cinder
+      controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
+      statehook.dev/cinder: cinder
+    name: cinder
+    namespace: demo
+  spec:
+    database: cinder
+    mariaDbRef:
+      name: mariadb
+    privileges:
+    - ALL PRIVILEGES
+    username: cinder
+status:
+  conditions:
+  - lastTransitionTime: "2030-01-01T00:00:06Z"
+    message: Everything that the spec asks for is in place.
+    observedGeneration: 1
+    reason: AllReady
+    status: "True"
+    type: Ready
+  - lastTransitionTime: "2030-01-01T00:00:02Z"
+    message: The logins are in place.
+    observedGeneration: 1
+    reason: SecretsAvailable
+    status: "True"
+    type: SecretsReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: spec.extraConfig replaces no option of statehook's.
+    observedGeneration: 1
+    reason: NoOwnedKeysOverridden
+    status: "True"
+    type: ExtraConfigHealthy
+  - lastTransitionTime: "2030-01-01T00:00:03Z"
+    message: The database has the schema of release 2025.1.
+    observedGeneration: 1
+    reason: DatabaseSynced
+    status: "True"
+    type: DatabaseReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: NetworkPolicy cinder is up to date.
+    observedGeneration: 1
+    reason: NetworkPolicyReady
+    status: "True"
+    type: NetworkPolicyReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: Deployment cinder-scheduler is up to date and ready.
+    observedGeneration: 1
+    reason: SchedulerReady
+    status: "True"
+    type: SchedulerReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: Deployment cinder is up to date and ready.
+    observedGeneration: 1
+    reason: DeploymentReady
+    status: "True"
+    type: DeploymentReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: Deployment cinder is up to date and ready.
+    observedGeneration: 1
+    reason: APIHealthy
+    status: "True"
+    type: CinderAPIReady
+  - lastTransitionTime: "2030-01-01T00:00:04Z"
+    message: ConfigMap cinder-rollout says what each process runs.
+    observedGeneration: 1
+    reason: Published
+    status: "True"
+    type: RolloutPublished
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: status.volumeServices lists the backends.
+    observedGeneration: 1
+    reason: AllBackendsProjected
+    status: "True"
+    type: BackendsReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: The cinder-volume of every backend is ready.
+    observedGeneration: 1
+    reason: AllVolumeServicesReady
+    status: "True"
+    type: VolumeServicesReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: A CinderBackupBackend is attached.
+    observedGeneration: 1
+    reason: BackupBackendProjected
+    status: "True"
+    type: BackupBackendReady
+  - lastTransitionTime: "2030-01-01T00:00:01Z"
+    message: cinder-backup is ready.
+    observedGeneration: 1
+    reason: BackupServiceReady
+    status: "True"
+    type: BackupServiceReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: HorizontalPodAutoscaler cinder is up to date.
+    observedGeneration: 1
+    reason: HPAReady
+    status: "True"
+    type: HPAReady
+  - lastTransitionTime: "2030-01-01T00:00:06Z"
+    message: Gateway public has accepted the route.
+    observedGeneration: 1
+    reason: HTTPRouteAccepted
+    status: "True"
+    type: HTTPRouteReady
+  - lastTransitionTime: "2030-01-01T00:00:05Z"
+    message: CronJob cinder-db-purge is up to date.
+    observedGeneration: 1
+    reason: DBPurgeScheduled
+    status: "True"
+    type: DBPurgeReady
+  endpoint: https://volumes.example.com/
+  installedRelease: "2025.1"
+  observedGeneration: 1
+  volumeServices:
+  - backend: ceph
+    host: cinder@ceph

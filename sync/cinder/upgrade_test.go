@@ -1,0 +1,126 @@
+package cinder_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+
+	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/hooktest"
+	"github.com/statehook/statehook/sync/cinder"
+)
+
+func (w world) setRelease(release string) {
+	w.editCinder(func(c *cinderv1.Cinder) { c.Spec.OpenStackRelease, c.Spec.Image.Tag = release, release })
+}
+
+// upgradeSteps are the children that an upgrade waits for, in its order.
+var upgradeSteps = []struct{ event, child, phase string }{
+	{"create", "Job/cinder-db-expand", cinder.PhaseExpanding},
+	{"create", "Job/cinder-db-migrate", cinder.PhaseMigrating},
+	{"update", "Deployment/cinder-scheduler", cinder.PhaseRollingUpdate},
+	{"update", "Deployment/cinder-volume-nfs-a", cinder.PhaseRollingUpdate},
+	{"update", "Deployment/cinder-backup", cinder.PhaseRollingUpdate},
+	{"update", "Deployment/cinder", cinder.PhaseRollingUpdate},
+	{"create", "Job/cinder-db-contract", cinder.PhaseContracting},
+}
+
+func upgradeStuckAt(t *testing.T, child string) world {
+	t.Helper()
+	w := settledWorld(t)
+	w.Pending[child] = true
+	w.setRelease("2025.2")
+	w.MustSettle()
+	return w
+}
+
+func TestAReleaseBumpRollsInPipelineOrderAndThenOnceMore(t *testing.T) {
+	w := settledWorld(t)
+	for _, step := range upgradeSteps {
+		w.Pending[step.child] = true
+	}
+	w.remove(mc.Jobs.Resource, "cinder-db-sync")
+	w.setRelease("2025.2")
+	for _, step := range upgradeSteps {
+		require.Equal(t, []string{step.event + " " + step.child}, about(w.MustSettle(), "Job", "Deployment"))
+		status := w.status()
+		require.Equal(t, []string{"2025.1", "2025.2", step.phase}, []string{status.InstalledRelease, status.TargetRelease, status.UpgradePhase})
+		delete(w.Pending, step.child)
+	}
+	api := w.deployment("cinder").Spec
+	w.MustSettle()
+	w.RequireReady(cinderKey)
+	assert.Equal(t, api, w.deployment("cinder").Spec)
+	for _, name := range everyDeployment[1:] {
+		assert.Equal(t, "2025.2", w.deployment(name).Spec.Template.Annotations["cinder.c5c3.io/installed-release"])
+	}
+	assert.Equal(t, "2025.2", w.status().InstalledRelease+w.status().TargetRelease+w.status().UpgradePhase)
+
+	w.setRelease("2025.1")
+	assert.Empty(t, w.MustSettle())
+	w.assertNotReady(cinderKey, "DowngradeNotSupported", "2025.2 is installed")
+	w.setRelease("2026.1")
+	assert.Subset(t, w.MustSettle(), []string{"create Job/cinder-db-expand", "create Job/cinder-db-migrate", "create Job/cinder-db-contract"})
+}
+
+func TestAThirdReleaseFreezesAnUpgradeAndTheInstalledOneAbortsIt(t *testing.T) {
+	for _, step := range upgradeSteps {
+		w := upgradeStuckAt(t, step.child)
+		w.setRelease("2026.1")
+		clear(w.Pending)
+		assert.Empty(t, w.MustSettle(), step.child)
+		w.assertNotReady(cinderKey, "UpgradeTargetChanged", "back to 2025.2")
+
+		w.setRelease("2025.1")
+		events := about(w.MustSettle(), "Job")
+		assert.Equal(t, "create Job/cinder-db-sync", events[len(events)-1])
+		assert.Len(t, w.List(mc.Jobs.Resource), 1)
+		w.RequireReady(cinderKey)
+		for _, name := range everyDeployment {
+			assert.Equal(t, "localhost/statehook-cinder:2025.1", w.image(name))
+		}
+	}
+}
+
+func TestAnAbortSparesARunningMigration(t *testing.T) {
+	w := upgradeStuckAt(t, "Job/cinder-db-expand")
+	w.setJobStatus("cinder-db-expand", batchv1.JobStatus{Active: 1, Ready: new(int32(1))})
+	w.setRelease("2025.1")
+	assert.Empty(t, about(w.MustSettle(), "Job"))
+	w.assertNotReady(cinderKey, "WaitingForJob", "cinder-db-expand")
+}
+
+func TestAFailedPhaseIsNamedAndRunsAgainWhenItsJobIsDeleted(t *testing.T) {
+	for job, reason := range map[string]string{"cinder-db-expand": "ExpandFailed", "cinder-db-migrate": "MigrateFailed", "cinder-db-contract": "ContractFailed"} {
+		w := upgradeStuckAt(t, "Job/"+job)
+		w.failJob(job)
+		clear(w.Pending)
+		assert.Empty(t, w.MustSettle())
+		w.assertNotReady(cinderKey, reason, job)
+		w.remove(mc.Jobs.Resource, job)
+		w.MustSettle()
+		w.RequireReady(cinderKey)
+	}
+}
+
+func TestAnUpgradeOutlivesTheLossOfItsRollout(t *testing.T) {
+	w := upgradeStuckAt(t, "Deployment/cinder-backup")
+	w.remove(mc.ConfigMaps.Resource, "cinder-rollout")
+	clear(w.Pending)
+	assert.Subset(t, w.MustSettle(), []string{"create Job/cinder-db-expand", "create Job/cinder-db-contract"})
+	assert.Equal(t, "2025.2", w.status().InstalledRelease)
+}
+
+func TestABackendThatWasAlreadyBrokenIsNamedAndBlocksNoUpgrade(t *testing.T) {
+	w := settledWorld(t)
+	w.Pending["Deployment/cinder-volume-nfs-a"], w.Pending["Job/cinder-db-contract"] = true, true
+	hooktest.Edit(w.Harness, mc.Deployments, namespace, "cinder-volume-nfs-a", func(d *appsv1.Deployment) { d.Status.ReadyReplicas = 0 })
+	w.setRelease("2025.2")
+	w.MustSettle()
+	assert.Equal(t, cinder.PhaseContracting, w.status().UpgradePhase)
+	assert.Contains(t, w.Condition(cinderKey, cinder.ConditionUpgradeSkips).Message, "cinder-volume-nfs-a")
+}
