@@ -52,7 +52,7 @@ e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller
 	@e2e/run
 
 e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
-	@RUN=^TestFull e2e/run
+	@RUN=^TestFull IMAGES=cloud e2e/run
 
 bench-pods: e2e-prerequisites ## Measure the figures of docs/performance.md that need the node
 	@RUN=^TestBench e2e/run
@@ -63,7 +63,7 @@ e2e-prerequisites:
 
 e2e-controlplane: ## Run the end-to-end tests that need no Pods, and no root
 	@hack/require-metacontroller
-	@hack/install postgres mariadb kubernetes
+	@hack/install postgres mariadb kubernetes gateway-api
 	go build -o bin/ ./cmd/statehook
 	PATH=$(TOOLS)/kubernetes/bin:$$PATH go test -tags e2e -count=1 -failfast -timeout 10m -v ./e2e/controlplane
 
@@ -71,11 +71,12 @@ node-up: e2e-prerequisites ## Start the test node, load the images, and install 
 	@hack/install node kubernetes helm mmdebstrap
 	e2e/node/node up
 	e2e/images/load
+	$(if $(IMAGES),e2e/images/load $(IMAGES))
 	e2e/node/node run e2e/install
 
 e2e-pods: ## Run the tests with real Pods on a node that is up; RUN=TestCluster selects some
 	go test -tags e2e ./e2e/storage
-	go test -tags e2e -count=1 -failfast -timeout 25m -v -exec "$(CURDIR)/e2e/node/node run" -run '$(RUN)' -skip '$(SKIP)' ./e2e/pods
+	go test -tags e2e -count=1 -failfast -timeout 90m -v -exec "$(CURDIR)/e2e/node/node run" -run '$(RUN)' -skip '$(SKIP)' ./e2e/pods
 
 node-down: ## Stop the test node
 	e2e/node/node down

@@ -40,10 +40,13 @@ func startEnvironment(t *testing.T) *environment {
 
 	service := freeAddress(t)
 	e.start(t, kube.RepositoryPath("bin", "statehook"), "serve", "--listen", service)
-	controllers, err := os.ReadFile(kube.RepositoryPath("metacontroller", "manifests", "controllers.yaml"))
+	controllers, err := exec.CommandContext(t.Context(), "helm", "template", "statehook", kube.RepositoryPath("charts", "statehook"), "--namespace=statehook",
+		"--show-only=templates/controllers.yaml", "--set=optionalKinds.mariadb=true,optionalKinds.httproutes=true").Output()
 	require.NoError(t, err)
 	e.Kubectl(t, "create", "namespace", "statehook")
 	e.Kubectl(t, "create", "-f", filepath.Join(home, "metacontroller-crds-v1.yaml"), "-f", kube.RepositoryPath("metacontroller", "manifests", "crds.yaml"))
+	e.Kubectl(t, "create", "-f", "testdata/mariadb-crds.yaml", "-f",
+		filepath.Join(os.Getenv("STATEHOOK_CACHE"), "tools/gateway-api/source/config/crd/standard/gateway.networking.k8s.io_httproutes.yaml"))
 	e.Kubectl(t, "wait", "--for", "condition=Established", "crd", "--all")
 	// The endpointConfigs name another host, so these calls need no Secret.
 	e.Apply(t, strings.ReplaceAll(string(controllers), "https://statehook.statehook.svc/", "http://"+service+"/"))
@@ -146,6 +149,7 @@ func TestUnderMetacontroller(t *testing.T) {
 		"cluster":             testCluster,
 		"cluster deletion":    testClusterDeletion,
 		"cinder":              testCinder,
+		"cinder in a cloud":   testCinderInACloud,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

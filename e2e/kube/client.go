@@ -123,7 +123,7 @@ func (c *Client) Children(t *testing.T, kind mc.Kind, name string) map[string]st
 	t.Helper()
 	definition, children := kind.Definition(), map[string]string{}
 	for _, resource := range definition.Children {
-		if resource.Optional {
+		if resource.Optional() {
 			continue
 		}
 		list, err := c.resource(resource).List(t.Context(), metav1.ListOptions{LabelSelector: definition.Parent.ParentLabel() + "=" + name})

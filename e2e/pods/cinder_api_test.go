@@ -5,6 +5,7 @@ package pods
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,73 +14,91 @@ import (
 	"github.com/statehook/statehook/e2e/kube"
 )
 
-// cinderAPI calls the Service "cinder" from the Pod "client".
-type cinderAPI struct{ *kube.Client }
-
-type cinderVolume struct{ ID, Status string }
-
-func (a cinderAPI) call(t *testing.T, method, path, body string) (string, error) {
+// try calls the Service "cinder" from the Pod "client".
+func (s *cinderSite) try(t *testing.T, method, path, body string) (string, error) {
 	t.Helper()
-	const project = "abcdef12"
-	answer, err := a.Try(t.Context(), "", "exec", "client", "--", "curl", "-sS", "--fail-with-body", "--max-time", "60",
-		"-X", method, "-H", "X-Auth-Token: admin:"+project, "-H", "Content-Type: application/json", "--data", body,
-		"http://cinder."+a.Namespace+".svc:8776/v3/"+project+path)
+	answer, err := s.Try(t.Context(), "", "exec", "client", "--", "curl", "-sS", "--fail-with-body", "--max-time", "60",
+		"-X", method, "-H", "X-Auth-Token: "+s.token, "-H", "Content-Type: application/json", "--data", body,
+		"http://cinder."+s.Namespace+".svc:8776/v3/"+s.project+path)
 	if err != nil {
 		err = fmt.Errorf("%w: %s", err, answer)
 	}
 	return answer, err
 }
 
-// awaitPool waits for the backend's first report, before which the scheduler has no place for a volume.
-func (a cinderAPI) awaitPool(t *testing.T, pool string) {
+type cinderObject struct{ ID, Status string }
+
+// call returns the one object of the answer, if it has any.
+func (s *cinderSite) call(t *testing.T, method, path, body string) (object cinderObject) {
 	t.Helper()
+	answer, err := s.try(t, method, path, body)
+	require.NoError(t, err)
+	var wrapped map[string]cinderObject
+	_ = json.Unmarshal([]byte(answer), &wrapped)
+	for _, inner := range wrapped {
+		object = inner
+	}
+	return object
+}
+
+// addType makes a volume type for a backend. The scheduler has a place for its volumes after that one's first report.
+func (s *cinderSite) addType(t *testing.T, backend string) {
+	t.Helper()
+	s.call(t, "POST", "/types", fmt.Sprintf(`{"volume_type": {"name": %[1]q, "extra_specs": {"volume_backend_name": %[1]q}}}`, backend))
 	kube.Eventually(t, func() error {
-		answer, err := a.call(t, "GET", "/scheduler-stats/get_pools", "")
-		if err == nil && !strings.Contains(answer, `"`+pool+`"`) {
-			err = fmt.Errorf("the scheduler does not know %s: %s", pool, answer)
+		answer, err := s.try(t, "GET", "/scheduler-stats/get_pools", "")
+		if err == nil && !strings.Contains(answer, `"cinder@`+backend+`#`) {
+			err = fmt.Errorf("the scheduler does not know %s: %s", backend, answer)
 		}
 		return err
 	})
 }
 
-// createVolume returns the ID of a new volume, once it is available.
-func (a cinderAPI) createVolume(t *testing.T, spec string) string {
+// create returns the path and the ID of a new volume, snapshot or backup, once it is available.
+func (s *cinderSite) create(t *testing.T, kind, spec string) (path, id string) {
 	t.Helper()
-	answer, err := a.call(t, "POST", "/volumes", `{"volume": `+spec+`}`)
-	require.NoError(t, err)
-	var created struct{ Volume cinderVolume }
-	require.NoError(t, json.Unmarshal([]byte(answer), &created))
-	require.Equal(t, "available", a.statusAfter(t, created.Volume.ID, "creating"))
-	return created.Volume.ID
+	id = s.call(t, "POST", "/"+kind+"s", fmt.Sprintf(`{%q: %s}`, kind, spec)).ID
+	path = "/" + kind + "s/" + id
+	require.Equal(t, "available", s.restingStatus(t, path))
+	return path, id
 }
 
-func (a cinderAPI) deleteVolume(t *testing.T, id string) {
+func (s *cinderSite) delete(t *testing.T, paths ...string) {
 	t.Helper()
-	_, err := a.call(t, "DELETE", "/volumes/"+id, "")
-	require.NoError(t, err)
-	require.Empty(t, a.statusAfter(t, id, "deleting"))
+	for _, path := range paths {
+		s.call(t, "DELETE", path, "")
+		require.Empty(t, s.restingStatus(t, path))
+	}
 }
 
-// statusAfter waits for a volume to leave a status, and returns the next, which is empty if it is gone.
-func (a cinderAPI) statusAfter(t *testing.T, id, passing string) (status string) {
+// restingStatus waits for the work on an object to end. It is empty if the object is gone.
+func (s *cinderSite) restingStatus(t *testing.T, path string) (status string) {
 	t.Helper()
 	kube.Eventually(t, func() error {
-		answer, err := a.call(t, "GET", "/volumes/detail", "")
-		if err != nil {
-			return err
+		answer, err := s.try(t, "GET", path, "")
+		if status = ""; strings.Contains(answer, "itemNotFound") {
+			return nil
 		}
-		var list struct{ Volumes []cinderVolume }
-		require.NoError(t, json.Unmarshal([]byte(answer), &list))
-		status = ""
-		for _, volume := range list.Volumes {
-			if volume.ID == id {
-				status = volume.Status
-			}
+		var wrapped map[string]cinderObject
+		if err != nil || json.Unmarshal([]byte(answer), &wrapped) != nil {
+			return fmt.Errorf("%s: %w", answer, err)
 		}
-		if status == passing {
-			return fmt.Errorf("volume %s is still %s", id, status)
+		for _, object := range wrapped {
+			status = object.Status
+		}
+		if slices.Contains([]string{"creating", "deleting", "extending", "backing-up", "restoring", "restoring-backup"}, status) {
+			return fmt.Errorf("%s is still %s", path, status)
 		}
 		return nil
 	})
 	return status
+}
+
+// restore puts a backup into a volume.
+func (s *cinderSite) restore(t *testing.T, backup, volumeID string) {
+	t.Helper()
+	require.Equal(t, "available", s.restingStatus(t, "/volumes/"+volumeID))
+	s.call(t, "POST", backup+"/restore", `{"restore": {"volume_id": "`+volumeID+`"}}`)
+	require.Equal(t, "available", s.restingStatus(t, "/volumes/"+volumeID))
+	require.Equal(t, "available", s.restingStatus(t, backup))
 }

@@ -3,116 +3,97 @@
 package pods
 
 import (
-	"cmp"
-	"context"
-	"crypto/rand"
-	"os"
-	"path/filepath"
+	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/e2e/kube"
 	mc "github.com/statehook/statehook/metacontroller"
-	"github.com/statehook/statehook/sync/cinder"
-	"github.com/statehook/statehook/sync/database"
 )
 
-func TestCinderMakesAVolume(t *testing.T) {
-	c := newNamespace(t, "cinder")
-	site := cinderSite{c, rand.Text(), cmp.Or(os.Getenv("E2E_NFS_SERVER"), "nfs-server."+c.Namespace+".svc.cluster.local")}
+func TestCinderServesTwoBackendsAndDetachesOnlyEmptyOnes(t *testing.T) {
+	s := newCinderSite(t, "cinder")
+	s.startExample(t)
 
-	t.Log("MariaDB, RabbitMQ and memcached start, and a Database provides Cinder's login")
-	site.apply(t, "cinder-services.yaml")
-	c.Kubectl(t, "wait", "--for=condition=Ready", "pod", "--all", "--timeout", kube.Patience.String())
-	site.awaitMemcached(t)
-	site.provideDatabase(t)
+	t.Log("A second backend restarts no Pod of the first")
+	before := s.runs(t, "api, scheduler, volume-nfs-a")
+	s.attach(t, "nfs-b", "/volumes-b", "")
+	s.awaitAll(t)
+	require.Equal(t, before, s.runs(t, "api, scheduler, volume-nfs-a"))
+	require.Equal(t, []string{"cinder-backup", "cinder-scheduler", "cinder@nfs-a", "cinder@nfs-b"}, s.registry(t))
 
-	t.Log("The example becomes Ready")
-	c.Apply(t, c.Example(t, "cinder.yaml",
-		"localhost/statehook-cinder", image("statehook-cinder"),
-		"      name: cinder-database", "      name: cinder-mysql",
-		"replace-this-one-too@rabbitmq.demo.svc", site.password+"@rabbitmq."+c.Namespace+".svc",
-		"mariadb.demo.svc", "mariadb."+c.Namespace+".svc",
-		"nfs-server.demo.svc.cluster.local", site.nfsServer))
-	c.AwaitReady(t, cinder.Backends.Resource, "nfs-a")
-	c.AwaitReady(t, cinder.Cinders.Resource, "cinder")
+	t.Log("Each type's volume is a file on its export")
+	s.addType(t, "nfs-a")
+	s.addType(t, "nfs-b")
+	first, firstID := s.create(t, "volume", `{"size": 1, "volume_type": "nfs-a"}`)
+	second, secondID := s.create(t, "volume", `{"size": 1, "volume_type": "nfs-b"}`)
+	s.shell(t, "head -c 1M /dev/urandom | dd conv=notrunc of=/export/volume-"+firstID)
+	sum := func(file string) string { return s.shell(t, "cksum <"+file) }
+	want := sum("/export/volume-" + firstID)
 
-	t.Log("A volume is a file on the export")
-	api := cinderAPI{c}
-	api.awaitPool(t, "cinder@nfs-a#nfs-a")
-	volume := api.createVolume(t, `{"size": 1}`)
-	require.Equal(t, "1073741824\n", site.shell(t, "stat --format %s /export/volume-"+volume))
+	t.Log("A clone and a restored backup have its bytes, and a volume grows")
+	clone, cloneID := s.create(t, "volume", `{"size": 1, "source_volid": "`+firstID+`"}`)
+	assert.Equal(t, want, sum("/export/volume-"+cloneID))
+	backup, _ := s.create(t, "backup", `{"volume_id": "`+firstID+`"}`)
+	s.restore(t, backup, secondID)
+	assert.Equal(t, want, sum("/export-b/volume-"+secondID))
+	s.call(t, "POST", clone+"/action", `{"os-extend": {"new_size": 2}}`)
+	require.Equal(t, "available", s.restingStatus(t, clone))
+	assert.Equal(t, "2147483648\n", s.shell(t, "stat --format %s /export/volume-"+cloneID))
+	s.delete(t, backup, clone)
+	requireOutagesRestartNothing(t, s.Client, "cinders.cinder.openstack.c5c3.io/cinder", "cinderbackends.cinder.openstack.c5c3.io/nfs-a", "cinderbackupbackends.cinder.openstack.c5c3.io/backups")
 
-	t.Log("Its clone has its bytes, which takes the patched driver")
-	const content = "written before the clone"
-	site.shell(t, "printf '"+content+"' | dd conv=notrunc of=/export/volume-"+volume)
-	clone := api.createVolume(t, `{"size": 1, "source_volid": "`+volume+`"}`)
-	require.Equal(t, content, site.shell(t, `head -c 512 /export/volume-`+clone+` | tr -d '\0'`))
-
-	for _, pod := range kube.List(t, c, mc.Pods, "app.kubernetes.io/name=cinder") {
-		for _, container := range pod.Status.ContainerStatuses {
-			require.Zero(t, container.RestartCount, "restarts of %s", pod.Name)
-		}
+	t.Log("A backend with a volume stays, under foreground deletion too, and takes no new one")
+	s.Kubectl(t, "delete", "cinderbackupbackend/backups", "cinderbackend/nfs-a", "--wait=false")
+	s.Kubectl(t, "delete", "cinderbackend/nfs-b", "--wait=false", "--cascade=foreground")
+	for _, backend := range []string{"nfs-a", "nfs-b"} {
+		assert.Contains(t, s.AwaitReason(t, backends, backend, "BackendHoldsVolumes"), "holds 1 volumes and 0 snapshots")
 	}
-	requireOutagesRestartNothing(t, c, "cinders.cinder.openstack.c5c3.io/cinder", "cinderbackends.cinder.openstack.c5c3.io/nfs-a")
+	refused := "/volumes/" + s.call(t, "POST", "/volumes", `{"volume": {"size": 1, "volume_type": "nfs-a"}}`).ID
+	require.Equal(t, "error", s.restingStatus(t, refused))
 
-	t.Log("The volumes and the backend are deleted, and the registry forgets the backend")
-	api.deleteVolume(t, clone)
-	api.deleteVolume(t, volume)
-	require.NotRegexp(t, volume+"|"+clone, site.shell(t, "ls /export"))
-	require.Equal(t, "cinder-scheduler\ncinder@nfs-a\n", site.registeredHosts(t))
-	c.Kubectl(t, "delete", "cinderbackend/nfs-a", "--timeout", kube.Patience.String())
-	require.Equal(t, "cinder-scheduler\n", site.registeredHosts(t))
-	c.AwaitReady(t, cinder.Cinders.Resource, "cinder")
+	t.Log("Both detach by themselves once they are empty, and a purge then passes")
+	s.delete(t, refused, first, second)
+	assert.Empty(t, s.shell(t, "find /export /export-b -name 'volume-*'"))
+	s.Kubectl(t, "wait", "--for=delete", "--all", "cinderbackends,cinderbackupbackends", "--timeout", kube.Patience.String())
+	require.Equal(t, []string{"cinder-scheduler"}, s.registry(t))
+	s.Kubectl(t, "exec", "deployment/cinder", "--", "cinder-manage", "--config-dir", "/etc/cinder/cinder.conf.d", "db", "purge", "0")
+	s.AwaitReady(t, cinders, "cinder")
 }
 
-// cinderSite is what surrounds a Cinder: its servers, its export and the Pod "client".
-type cinderSite struct {
-	*kube.Client
-	password, nfsServer string
-}
-
-func (s cinderSite) apply(t *testing.T, file string) {
-	t.Helper()
-	template, err := os.ReadFile(filepath.Join("testdata", file))
-	require.NoError(t, err)
-	values := map[string]string{"IMAGE": image("statehook-services:e2e"), "NAMESPACE": s.Namespace, "NFS_SERVER": s.nfsServer, "PASSWORD": s.password}
-	s.Apply(t, os.Expand(string(template), func(name string) string { return values[name] }))
-}
-
-func (s cinderSite) shell(t *testing.T, script string) string {
-	t.Helper()
-	return s.Kubectl(t, "exec", "client", "--", "sh", "-ec", script)
-}
-
-// awaitMemcached only sees it answer, because Cinder has nothing to cache without Keystone.
-func (s cinderSite) awaitMemcached(t *testing.T) {
-	t.Helper()
+func TestFullCinderShowsADeadDriverAndDetachesOneThatNeverRegistered(t *testing.T) {
+	s := newCinderSite(t, "faulty")
+	s.startExample(t)
+	s.attach(t, "dead", "/dead", `extraOptions: {nas_host: unmounted.invalid, nas_share_path: /absent}`)
 	kube.Eventually(t, func() error {
-		_, err := s.Try(t.Context(), "", "exec", "client", "--", "sh", "-c",
-			`printf 'version\r\nquit\r\n' | curl -sS --max-time 5 telnet://memcached:11211 | grep ^VERSION`)
-		return err
+		if events := s.Kubectl(t, "get", "events", "--field-selector=reason=Unhealthy"); !strings.Contains(events, "cinder@dead has sent no heartbeat") {
+			return fmt.Errorf("the probe has not passed the broker's socket: %s", events)
+		}
+		return nil
 	})
-}
-
-func (s cinderSite) provideDatabase(t *testing.T) {
-	t.Helper()
-	servers := s.In("statehook")
-	servers.Apply(t, `{"apiVersion": "v1", "kind": "Secret",
-		"metadata": {"name": "`+s.Namespace+`", "labels": {"statehook.dev/server": "true"}},
-		"stringData": {"url": "mysql://admin:`+s.password+`@mariadb.`+s.Namespace+`.svc"}}`)
-	t.Cleanup(func() {
-		_, err := servers.Try(context.WithoutCancel(t.Context()), "", "delete", "secret", s.Namespace)
-		require.NoError(t, err)
+	// By now the healthy one has reported three more times.
+	reports := strings.TrimSpace(s.sql(t, "SELECT report_count FROM cinder.services WHERE host = 'cinder@nfs-a'"))
+	kube.Eventually(t, func() error {
+		if s.sql(t, "SELECT report_count > "+reports+" + 2 FROM cinder.services WHERE host = 'cinder@nfs-a'") != "1\n" {
+			return fmt.Errorf("no more reports than %s", reports)
+		}
+		return nil
 	})
-	s.apply(t, "cinder-database.yaml")
-	s.AwaitReady(t, database.Databases.Resource, "cinder")
-}
+	assert.False(t, mc.PodReady(kube.List(t, s.Client, mc.Pods, "app.kubernetes.io/component=volume-dead")[0]))
+	assert.Contains(t, s.AwaitReason(t, cinders, "cinder", "WaitingForVolumeServices"), "dead")
 
-// registeredHosts reads Cinder's service registry. Cinder deletes a row by flagging it.
-func (s cinderSite) registeredHosts(t *testing.T) string {
-	t.Helper()
-	return s.Kubectl(t, "exec", "client", "--", "mariadb", "--host=mariadb", "--user=admin", "--password="+s.password,
-		"--skip-column-names", "--execute=SELECT host FROM cinder.services WHERE NOT deleted ORDER BY BINARY host")
+	t.Log("A backend without its key has never run, and detaches; so does the dead one")
+	s.Apply(t, `---
+{apiVersion: cinder.openstack.c5c3.io/v1alpha1, kind: CinderBackend, metadata: {name: never}, spec: {cinderRef: {name: cinder}, type: RBD,
+  rbd: {pool: a, user: b, monitors: [mon], networks: [10.0.0.0/8], keySecretRef: {name: absent}}}}`)
+	s.AwaitReason(t, backends, "never", "WaitingForCredentials")
+	s.Kubectl(t, "delete", "cinderbackend", "never", "dead", "--timeout", kube.Patience.String())
+	assert.Equal(t, []string{"cinder-backup", "cinder-scheduler", "cinder@nfs-a"}, s.registry(t))
+
+	t.Log("The purge runs from its CronJob")
+	s.Kubectl(t, "create", "job", "--from=cronjob/cinder-db-purge", "purge-now")
+	kube.Await(t, s.Client, mc.Jobs, "purge-now", mc.JobSucceeded)
 }

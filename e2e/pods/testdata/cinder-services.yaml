@@ -8,12 +8,12 @@ items:
     spec:
       terminationGracePeriodSeconds: 1
       securityContext: &pod {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
-      volumes: &volumes [{name: data, emptyDir: {}}]
+      volumes: &volumes [{name: data, emptyDir: {}}, {name: tls, secret: {secretName: tls}}]
       containers:
         - name: mariadb
           image: ${IMAGE}
           securityContext: &container {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
-          volumeMounts: &mounts [{name: data, mountPath: /data}]
+          volumeMounts: &mounts [{name: data, mountPath: /data}, {name: tls, mountPath: /tls}]
           command:
             - sh
             - -ec
@@ -22,7 +22,8 @@ items:
               echo "CREATE OR REPLACE USER admin IDENTIFIED BY '${PASSWORD}';" >/data/admin.sql
               echo "GRANT ALL ON *.* TO admin WITH GRANT OPTION;" >>/data/admin.sql
               exec mariadbd --no-defaults --datadir=/data/mysql --socket=/data/socket --skip-name-resolve \
-                --init-file=/data/admin.sql --innodb-flush-log-at-trx-commit=0
+                --init-file=/data/admin.sql --innodb-flush-log-at-trx-commit=0 \
+                --ssl-ca=/tls/ca.crt --ssl-cert=/tls/tls.crt --ssl-key=/tls/tls.key
           readinessProbe:
             exec: {command: [mariadb, --host=127.0.0.1, --user=admin, "--password=${PASSWORD}", --execute=SELECT 1]}
             periodSeconds: 3
@@ -39,10 +40,16 @@ items:
           image: ${IMAGE}
           securityContext: *container
           volumeMounts: *mounts
-          command: [rabbitmq-server]
+          command:
+            - sh
+            - -ec
+            - |
+              printf '%s\n' listeners.ssl.default=5671 ssl_options.certfile=/tls/tls.crt ssl_options.keyfile=/tls/tls.key >/data/rabbitmq.conf
+              exec rabbitmq-server
           env:
             # Under this name, the broker finds itself without DNS.
             - {name: RABBITMQ_NODENAME, value: rabbit@localhost}
+            - {name: RABBITMQ_CONFIG_FILE, value: /data/rabbitmq.conf}
             - {name: RABBITMQ_DEFAULT_USER, value: cinder}
             - {name: RABBITMQ_DEFAULT_PASS, value: "${PASSWORD}"}
             - {name: RABBITMQ_MNESIA_BASE, value: /data/mnesia}
@@ -68,7 +75,7 @@ items:
           command: [memcached]
           readinessProbe: {tcpSocket: {port: 11211}, periodSeconds: 3, timeoutSeconds: 10}
   - {apiVersion: v1, kind: Service, metadata: {name: mariadb}, spec: {selector: {service: mariadb}, ports: [{port: 3306}]}}
-  - {apiVersion: v1, kind: Service, metadata: {name: rabbitmq}, spec: {selector: {service: rabbitmq}, ports: [{port: 5672}]}}
+  - {apiVersion: v1, kind: Service, metadata: {name: rabbitmq}, spec: {selector: {service: rabbitmq}, ports: [{name: plain, port: 5672}, {name: tls, port: 5671}]}}
   - {apiVersion: v1, kind: Service, metadata: {name: memcached}, spec: {selector: {service: memcached}, ports: [{port: 11211}]}}
   # The test's hands and eyes: it calls the servers, and has a mount of the export that is not Cinder's.
   - apiVersion: v1
@@ -80,9 +87,11 @@ items:
       volumes:
         - name: export
           csi: {driver: nfs.csi.k8s.io, volumeAttributes: {server: "${NFS_SERVER}", share: /volumes}}
+        - name: export-b
+          csi: {driver: nfs.csi.k8s.io, volumeAttributes: {server: "${NFS_SERVER}", share: /volumes-b}}
       containers:
         - name: client
           image: ${IMAGE}
           securityContext: *container
-          volumeMounts: [{name: export, mountPath: /export}]
+          volumeMounts: [{name: export, mountPath: /export}, {name: export-b, mountPath: /export-b}]
           command: [sleep, infinity]
