@@ -140,6 +140,36 @@ func TestDetachWaitsForALostRollout(t *testing.T) {
 	assert.Subset(t, h.MustSettle(), removalThenRelease)
 }
 
+func TestDetachWaitsForTheDatabaseOfANewCinder(t *testing.T) {
+	h := newCinder(t)
+	h.Pending["Job/cinder-db-sync"] = true
+	h.MustSettle()
+	h.Delete(backendKey, metav1.DeletePropagationBackground)
+	assert.Empty(t, settleBackend(h))
+	assert.Contains(t, h.Condition(backendKey, api.ConditionReady).Message, "to prepare its database")
+
+	clear(h.Pending)
+	assert.Equal(t, slices.Concat(wholeDetach[:1], wholeDetach[2:]), settleBackend(h))
+}
+
+func TestForegroundDeletionDoesNotCarryOutARefusedMove(t *testing.T) {
+	h := settledCinder(t)
+	setPath := func(path string) {
+		hooktest.Edit(h, cinder.Backends, "demo", "nfs-a", func(b *cinderv1.CinderBackend) { b.Spec.NFS.Path = path })
+	}
+	setPath("/elsewhere")
+	h.MustSettle()
+	h.Pending["Job/"+countJob] = true
+	h.Delete(backendKey, metav1.DeletePropagationForeground)
+	h.MustSettle()
+	failJob(h, countJob, "1 volumes and 0 snapshots")
+	assert.Empty(t, h.MustSettle())
+	assert.Equal(t, "BackendMoved", h.Condition(backendKey, mc.ConditionSpecValid).Reason)
+
+	setPath("/volumes")
+	assert.Equal(t, []string{startVolume}, settleBackend(h))
+}
+
 func TestBackendGoesWithoutAJob(t *testing.T) {
 	for name, prepare := range map[string]func(*hooktest.Harness){
 		"its Cinder is terminating": func(h *hooktest.Harness) {
@@ -149,10 +179,6 @@ func TestBackendGoesWithoutAJob(t *testing.T) {
 		"its Cinder is gone": func(h *hooktest.Harness) {
 			h.MustSettle()
 			h.Delete(cinderKey, metav1.DeletePropagationBackground)
-			h.MustSettle()
-		},
-		"its Cinder never ran": func(h *hooktest.Harness) {
-			h.Pending["Job/cinder-db-sync"] = true
 			h.MustSettle()
 		},
 		"it is orphaned": func(h *hooktest.Harness) {

@@ -35,12 +35,11 @@ func beginDetach(s *cinder.Satellite, res *mc.Response, canHaveRun bool) *detach
 		}
 	case err != nil:
 		res.Hold(mc.ConditionFinalized, "WaitingForParent", "%v. Its own conditions say why. %s", err, d.howToSkip())
-	case rollout.Schema.Release == "" && len(mc.Deployments.Children(s.Observed)) == 0:
-		d.skip("its Cinder has never run")
 	default:
 		if d.jobs = s.DetachJobs(rollout); d.jobs != nil {
 			return d
 		}
+		// A Cinder that is new may still have an old database, with volumes on this backend.
 		res.Hold(mc.ConditionFinalized, "WaitingForParent", "Waiting for Cinder %s to prepare its database. %s", s.Cinder(), d.howToSkip())
 	}
 	return nil

@@ -108,6 +108,11 @@ func (s *cinderSite) sql(t *testing.T, statement string) string {
 	return s.Kubectl(t, "exec", "client", "--", "mariadb", "--host=mariadb", "--user=admin", "--password="+s.password, "--skip-column-names", "--execute="+statement)
 }
 
+func (s *cinderSite) purgeAll(t *testing.T) {
+	t.Helper()
+	s.Kubectl(t, "exec", "deployment/cinder", "--", "cinder-manage", "--config-dir", "/etc/cinder/cinder.conf.d", "db", "purge", "0")
+}
+
 // registry lists the identities that Cinder knows. It deletes a row by flagging it.
 func (s *cinderSite) registry(t *testing.T) []string {
 	t.Helper()

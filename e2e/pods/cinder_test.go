@@ -60,7 +60,7 @@ func TestCinderServesTwoBackendsAndDetachesOnlyEmptyOnes(t *testing.T) {
 	assert.Empty(t, s.shell(t, "find /export /export-b -name 'volume-*'"))
 	s.Kubectl(t, "wait", "--for=delete", "--all", "cinderbackends,cinderbackupbackends", "--timeout", kube.Patience.String())
 	require.Equal(t, []string{"cinder-scheduler"}, s.registry(t))
-	s.Kubectl(t, "exec", "deployment/cinder", "--", "cinder-manage", "--config-dir", "/etc/cinder/cinder.conf.d", "db", "purge", "0")
+	s.purgeAll(t)
 	s.AwaitReady(t, cinders, "cinder")
 }
 
@@ -85,6 +85,11 @@ func TestFullCinderShowsADeadDriverAndDetachesOneThatNeverRegistered(t *testing.
 	assert.False(t, mc.PodReady(kube.List(t, s.Client, mc.Pods, "app.kubernetes.io/component=volume-dead")[0]))
 	assert.Contains(t, s.AwaitReason(t, cinders, "cinder", "WaitingForVolumeServices"), "dead")
 
+	// This is what a migration by the driver leaves.
+	s.addType(t, "nfs-a")
+	s.create(t, "volume", `{"size": 1, "volume_type": "nfs-a"}`)
+	s.sql(t, "UPDATE cinder.volumes SET service_uuid = (SELECT uuid FROM cinder.services WHERE host = 'cinder@dead')")
+
 	t.Log("A backend without its key has never run, and detaches; so does the dead one")
 	s.Apply(t, `---
 {apiVersion: cinder.openstack.c5c3.io/v1alpha1, kind: CinderBackend, metadata: {name: never}, spec: {cinderRef: {name: cinder}, type: RBD,
@@ -93,7 +98,8 @@ func TestFullCinderShowsADeadDriverAndDetachesOneThatNeverRegistered(t *testing.
 	s.Kubectl(t, "delete", "cinderbackend", "never", "dead", "--timeout", kube.Patience.String())
 	assert.Equal(t, []string{"cinder-backup", "cinder-scheduler", "cinder@nfs-a"}, s.registry(t))
 
-	t.Log("The purge runs from its CronJob")
+	t.Log("No volume refers to a removed service, and the purge runs from its CronJob")
+	s.purgeAll(t)
 	s.Kubectl(t, "create", "job", "--from=cronjob/cinder-db-purge", "purge-now")
 	kube.Await(t, s.Client, mc.Jobs, "purge-now", mc.JobSucceeded)
 }

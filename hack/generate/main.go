@@ -15,7 +15,8 @@ func main() {
 		writeRequest("examples/requests/cluster.json", "examples/cluster.yaml", "Cluster/pg", false),
 		writeRequest("examples/requests/database.json", "examples/database.yaml", "Database/orders", false),
 		writeRequest("examples/requests/cinder.json", "examples/cinder.yaml", "Cinder/cinder", true),
-		writeRequest("examples/requests/cinderbackend.json", "examples/cinder.yaml", "CinderBackend/nfs-a", true))
+		writeRequest("examples/requests/cinderbackend.json", "examples/cinder.yaml", "CinderBackend/nfs-a", true),
+		writeRequest("examples/requests/cinderbackupbackend.json", "examples/cinder.yaml", "CinderBackupBackend/backups", true))
 	if err != nil {
 		log.Fatal(err)
 	}

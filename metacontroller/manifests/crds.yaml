@@ -267,6 +267,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              location:
+                description: Location is the share or the pool in use.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the hooks last
                   answered for.
@@ -548,6 +551,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              location:
+                description: Location is the share or the pool in use.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the hooks last
                   answered for.

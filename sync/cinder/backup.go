@@ -29,7 +29,7 @@ func Backup(req *BackupBackendRequest) *Satellite {
 	backend, cinder := req.Parent, req.Parent.Spec.CinderRef.Name
 	name := nameOf(cinder, backupComponent)
 	s := &Satellite{
-		Observed: req.Observed, Kind: BackupBackends.Resource, Parent: backend, Store: &backend.Spec.Store,
+		Observed: req.Observed, Kind: BackupBackends.Resource, Parent: backend, Store: &backend.Spec.Store, reportedLocation: backend.Status.Location,
 		process: backupComponent, component: backupComponent, host: name, secretBase: name + "-" + backend.Name,
 		// A volume backend named backup has "<name>-service-remove".
 		removeJob: name + "-unregister",

@@ -32,6 +32,8 @@ type Satellite struct {
 	Parent metav1.Object
 	Store  *cinderv1.Store
 
+	// reportedLocation outlives the Secrets, which foreground deletion removes.
+	reportedLocation string
 	// process is the key in [Rollout.Processes].
 	process, component string
 	// host is its identity in the service registry.
@@ -73,6 +75,7 @@ func (s *Satellite) rules() []mc.Rule {
 // Run runs the process as the Cinder's rollout says.
 func (s *Satellite) Run(res *mc.Response) {
 	secret, record := s.wantSecret(res)
+	res.SetStatus(&cinderv1.BackendStatus{Location: record.Location})
 	rollout, err := s.Rollout()
 	switch {
 	case record.Cinder != "" && record.Cinder != s.Cinder():

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -35,6 +36,8 @@ func (p *planner) reportSatellites() (services []cinderv1.VolumeService) {
 			p.res.Stall(ConditionVolumeServices, "ServiceRemoveJobFailed", "Job %s failed, and holds a deleted backend. That one's conditions say what to do.", job.Name)
 		}
 	}
+	p.reportOrphans(volumeComponent, ConditionVolumeServices)
+	p.reportOrphans(backupComponent, ConditionBackupService)
 	var unready []string
 	for _, deployment := range p.deploymentsOf(volumeComponent) {
 		backend := strings.TrimPrefix(deployment.Labels[componentLabel], volumeComponent+"-")
@@ -55,6 +58,15 @@ func (p *planner) reportSatellites() (services []cinderv1.VolumeService) {
 	}
 	p.reportBackup()
 	return services
+}
+
+// reportOrphans names the Deployments that should roll, and that no satellite will.
+func (p *planner) reportOrphans(process, condition string) {
+	for _, deployment := range p.deploymentsOf(process) {
+		if metav1.GetControllerOfNoCopy(deployment) == nil && deployment.Annotations[stampAnnotation] != p.published.stamp(process) {
+			p.res.Stall(condition, "BackendOrphaned", "Deployment %s is out of date, and has no backend to update it. Delete it, and make its backend again if you need it.", deployment.Name)
+		}
+	}
 }
 
 func (p *planner) reportBackup() {

@@ -53,8 +53,10 @@ func (s *Satellite) wantSecret(res *mc.Response) (name string, _ record) {
 	last, hasLast := readRecord(newest)
 	if hasLast {
 		name = newest.Name
+	} else {
+		last = record{Cinder: s.Cinder(), Location: s.reportedLocation}
 	}
-	if s.render == nil || hasLast && s.refuseMove(res, last) {
+	if s.render == nil || last.Location != "" && s.refuseMove(res, last) {
 		return name, last
 	}
 	next := &content{files: map[string]string{}, record: record{
@@ -75,7 +77,7 @@ func (s *Satellite) refuseMove(res *mc.Response, last record) bool {
 	case last.Cinder != s.Cinder():
 		res.Stall(mc.ConditionSpecValid, "BackendMoved", "spec.cinderRef cannot change. Set it back to %s.", last.Cinder)
 	case last.Location != location && s.Parent.GetAnnotations()[cinderv1.AllowMoveAnnotation] != location:
-		res.Stall(mc.ConditionSpecValid, "BackendMoved", "The backend goes on using %s, where Cinder finds its data. Set the spec back. "+
+		res.Stall(mc.ConditionSpecValid, "BackendMoved", "Cinder has its data in %s, and is not pointed elsewhere. Set the spec back. "+
 			"Or, if there is none or you have moved it, give this object the annotation %s=%s", last.Location, cinderv1.AllowMoveAnnotation, location)
 	default:
 		return false

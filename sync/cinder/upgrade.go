@@ -91,7 +91,7 @@ func (p *planner) roll(target target) {
 			awaited = append(awaited, "the "+component)
 		}
 		for _, deployment := range deployments {
-			if !runs(deployment, p.next.stamp(component)) && !slices.Contains(upgrade.Broken, deployment.Name) {
+			if !runs(deployment, p.next.stamp(component)) && !p.excused(component, deployment) {
 				awaited = append(awaited, deployment.Name)
 			}
 		}
@@ -104,6 +104,15 @@ func (p *planner) roll(target target) {
 	default:
 		upgrade.Phase = PhaseContracting
 	}
+}
+
+// excused reports whether the roll may pass a Deployment that is not ready. The backup Pod mounts every
+// export, so a broken backend can keep a new one from starting. Then it is enough that the old one has ended.
+func (p *planner) excused(component string, deployment *appsv1.Deployment) bool {
+	broken, status := p.next.Upgrade.Broken, deployment.Status
+	replaced := deployment.Annotations[stampAnnotation] == p.next.stamp(component) &&
+		status.ObservedGeneration >= deployment.Generation && status.UpdatedReplicas > 0 && status.UpdatedReplicas == status.Replicas
+	return slices.Contains(broken, deployment.Name) || component == backupComponent && len(broken) > 0 && replaced
 }
 
 // abortUpgrade takes the processes back at once. The old release works with the expanded schema, even if its db-sync does not.

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -117,10 +118,31 @@ func TestAnUpgradeOutlivesTheLossOfItsRollout(t *testing.T) {
 
 func TestABackendThatWasAlreadyBrokenIsNamedAndBlocksNoUpgrade(t *testing.T) {
 	w := settledWorld(t)
-	w.Pending["Deployment/cinder-volume-nfs-a"], w.Pending["Job/cinder-db-contract"] = true, true
+	w.Pending["Deployment/cinder-volume-nfs-a"], w.Pending["Deployment/cinder-backup"], w.Pending["Job/cinder-db-contract"] = true, true, true
 	hooktest.Edit(w.Harness, mc.Deployments, namespace, "cinder-volume-nfs-a", func(d *appsv1.Deployment) { d.Status.ReadyReplicas = 0 })
 	w.setRelease("2025.2")
 	w.MustSettle()
+	w.assertNotReady(cinderKey, "UpgradeRollingUpdate", "2025.2: cinder-backup.")
+
+	// The new backup Pod cannot mount the broken export.
+	hooktest.Edit(w.Harness, mc.Deployments, namespace, "cinder-backup", func(d *appsv1.Deployment) {
+		d.Status = appsv1.DeploymentStatus{ObservedGeneration: d.Generation, Replicas: 1, UpdatedReplicas: 1}
+	})
+	w.MustSettle()
 	assert.Equal(t, cinder.PhaseContracting, w.status().UpgradePhase)
 	assert.Contains(t, w.Condition(cinderKey, cinder.ConditionUpgradeSkips).Message, "cinder-volume-nfs-a")
+}
+
+func TestAnOrphanedBackendThatHoldsAnUpgradeIsNamed(t *testing.T) {
+	w := settledWorld(t)
+	w.Delete(backendKey, metav1.DeletePropagationOrphan)
+	w.MustSettle()
+	w.RequireReady(cinderKey)
+	w.setRelease("2025.2")
+	w.MustSettle()
+	w.assertNotReady(cinderKey, "BackendOrphaned", "cinder-volume-nfs-a")
+
+	w.remove(mc.Deployments.Resource, "cinder-volume-nfs-a")
+	w.MustSettle()
+	assert.Equal(t, "2025.2", w.status().InstalledRelease)
 }

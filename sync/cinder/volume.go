@@ -30,7 +30,7 @@ type BackendRequest = mc.Request[*cinderv1.CinderBackend]
 func Volume(req *BackendRequest) *Satellite {
 	backend, cinder := req.Parent, req.Parent.Spec.CinderRef.Name
 	s := &Satellite{
-		Observed: req.Observed, Kind: Backends.Resource, Parent: backend, Store: &backend.Spec.Store,
+		Observed: req.Observed, Kind: Backends.Resource, Parent: backend, Store: &backend.Spec.Store, reportedLocation: backend.Status.Location,
 		process: volumeComponent, component: volumeComponent + "-" + backend.Name, host: volumeHost(cinder, backend.Name),
 		secretBase: cinder + "-backend-" + backend.Name, removeJob: backendJobName(backend, serviceRemoveComponent),
 		readiness: progress{ConditionVolumeService, "VolumeServiceReady", "WaitingForVolumeService"},

@@ -64,6 +64,9 @@ type ImageVolumeCache struct {
 // BackendStatus reports whether a backend is served.
 type BackendStatus struct {
 	api.Status `json:",inline"`
+	// Location is the share or the pool in use.
+	// +optional
+	Location string `json:"location,omitempty"`
 }
 
 const (

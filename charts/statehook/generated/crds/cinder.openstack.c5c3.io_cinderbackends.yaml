@@ -262,6 +262,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              location:
+                description: Location is the share or the pool in use.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the hooks last
                   answered for.
