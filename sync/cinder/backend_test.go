@@ -61,7 +61,7 @@ func TestRefusedChangeLeavesTheBackendRunning(t *testing.T) {
 		reason, inMessage string
 		change            func(*cinderv1.CinderBackend)
 	}{
-		{"BackendMoved", "goes on using nfs-server.demo.svc.cluster.local:/volumes", func(b *cinderv1.CinderBackend) { b.Spec.NFS.Path = "/other" }},
+		{"BackendMoved", "has its data in nfs-server.demo.svc.cluster.local:/volumes", func(b *cinderv1.CinderBackend) { b.Spec.NFS.Path = "/other" }},
 		{"BackendMoved", "statehook.dev/allow-move=other:/volumes", func(b *cinderv1.CinderBackend) { b.Spec.NFS.Server = "other" }},
 		{"BackendMoved", "spec.cinderRef", func(b *cinderv1.CinderBackend) { b.Spec.CinderRef.Name = "other" }},
 		{"InvalidSpec", "spec.nfs", func(b *cinderv1.CinderBackend) { b.Spec.NFS = nil }},

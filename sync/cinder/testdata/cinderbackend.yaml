@@ -248,4 +248,5 @@ status:
     reason: VolumeServiceReady
     status: "True"
     type: VolumeServiceReady
+  location: nfs-server.demo.svc.cluster.local:/volumes
   observedGeneration: 1

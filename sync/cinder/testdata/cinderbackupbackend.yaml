@@ -258,4 +258,5 @@ status:
     reason: BackupServiceReady
     status: "True"
     type: BackupServiceReady
+  location: nfs-server.demo.svc.cluster.local:/backups
   observedGeneration: 1

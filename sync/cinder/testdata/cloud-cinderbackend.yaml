@@ -270,4 +270,5 @@ status:
     reason: VolumeServiceReady
     status: "True"
     type: VolumeServiceReady
+  location: volumes
   observedGeneration: 1

@@ -277,4 +277,5 @@ status:
     reason: BackupServiceReady
     status: "True"
     type: BackupServiceReady
+  location: backups
   observedGeneration: 1
