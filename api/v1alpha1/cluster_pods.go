@@ -78,7 +78,7 @@ type Affinity struct {
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 }
 
-func (p *PodSettings) validate(path *field.Path) field.ErrorList {
+func (p *PodSettings) validatePodSettings(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		api.ValidateResources(p.Resources, path.Child("resources")),
 		oneOf(p.Affinity.PodAntiAffinityType, path.Child("affinity", "podAntiAffinityType"), "preferred", "required"),

@@ -70,7 +70,7 @@ func (c *Cluster) Validate() field.ErrorList {
 		spec.Backup.validate(path.Child("backup")),
 		spec.PostgreSQL.validate(path.Child("postgresql")),
 		spec.validateReplication(path.Child("postgresql", "parameters")),
-		spec.PodSettings.validate(path),
+		spec.validatePodSettings(path),
 		spec.InheritedMetadata.validate(path.Child("inheritedMetadata")),
 		validateRef(spec.SuperuserSecret, path.Child("superuserSecret")),
 		spec.DeletionPolicy.Validate(path.Child("deletionPolicy")))

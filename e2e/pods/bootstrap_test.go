@@ -43,17 +43,18 @@ func (k *killer) kill(instance string, times int, halfway func(process) bool) {
 		var manager, killed process
 		for range times {
 			err := wait.PollUntilContextTimeout(k.t.Context(), 5*time.Millisecond, kube.Patience, true, func(context.Context) (bool, error) {
-				if manager == killed || manager.signal(0) != nil {
-					manager, _ = processesOf(k.c, instance)
+				if manager == killed || !manager.alive() {
+					manager = managerOf(k.c, instance)
 					return false, nil
 				}
 				return halfway(manager), nil
 			})
 			command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", manager))
-			if !assert.NoError(k.t, err, "the Job of %s was never halfway", instance) || !assert.NotContains(k.t, string(command), "run", "the Job of %s got away", instance) {
+			if !assert.NoError(k.t, err, "the Job of %s was never halfway", instance) ||
+				!assert.NotContains(k.t, string(command), "run", "the Job of %s got away", instance) ||
+				!assert.NoError(k.t, manager.signal(syscall.SIGKILL)) {
 				return
 			}
-			assert.NoError(k.t, manager.signal(syscall.SIGKILL))
 			killed = manager
 		}
 	})
@@ -90,7 +91,7 @@ func TestFullEveryJobOutlivesAKillAndGivesTheSourcesRows(t *testing.T) {
 	c.Apply(t, source(1))
 	c.AwaitReady(t, clusters, "pg")
 	mustSQL(t, c, "pg-1", "app", "CREATE TABLE archived TABLESPACE cold AS SELECT * FROM bulk LIMIT 5000; CHECKPOINT")
-	manager, _ := processesOf(c, "pg-1")
+	manager := managerOf(c, "pg-1")
 	size := manager.usedBytes(pgpod.DataMount)
 	c.Kubectl(t, "exec", "pg-1", "--", "sh", "-c", "seq -w 20000 | sed 's|^|"+fillers+"|' | xargs touch")
 

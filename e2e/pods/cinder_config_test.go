@@ -5,6 +5,7 @@ package pods
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -44,9 +45,7 @@ func TestOsloReadsEveryRenderedFileAsIntended(t *testing.T) {
 	for _, object := range append(h.List(mc.ConfigMaps.Resource), h.List(mc.Secrets.Resource)...) {
 		base := object.GetLabels()[mc.VersionOfLabel]
 		if configMap := hooktest.Get(h, mc.ConfigMaps, "demo", object.GetName()); base != "" && configMap != nil {
-			for key, text := range configMap.Data {
-				files[key] = text
-			}
+			maps.Copy(files, configMap.Data)
 		} else if base != "" {
 			for key, text := range hooktest.Get(h, mc.Secrets, "demo", object.GetName()).Data {
 				if strings.HasSuffix(key, ".conf") && key != "ceph.conf" {

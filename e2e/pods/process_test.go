@@ -26,24 +26,16 @@ func requireNode(t *testing.T) {
 // process is a pid on the node.
 type process int
 
-// processesOf finds all that run in the Pod or Job of an instance, by the environment that they inherit.
-// PostgreSQL writes over its own, so it is found by the pid namespace that it shares.
-func processesOf(c *kube.Client, instance string) (manager process, all []process) {
+// managerOf finds the manager in the Pod or Job of an instance, or returns 0.
+func managerOf(c *kube.Client, instance string) (manager process) {
 	directories, _ := filepath.Glob("/proc/[0-9]*")
-	byNamespace := map[string][]process{}
-	var namespace string
 	for _, directory := range directories {
 		pid, _ := strconv.Atoi(filepath.Base(directory))
-		own, _ := os.Readlink(directory + "/ns/pid")
-		byNamespace[own] = append(byNamespace[own], process(pid))
 		if process(pid).isManagerOf(c, instance) && (manager == 0 || process(pid) < manager) {
-			manager, namespace = process(pid), own
+			manager = process(pid)
 		}
 	}
-	if namespace == "" {
-		return 0, nil
-	}
-	return manager, byNamespace[namespace]
+	return manager
 }
 
 func (p process) isManagerOf(c *kube.Client, instance string) bool {
@@ -71,6 +63,8 @@ func (p process) usedBytes(mount string) int64 {
 	}
 	return int64(stat.Blocks-stat.Bfree) * stat.Bsize
 }
+
+func (p process) alive() bool { return p.signal(0) == nil }
 
 func (p process) signal(signal syscall.Signal) error {
 	if p <= 0 {

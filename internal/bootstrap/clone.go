@@ -62,7 +62,7 @@ func (j *job) clone(ctx context.Context, from source) error {
 	if err != nil {
 		return err
 	}
-	arguments := append(mappings, "--pgdata="+j.dataDir, "--no-password", "--checkpoint=fast", "--wal-method=stream", "--no-sync", "--no-manifest")
+	arguments := append([]string{"--pgdata=" + j.dataDir, "--no-password", "--checkpoint=fast", "--wal-method=stream", "--no-sync", "--no-manifest"}, mappings...)
 	if j.walDir != "" {
 		arguments = append(arguments, "--waldir="+j.walDir)
 	}

@@ -66,17 +66,20 @@ func (i importer) copyRoles(ctx context.Context) error {
 }
 
 func (r role) alteration() string {
-	statement := fmt.Sprintf("ALTER ROLE %s CONNECTION LIMIT %d", pgtext.Identifier(r.Name), r.ConnLimit)
+	words := []string{fmt.Sprintf("ALTER ROLE %s CONNECTION LIMIT %d", pgtext.Identifier(r.Name), r.ConnLimit)}
 	for attribute, has := range map[string]bool{
 		"INHERIT": r.Inherit, "CREATEROLE": r.CreateRole, "CREATEDB": r.CreateDB, "LOGIN": r.Login, "REPLICATION": r.Replication, "BYPASSRLS": r.BypassRLS,
 	} {
-		statement += map[bool]string{true: " ", false: " NO"}[has] + attribute
+		if !has {
+			attribute = "NO" + attribute
+		}
+		words = append(words, attribute)
 	}
 	if r.Password != "" {
-		statement += " PASSWORD " + pgtext.Literal(r.Password)
+		words = append(words, "PASSWORD", pgtext.Literal(r.Password))
 	}
 	if r.ValidUntil != "" {
-		statement += " VALID UNTIL " + pgtext.Literal(r.ValidUntil)
+		words = append(words, "VALID UNTIL", pgtext.Literal(r.ValidUntil))
 	}
-	return statement
+	return strings.Join(words, " ")
 }

@@ -18,8 +18,10 @@ import "time"
 const (
 	// Renew is how often the holder writes the Lease.
 	Renew = 2 * time.Second
-	// Fence is shorter than Duration by enough for clocks that run at different speeds, and for PostgreSQL to end.
-	Fence    = 8 * time.Second
+	// Fence is how long a holder that cannot renew goes on. It is shorter than Duration by enough for
+	// clocks that run at different speeds, and for PostgreSQL to end.
+	Fence = 8 * time.Second
+	// Duration is how long the others wait for a holder that has gone silent.
 	Duration = 12 * time.Second
 
 	// stragglerWait is how long a candidate waits for the ballots that it could do without.

@@ -25,7 +25,7 @@ func (m *manager) lead(ctx context.Context) error {
 	}
 	if disk.Exists(m.standbySignal()) {
 		if m.problems["roles"] = m.promote(ctx); m.problems["roles"] != nil {
-			return nil
+			return nil //nolint:nilerr // It is reported, and tried again.
 		}
 		due = true
 	}

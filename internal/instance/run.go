@@ -113,7 +113,7 @@ func (m *manager) run(ctx context.Context) error {
 			return nil
 		case received := <-signals:
 			if received == syscall.SIGHUP {
-				m.settings.forget()
+				m.forgetSettings()
 			}
 		case <-m.board.wakeManager:
 		case <-time.After(interval):
@@ -166,7 +166,7 @@ func (m *manager) tick() error {
 		err = m.serveAsStandby(ctx)
 	}
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // A step that a shutdown cut short has not failed.
 	}
 	if m.problems["start"] = err; err != nil && m.checkSpace() == nil {
 		return err
@@ -179,7 +179,7 @@ func (m *manager) stopped(ctx context.Context) {
 	m.ready.Store(false)
 	m.started, m.streaming = false, false
 	m.closeSession()
-	m.settings.forget()
+	m.forgetSettings()
 	m.problems["space"] = m.checkSpace()
 	m.problems["control"] = m.readStoppedFacts(context.WithoutCancel(ctx))
 }

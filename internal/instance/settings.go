@@ -36,8 +36,8 @@ type settings struct {
 	recheckAt    time.Time
 }
 
-// forget makes the next tick apply everything.
-func (s *settings) forget() { *s = settings{applied: s.applied, inUse: s.inUse} }
+// forgetSettings makes the next tick apply everything.
+func (s *settings) forgetSettings() { *s = settings{applied: s.applied, inUse: s.inUse} }
 
 func (m *manager) settingsDue() bool {
 	return m.applied != m.in.Files.Hash() || !time.Now().Before(m.recheckAt)

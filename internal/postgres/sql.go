@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -26,9 +27,7 @@ func (l Layout) Connect(ctx context.Context, database string, parameters map[str
 		"default_transaction_read_only": "off", "default_transaction_isolation": "read committed", "statement_timeout": "0", "synchronous_commit": "local",
 		"log_statement": "none", "log_min_error_statement": "panic", "log_min_duration_statement": "-1",
 	}
-	for name, value := range parameters {
-		config.RuntimeParams[name] = value
-	}
+	maps.Copy(config.RuntimeParams, parameters)
 	return pgconn.ConnectConfig(ctx, config)
 }
 

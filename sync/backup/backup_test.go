@@ -261,7 +261,8 @@ func TestSnapshotsCarryTheResultOnlyOnceAllAreUsable(t *testing.T) {
 	w.MustSettle()
 	w.require(v1alpha1.BackupCompleted, mc.ReasonAllReady)
 	sources := w.status().Snapshots
-	assert.Equal(t, snapshots, []string{sources.Storage.Name, sources.TablespaceStorage["cold"].Name, sources.WalStorage.Name})
+	named := []string{sources.Storage.Name, sources.TablespaceStorage["cold"].Name, sources.WalStorage.Name}
+	assert.Equal(t, snapshots, named)
 	for name, want := range map[string][]string{
 		"b": {"pg-1", "any", pgpod.DataVolume, ""}, "b-wal": {"pg-1-wal", "quick", pgpod.WALVolume, ""}, "b-tbs-cold": {"pg-1-tbs-cold", "any", pgpod.TablespaceVolume, "cold"},
 	} {

@@ -81,10 +81,11 @@ func (p *planner) schemaJob(target target, component string, command ...string) 
 // runStep reports whether the Job has succeeded. The step starts the reasons that say otherwise.
 func (p *planner) runStep(job *batchv1.Job, step, purpose string) bool {
 	state := RunJob(p.Observed, p.res, job)
-	if state == JobFailed {
+	switch state {
+	case JobFailed:
 		p.res.Stall(ConditionDatabase, step+"Failed", "Job %[2]s failed. See why with: kubectl -n %[1]s logs job/%[2]s. "+
 			"It runs again when you change the image or a login, or delete it.", p.namespace, job.Name)
-	} else if state == JobPending {
+	case JobPending:
 		p.res.Wait(ConditionDatabase, step+"InProgress", "Waiting for Job %s to %s.", job.Name, purpose)
 	}
 	return state == JobSucceeded

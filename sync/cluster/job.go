@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -133,9 +134,7 @@ func (s Settings) BackupPod(cluster *v1alpha1.Cluster, instance string, args ...
 	p := &planner{Settings: s, cluster: cluster}
 	template := p.jobTemplate(newInstance(cluster, serialOf(cluster.Name, instance)), "backup", args)
 	template.Labels = map[string]string{}
-	for key, value := range cluster.Spec.InheritedMetadata.Labels {
-		template.Labels[key] = value
-	}
+	maps.Copy(template.Labels, cluster.Spec.InheritedMetadata.Labels)
 	pod := &template.Spec
 	pod.Affinity, pod.TopologySpreadConstraints, pod.Hostname, pod.Subdomain = nil, nil, "", ""
 	for _, volume := range pod.Volumes {

@@ -36,7 +36,7 @@ type CinderBackend struct {
 	Status BackendStatus `json:"status,omitzero"`
 }
 
-// ForceDetachAnnotation, with the value "true", lets a deleted CinderBackend go although it holds volumes.
+// ForceDetachAnnotation set to "true" lets a deleted CinderBackend go although it holds volumes.
 const ForceDetachAnnotation = api.KeyPrefix + "force-detach"
 
 // CinderBackendSpec says where the volumes are kept, and for which Cinder.
