@@ -50,6 +50,7 @@ func (t Tenant) uri() string { return t.Server.URI(t.Name, t.Password) }
 // testLifecycle holds what is the same on every engine.
 func testLifecycle(t *testing.T, f fixture) {
 	t.Helper()
+	t.Run("a refusal that no password cures ends no session", f.testBarredLogin)
 	t.Run("any name is made, used and dropped twice", f.testNames)
 	t.Run("a superuser can be the admin", f.testSuperuser)
 	t.Run("tenants are kept apart", f.testIsolation)
@@ -184,4 +185,21 @@ func (f fixture) testWrongAdminPassword(t *testing.T) {
 	require.Equal(t, AdminRefused, ReasonOf(err))
 	assert.NotContains(t, err.Error(), "not-the-password")
 	assert.NotContains(t, err.Error(), "127.0.0.1", "the client's address differs between replicas")
+}
+
+func (f fixture) testBarredLogin(t *testing.T) {
+	tenant := f.provision(t, "barred")
+	session := sqltest.Session(t, tenant.uri())
+	bars := map[string]string{"VALID UNTIL '2000-01-01'": "VALID UNTIL"}
+	if f.Scheme == "mysql" {
+		bars = map[string]string{"REQUIRE X509": "no client certificate", "REQUIRE SSL": "without TLS"}
+		tenant.Server = newFixture(t, f.Server, f.AdminURL+"?sslmode=disable").server
+	}
+	for clause, cause := range bars {
+		f.Exec(t, "ALTER USER barred "+clause)
+		err := f.admin.Ensure(t.Context(), tenant)
+		assert.Equal(t, LoginRefused, ReasonOf(err))
+		require.ErrorContains(t, err, cause)
+		assert.NoError(t, session.PingContext(t.Context()))
+	}
 }

@@ -1,6 +1,7 @@
 package sqladmin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 )
@@ -44,9 +45,30 @@ func (m *mysqlSession) login(ctx context.Context) (bool, error) {
 		if err == nil {
 			conn.close()
 		}
+		if code, _ := serverAnswer(err); code == myAccessDenied {
+			return cmp.Or(m.checkTLSRequirement(ctx), err)
+		}
 		return unless(err, myUserLimitReached)
 	})
 	return hasCode(err, myAccessDenied), err
+}
+
+// checkTLSRequirement finds the refusals that look like a wrong password, and that no new one would cure.
+func (m *mysqlSession) checkTLSRequirement(ctx context.Context) error {
+	var required, name, cipher string
+	err := m.conn.QueryRowContext(ctx, "SELECT ssl_type FROM mysql.user WHERE Host = '%' AND User = "+myLiteral(m.Name)).Scan(&required)
+	if err == nil {
+		err = m.conn.QueryRowContext(ctx, "SHOW SESSION STATUS LIKE 'Ssl_cipher'").Scan(&name, &cipher)
+	}
+	switch {
+	case err != nil || required == "":
+		return err
+	case required != "ANY":
+		return fail(LoginRefused, "The login %q has a REQUIRE clause other than SSL, and statehook has no client certificate.", m.Name)
+	case cipher == "":
+		return fail(LoginRefused, "The login %q has REQUIRE SSL, and statehook reaches the server without TLS.", m.Name)
+	}
+	return nil
 }
 
 // endSessions kills by ID: MySQL has no KILL USER, and MariaDB's may silently do nothing.

@@ -1,6 +1,7 @@
 package sqladmin
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -122,9 +123,22 @@ func (p *postgresSession) login(ctx context.Context) (bool, error) {
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == pgTooManyConnections && refusal.Routine == "InitializeSessionUserId" {
 			return nil
 		}
+		if code, _ := serverAnswer(err); code == pgInvalidPassword {
+			return cmp.Or(p.checkExpiry(ctx), err)
+		}
 		return err
 	})
 	return hasCode(err, pgInvalidPassword), err
+}
+
+// checkExpiry finds the refusal that looks like a wrong password, and that no new one would cure.
+func (p *postgresSession) checkExpiry(ctx context.Context) error {
+	var expired bool
+	err := p.conn.QueryRow(ctx, "SELECT coalesce(rolvaliduntil < now(), false) FROM pg_roles WHERE rolname = "+pgtext.Literal(p.Name)).Scan(&expired)
+	if expired {
+		return fail(LoginRefused, "The VALID UNTIL of the role %q has passed.", p.Name)
+	}
+	return err
 }
 
 func (p *postgresSession) endSessions(ctx context.Context) error {
