@@ -68,8 +68,8 @@ func testCluster(t *testing.T, e *environment) {
 	e.audit.RequireQuiet(t, c.Namespace, "clusters/pg")
 
 	t.Log("The CRD refuses what it can")
-	_, err := c.Try(t.Context(), manifests+"  monitoring: {}\n", "apply", "-f", "-")
-	require.ErrorContains(t, err, `unknown field "spec.monitoring"`)
+	_, err := c.Try(t.Context(), manifests+"  instance: 3\n", "apply", "-f", "-")
+	require.ErrorContains(t, err, `unknown field "spec.instance"`)
 
 	t.Log("The hook refuses the rest, and holds without a write")
 	c.Apply(t, strings.Replace(manifests, "max_connections", "port", 1))
