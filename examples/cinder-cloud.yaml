@@ -46,7 +46,7 @@ spec:
   autoscaling: {minReplicas: 2, maxReplicas: 5, targetCPUUtilization: 80, targetMemoryUtilization: 90}
   logging:
     format: json
-    perLoggerLevels: {amqp: WARNING}
+    perLoggerLevels: {cinder.scheduler: DEBUG}
   policyOverrides:
     rules: {"volume:extend": "role:admin"}
   extraConfig:

@@ -52,7 +52,9 @@ func TestFullCinderWorksWithKeystoneCephAndTLS(t *testing.T) {
 	t.Log("The policy and the log format are in force")
 	_, err = s.try(t, "POST", volume+"/action", `{"os-extend": {"new_size": 2}}`)
 	require.ErrorContains(t, err, "403")
-	assert.Contains(t, s.Kubectl(t, "logs", "deployment/cinder-scheduler"), `"levelname": "INFO"`)
+	logged := s.Kubectl(t, "logs", "deployment/cinder-scheduler")
+	assert.Contains(t, logged, `"levelname": "INFO"`)
+	assert.NotContains(t, logged, "--- Logging error ---")
 
 	t.Log("Snapshots are counted, and keep the backend")
 	snapshot, _ := s.create(t, "snapshot", `{"volume_id": "`+id+`"}`)

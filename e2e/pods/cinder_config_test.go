@@ -66,7 +66,7 @@ func TestOsloReadsEveryRenderedFileAsIntended(t *testing.T) {
 	assert.Subset(t, read["cinder.conf"]["DEFAULT"], map[string]string{"host": "cinder", "auth_strategy": "keystone", "quota_volumes": "50"})
 	assert.Subset(t, read["cinder.conf"]["privsep_osbrick"], map[string]string{"capabilities": ""})
 	assert.Equal(t, map[string]string{"a: b": "no\n- #", "volume:extend": "role:admin"}, read["policy.yaml"]["rules"])
-	assert.Equal(t, map[string]string{"root": "INFO", "amqp": "WARNING"}, read["logging.ini"]["level"])
+	assert.Equal(t, map[string]string{"root": "INFO", "sqlalchemy": "WARNING", "cinder.scheduler": "DEBUG"}, read["logging.ini"]["level"])
 }
 
 // readWithOslo returns the values by file, section and option.

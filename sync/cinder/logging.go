@@ -36,15 +36,23 @@ level = %s
 handlers = stderr
 %s`
 
+// quietLoggers are the libraries of Cinder that oslo.log keeps at WARNING, until any level is configured.
+var quietLoggers = []string{"amqp", "iso8601", "keystoneauth", "keystonemiddleware", "routes.middleware", "sqlalchemy", "stevedore", "taskflow", "urllib3"}
+
 // addLogging writes logging.ini only for what oslo.log has no option for. That file replaces all its options.
 func addLogging(config oslo.Config, files map[string]string, logging cinderv1.Logging) {
 	keys, levels, sections := []string{"root"}, []string{}, ""
-	for i, name := range slices.Sorted(maps.Keys(logging.PerLoggerLevels)) {
-		level := logging.PerLoggerLevels[name]
+	loggers := map[string]string{}
+	for _, name := range quietLoggers {
+		loggers[name] = "WARNING"
+	}
+	maps.Copy(loggers, logging.PerLoggerLevels)
+	for i, name := range slices.Sorted(maps.Keys(loggers)) {
+		level := loggers[name]
 		keys, levels = append(keys, fmt.Sprint(i)), append(levels, name+"="+level)
 		sections += fmt.Sprintf("\n[logger_%d]\nqualname = %s\nlevel = %s\nhandlers =\n", i, name, level)
 	}
-	if len(levels) > 0 {
+	if len(logging.PerLoggerLevels) > 0 {
 		config.Set(defaults, "default_log_levels", strings.Join(levels, ","))
 	}
 	formatter, level := "JSONFormatter", cmp.Or(logging.Level, "INFO")

@@ -54,7 +54,7 @@ items:
               fsid=$(cat /proc/sys/kernel/random/uuid)
               printf '%s\n' '[global]' "fsid=$fsid" "mon_host=$ADDRESS" keyring=/data/keyring run_dir=/data log_file=/dev/null mon_cluster_log_to_file=false \
                 mon_data=/data/mon mgr_data=/data/mgr osd_data=/data/osd osd_objectstore=memstore memstore_device_bytes=10737418240 mon_data_avail_crit=0 \
-                osd_pool_default_size=1 osd_crush_chooseleaf_type=0 mgr_initial_modules= >ceph.conf
+                osd_class_dir=$(echo /usr/lib/*/rados-classes) osd_pool_default_size=1 osd_crush_chooseleaf_type=0 mgr_initial_modules= >ceph.conf
               mkdir mon mgr osd
               ceph-authtool keyring --create-keyring --gen-key -n mon. --cap mon 'allow *'
               for name in client.admin mgr.a osd.0; do

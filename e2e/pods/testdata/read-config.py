@@ -12,7 +12,7 @@ for name, text in given["files"].items():
         file.flush()
         if name.endswith("logging.ini"):
             logging.config.fileConfig(file.name)
-            found[name] = {"level": {logger or "root": logging.getLevelName(logging.getLogger(logger).level) for logger in ("", "amqp")}}
+            found[name] = {"level": {logger or "root": logging.getLevelName(logging.getLogger(logger).level) for logger in ("", "sqlalchemy", "cinder.scheduler")}}
         elif name.endswith("policy.yaml"):
             found[name] = {"rules": yaml.safe_load(text)}
         else:

@@ -55,7 +55,7 @@ children:
       api_paste_config = /var/lib/openstack/etc/cinder/api-paste.ini
       auth_strategy = keystone
       debug = false
-      default_log_levels = amqp=WARNING
+      default_log_levels = amqp=WARNING,cinder.scheduler=DEBUG,iso8601=WARNING,keystoneauth=WARNING,keystonemiddleware=WARNING,routes.middleware=WARNING,sqlalchemy=WARNING,stevedore=WARNING,taskflow=WARNING,urllib3=WARNING
       glance_api_servers = http://glance.demo.svc:9292
       host = cinder
       image_conversion_dir = /var/lib/cinder/conversion
@@ -132,7 +132,7 @@ children:
       username = cinder
     logging.ini: |
       [loggers]
-      keys = root, 0
+      keys = root, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
 
       [handlers]
       keys = stderr
@@ -156,6 +156,51 @@ children:
       qualname = amqp
       level = WARNING
       handlers =
+
+      [logger_1]
+      qualname = cinder.scheduler
+      level = DEBUG
+      handlers =
+
+      [logger_2]
+      qualname = iso8601
+      level = WARNING
+      handlers =
+
+      [logger_3]
+      qualname = keystoneauth
+      level = WARNING
+      handlers =
+
+      [logger_4]
+      qualname = keystonemiddleware
+      level = WARNING
+      handlers =
+
+      [logger_5]
+      qualname = routes.middleware
+      level = WARNING
+      handlers =
+
+      [logger_6]
+      qualname = sqlalchemy
+      level = WARNING
+      handlers =
+
+      [logger_7]
+      qualname = stevedore
+      level = WARNING
+      handlers =
+
+      [logger_8]
+      qualname = taskflow
+      level = WARNING
+      handlers =
+
+      [logger_9]
+      qualname = urllib3
+      level = WARNING
+      handlers =
     policy.yaml: |
       volume:extend: role:admin
     scheduler.conf: |
@@ -174,7 +219,7 @@ children:
       controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
       statehook.dev/cinder: cinder
       statehook.dev/version-of: cinder-config
-    name: cinder-config-e8cbb13d
+    name: cinder-config-473ee2db
     namespace: demo
 - apiVersion: v1
   data:
@@ -185,13 +230,13 @@ children:
         "schema": {
           "release": "2025.1",
           "database": "mariadb.demo.svc:3306/cinder",
-          "podHash": "0585a524"
+          "podHash": "fc138020"
         },
         "processes": {
           "api": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-e8cbb13d",
+            "configMap": "cinder-config-473ee2db",
             "files": [
               "cinder.conf",
               "logging.ini",
@@ -227,7 +272,7 @@ children:
           "backup": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-e8cbb13d",
+            "configMap": "cinder-config-473ee2db",
             "files": [
               "cinder.conf",
               "logging.ini",
@@ -256,7 +301,7 @@ children:
           "scheduler": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-e8cbb13d",
+            "configMap": "cinder-config-473ee2db",
             "files": [
               "cinder.conf",
               "logging.ini",
@@ -285,7 +330,7 @@ children:
           "volume": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-e8cbb13d",
+            "configMap": "cinder-config-473ee2db",
             "files": [
               "cinder.conf",
               "logging.ini",
@@ -339,7 +384,7 @@ children:
   kind: Job
   metadata:
     annotations:
-      statehook.dev/spec-hash: 56df3760
+      statehook.dev/spec-hash: b051952d
     labels:
       app.kubernetes.io/component: db-sync
       app.kubernetes.io/instance: cinder
@@ -448,7 +493,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-e8cbb13d
+            name: cinder-config-473ee2db
           name: config
         - name: database-tls
           secret:
@@ -476,7 +521,7 @@ children:
   kind: CronJob
   metadata:
     annotations:
-      statehook.dev/spec-hash: 50a9605c
+      statehook.dev/spec-hash: b610f5df
     labels:
       app.kubernetes.io/component: db-purge
       app.kubernetes.io/instance: cinder
@@ -594,7 +639,7 @@ children:
                   path: logging.ini
                 - key: policy.yaml
                   path: policy.yaml
-                name: cinder-config-e8cbb13d
+                name: cinder-config-473ee2db
               name: config
             - name: database-tls
               secret:
@@ -646,8 +691,8 @@ children:
   metadata:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
-      statehook.dev/rollout: 2ce6c0ba
-      statehook.dev/spec-hash: 17b911cd
+      statehook.dev/rollout: b659ecca
+      statehook.dev/spec-hash: d4cc6def
     labels:
       app.kubernetes.io/component: api
       app.kubernetes.io/instance: cinder
@@ -829,7 +874,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-e8cbb13d
+            name: cinder-config-473ee2db
           name: config
         - name: database-tls
           secret:
@@ -858,8 +903,8 @@ children:
   metadata:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
-      statehook.dev/rollout: a67739df
-      statehook.dev/spec-hash: a6fad6b9
+      statehook.dev/rollout: e5fbcd0c
+      statehook.dev/spec-hash: 7675fc5b
     labels:
       app.kubernetes.io/component: scheduler
       app.kubernetes.io/instance: cinder
@@ -1010,7 +1055,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-e8cbb13d
+            name: cinder-config-473ee2db
           name: config
         - name: database-tls
           secret:
@@ -1038,7 +1083,7 @@ children:
             items:
             - key: scheduler.conf
               path: scheduler.conf
-            name: cinder-config-e8cbb13d
+            name: cinder-config-473ee2db
           name: scheduler-config
 - apiVersion: policy/v1
   kind: PodDisruptionBudget

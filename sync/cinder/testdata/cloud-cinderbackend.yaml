@@ -28,8 +28,8 @@ children:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
       statehook.dev/ceph-networks: 10.244.0.0/16
-      statehook.dev/rollout: a67739df
-      statehook.dev/spec-hash: 126040fc
+      statehook.dev/rollout: e5fbcd0c
+      statehook.dev/spec-hash: ea0f3e88
     labels:
       app.kubernetes.io/component: volume-ceph
       app.kubernetes.io/instance: cinder
@@ -200,7 +200,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-e8cbb13d
+            name: cinder-config-473ee2db
           name: config
         - name: database-tls
           secret:

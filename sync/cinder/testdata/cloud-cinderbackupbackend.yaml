@@ -42,8 +42,8 @@ children:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
       statehook.dev/ceph-networks: 10.244.0.0/16
-      statehook.dev/rollout: 4a61a4a8
-      statehook.dev/spec-hash: 66132cb7
+      statehook.dev/rollout: 260cd24f
+      statehook.dev/spec-hash: "88663663"
     labels:
       app.kubernetes.io/component: backup
       app.kubernetes.io/instance: cinder
@@ -211,7 +211,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-e8cbb13d
+            name: cinder-config-473ee2db
           name: config
         - name: database-tls
           secret:
