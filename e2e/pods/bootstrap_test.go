@@ -3,6 +3,7 @@
 package pods
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -50,11 +51,11 @@ func (k *killer) kill(instance string, times int, halfway func(process) bool) {
 				return halfway(manager), nil
 			})
 			command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", manager))
-			if !assert.NoError(k.t, err, "the Job of %s was never halfway", instance) ||
-				!assert.NotContains(k.t, string(command), "run", "the Job of %s got away", instance) ||
-				!assert.NoError(k.t, manager.signal(syscall.SIGKILL)) {
+			if err != nil || bytes.Contains(command, []byte("run")) {
+				k.t.Errorf("the Job of %s was never halfway, or got away: its manager is %q: %v", instance, command, err)
 				return
 			}
+			assert.NoError(k.t, manager.signal(syscall.SIGKILL))
 			killed = manager
 		}
 	})
