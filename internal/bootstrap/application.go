@@ -13,7 +13,6 @@ import (
 	"github.com/statehook/statehook/internal/flow"
 	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/pgtext"
-	"github.com/statehook/statehook/internal/postgres"
 )
 
 // script is one piece of the user's SQL, given inline or as a file of the input.
@@ -78,12 +77,7 @@ func (j *job) hasDatabase(ctx context.Context, name string) (bool, error) {
 
 // execute has no time limit.
 func (j *job) execute(ctx context.Context, database string, statements ...string) error {
-	conn, err := j.Connect(ctx, database, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = conn.Close(ctx) }()
-	_, err = postgres.Rows(ctx, conn, statements...)
+	_, err := j.Session(ctx, database, nil, statements...)
 	return err
 }
 

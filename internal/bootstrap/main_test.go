@@ -42,10 +42,7 @@ func fillAndServe(t *testing.T, p *pgtest.Pod, job string) {
 
 func rows(t *testing.T, p *pgtest.Pod, database string, statements ...string) [][]string {
 	t.Helper()
-	conn, err := p.Connect(t.Context(), database, map[string]string{"search_path": "public"})
-	require.NoError(t, err)
-	defer func() { _ = conn.Close(t.Context()) }()
-	result, err := postgres.Rows(t.Context(), conn, statements...)
+	result, err := p.Session(t.Context(), database, map[string]string{"search_path": "public"}, statements...)
 	require.NoError(t, err)
 	return result
 }

@@ -103,12 +103,7 @@ func (m *manager) readStandbyFacts(ctx context.Context) error {
 func (m *manager) identify(ctx context.Context) (timeline, lsn uint64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
-	conn, err := m.Connect(ctx, "postgres", map[string]string{"replication": "true"})
-	if err != nil {
-		return 0, 0, err
-	}
-	defer func() { _ = conn.Close(ctx) }()
-	rows, err := postgres.Rows(ctx, conn, "IDENTIFY_SYSTEM")
+	rows, err := m.Session(ctx, "postgres", map[string]string{"replication": "true"}, "IDENTIFY_SYSTEM")
 	if err != nil {
 		return 0, 0, err
 	}

@@ -52,16 +52,21 @@ func Rows(ctx context.Context, conn *pgconn.PgConn, statements ...string) (rows 
 	return rows, nil
 }
 
-// Query runs statements in a new session, and returns the first column of the last one.
-func (l Layout) Query(ctx context.Context, statements ...string) ([]string, error) {
-	ctx, cancel := context.WithTimeout(ctx, sqlTimeout)
-	defer cancel()
-	conn, err := l.Connect(ctx, "postgres", nil)
+// Session is [Rows] in a session of its own, which has no time limit.
+func (l Layout) Session(ctx context.Context, database string, parameters map[string]string, statements ...string) ([][]string, error) {
+	conn, err := l.Connect(ctx, database, parameters)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	rows, err := Rows(ctx, conn, statements...)
+	return Rows(ctx, conn, statements...)
+}
+
+// Query runs statements in a new session, and returns the first column of the last one.
+func (l Layout) Query(ctx context.Context, statements ...string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, sqlTimeout)
+	defer cancel()
+	rows, err := l.Session(ctx, "postgres", nil, statements...)
 	column := make([]string, len(rows))
 	for i, row := range rows {
 		column[i] = row[0]
