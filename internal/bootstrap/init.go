@@ -26,7 +26,8 @@ func Init(ctx context.Context, layout postgres.Layout) error {
 		}
 		// SQL may need the user's parameters, such as a preloaded library. Otherwise a bad one need not fail the Job.
 		var config postgres.Config
-		if len(postInitScripts(options)) > 0 || options.Import != nil {
+		scripts := postInitScripts(options)
+		if len(scripts) > 0 || options.Import != nil {
 			config.Parameters = j.spec.PostgreSQL.Parameters
 		}
 		return flow.InOrder(
@@ -34,7 +35,7 @@ func Init(ctx context.Context, layout postgres.Layout) error {
 			func() error { return barman.StartLineage(j.dataDir) },
 			func() error {
 				return j.withServer(ctx, config, func() error {
-					if err := j.setUpApplication(ctx, postInitScripts(options)); err != nil || options.Import == nil {
+					if err := j.setUpApplication(ctx, scripts); err != nil || options.Import == nil {
 						return err
 					}
 					return j.runImport(ctx, options.Import)

@@ -27,9 +27,14 @@ type origin struct {
 	backupID string
 }
 
+func readRecovery() (recovery pgpod.Recovery, err error) {
+	err = json.Unmarshal([]byte(cmp.Or(os.Getenv(pgpod.EnvRecovery), "{}")), &recovery)
+	return recovery, err
+}
+
 func openOrigin(layout postgres.Layout) (origin, error) {
-	var recovery pgpod.Recovery
-	if err := json.Unmarshal([]byte(cmp.Or(os.Getenv(pgpod.EnvRecovery), "{}")), &recovery); err != nil {
+	recovery, err := readRecovery()
+	if err != nil {
 		return origin{}, fmt.Errorf("%s: %w", pgpod.EnvRecovery, err)
 	}
 	if recovery.Store == nil {
@@ -39,13 +44,20 @@ func openOrigin(layout postgres.Layout) (origin, error) {
 	return origin{store: store, backupID: recovery.BackupID}, err
 }
 
-var errNoArchive = errors.New(pgpod.EnvRecovery + " names no archive")
+// openArchive is [openOrigin] for work that cannot do without one.
+func openArchive(layout postgres.Layout) (origin, error) {
+	from, err := openOrigin(layout)
+	if err == nil && from.store == nil {
+		err = errors.New(pgpod.EnvRecovery + " names no archive")
+	}
+	return from, err
+}
 
 // FetchWAL is a recovery Job's restore_command. It rides out a short outage, which would cost the whole attempt.
 func FetchWAL(ctx context.Context, layout postgres.Layout, name, destination string) error {
-	from, err := openOrigin(layout)
-	if err != nil || from.store == nil {
-		return cmp.Or(err, errNoArchive)
+	from, err := openArchive(layout)
+	if err != nil {
+		return err
 	}
 	for attempt := 1; ; attempt++ {
 		err := from.store.RestoreWAL(ctx, name, destination)

@@ -17,9 +17,9 @@ import (
 // Restore downloads a base backup, and replays its archive up to the recovery target.
 func Restore(ctx context.Context, layout postgres.Layout) error {
 	return fill(ctx, layout, func(j *job) error {
-		from, err := openOrigin(layout)
-		if err != nil || from.store == nil {
-			return cmp.Or(err, errNoArchive)
+		from, err := openArchive(layout)
+		if err != nil {
+			return err
 		}
 		if err := j.checkOwnArchive(ctx, from); err != nil {
 			return err

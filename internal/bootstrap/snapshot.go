@@ -66,8 +66,7 @@ func (j *job) stagePrepared(snapshot Snapshot) string {
 	if snapshot.Replica {
 		return "prepared"
 	}
-	var recovery pgpod.Recovery
-	_ = json.Unmarshal([]byte(os.Getenv(pgpod.EnvRecovery)), &recovery)
+	recovery, _ := readRecovery()
 	target, _ := json.Marshal(j.target())
 	return fmt.Sprintf("prepared for %s from %q", target, recovery.Store.Address())
 }
