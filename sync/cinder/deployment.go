@@ -26,7 +26,7 @@ func (p *pod) deployment(name string, rollout *Rollout, process string) *appsv1.
 		p.container().Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: seconds}}}
 	}
 	spread, strategy := settings.TopologySpreadConstraints, settings.Strategy
-	if process == volumeComponent || process == backupComponent {
+	if isSatellite(process) {
 		// Two processes must never serve one backend, not even during a roll.
 		strategy = appsv1.DeploymentStrategy{Type: appsv1.RecreateDeploymentStrategyType}
 	} else if spread == nil {

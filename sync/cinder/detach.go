@@ -24,7 +24,7 @@ func (s *Satellite) DetachJobs(rollout *Rollout) *DetachJobs {
 		return pod.job(name)
 	}
 	count := func(component string) *batchv1.Job {
-		counting := job(nameOf(s.Cinder()+"-"+s.Parent.GetName(), component), component, "python3", "-c", connectScript+countScript, s.host)
+		counting := job(backendJobName(s.Cinder(), s.Parent.GetName(), component), component, "python3", "-c", connectScript+countScript, s.host)
 		counting.Spec.BackoffLimit = new(int32(0))
 		return counting
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/internal/foreign"
-	mc "github.com/statehook/statehook/metacontroller"
 )
 
 // wantManagedDatabase reports whether the database can be used. It never releases the three objects:
@@ -59,6 +58,6 @@ func (p *planner) connectionLimit() int32 {
 	if p.spec.Autoscaling != nil {
 		pods = p.spec.Autoscaling.MaxReplicas
 	}
-	satellites := int32(len(mc.Deployments.AllRelated(p.Observed, p.namespace, labelsWith(p.name, satelliteLabel, volumeComponent)))) + 1
+	satellites := int32(len(p.deploymentsOf(volumeComponent))) + 1
 	return (pods+1)**server.Processes**server.Threads*2 + 2*(*p.spec.Scheduler.Deployment.Replicas+satellites) + 2 + satellites
 }

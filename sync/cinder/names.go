@@ -71,6 +71,11 @@ const (
 	serviceRemoveComponent = "service-remove"
 )
 
+// isSatellite reports whether a process of the rollout is run by backends, and not by the Cinder itself.
+func isSatellite(process string) bool {
+	return process == volumeComponent || process == backupComponent
+}
+
 // Labels are on every object of the named Cinder and of its satellites, Pods included.
 func Labels(cinder string) map[string]string {
 	return map[string]string{nameLabel: "cinder", instanceLabel: mc.LabelValue(cinder), "app.kubernetes.io/managed-by": "statehook"}

@@ -20,7 +20,7 @@ func (p *planner) seesSatellites() bool {
 
 // deploymentsOf returns those that run a process of the rollout.
 func (p *planner) deploymentsOf(process string) []*appsv1.Deployment {
-	if process == volumeComponent || process == backupComponent {
+	if isSatellite(process) {
 		return mc.Deployments.AllRelated(p.Observed, p.namespace, labelsWith(p.name, satelliteLabel, process))
 	}
 	return mc.Deployments.AllRelated(p.Observed, p.namespace, labelsWith(p.name, componentLabel, process))

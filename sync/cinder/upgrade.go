@@ -87,7 +87,7 @@ func (p *planner) roll(target target) {
 	for _, component := range rollOrder[:turn+1] {
 		p.next.Processes[component] = target.processes[component]
 		deployments := p.deploymentsOf(component)
-		if len(deployments) == 0 && (component == schedulerComponent || component == apiComponent) {
+		if len(deployments) == 0 && !isSatellite(component) {
 			awaited = append(awaited, "the "+component)
 		}
 		for _, deployment := range deployments {

@@ -32,7 +32,7 @@ func Volume(req *BackendRequest) *Satellite {
 	s := &Satellite{
 		Observed: req.Observed, Kind: Backends.Resource, Parent: backend, Store: &backend.Spec.Store, reportedLocation: backend.Status.Location,
 		process: volumeComponent, component: volumeComponent + "-" + backend.Name, host: volumeHost(cinder, backend.Name),
-		secretBase: cinder + "-backend-" + backend.Name, removeJob: backendJobName(backend, serviceRemoveComponent),
+		secretBase: cinder + "-backend-" + backend.Name, removeJob: backendJobName(cinder, backend.Name, serviceRemoveComponent),
 		readiness: progress{ConditionVolumeService, "VolumeServiceReady", "WaitingForVolumeService"},
 	}
 	if req.Invalid == nil {
@@ -51,23 +51,27 @@ func Volume(req *BackendRequest) *Satellite {
 	return s
 }
 
-func backendJobName(backend *cinderv1.CinderBackend, component string) string {
-	return nameOf(backend.Spec.CinderRef.Name+"-"+backend.Name, component)
+func backendJobName(cinder, backend, component string) string {
+	return nameOf(cinder+"-"+backend, component)
 }
 
 func sharesFile(backend *cinderv1.CinderBackend) string { return backend.Name + ".shares" }
 
 // CustomizeBackend relates a backend's Cinder and its rollout, its key and its Pods, and whatever may hold the name of a child.
 func CustomizeBackend(backend *cinderv1.CinderBackend) []mc.Rule {
-	return append(Volume(&BackendRequest{Parent: backend}).rules(),
-		mc.Jobs.Named(backend.Namespace, backendJobName(backend, countComponent), backendJobName(backend, recountComponent)))
+	s := Volume(&BackendRequest{Parent: backend})
+	return append(s.rules(),
+		mc.Jobs.Named(backend.Namespace, backendJobName(s.Cinder(), backend.Name, countComponent), backendJobName(s.Cinder(), backend.Name, recountComponent)))
 }
 
 // SyncBackend runs a backend's cinder-volume, for an invalid spec too.
 func SyncBackend(_ context.Context, req *BackendRequest, res *mc.Response) {
 	s := Volume(req)
 	s.Run(res)
-	if rollout, err := s.Rollout(); err == nil && req.Parent.Spec.ImageVolumeCache.Enabled && !rollout.InternalTenant {
+	if !req.Parent.Spec.ImageVolumeCache.Enabled {
+		return
+	}
+	if rollout, err := s.Rollout(); err == nil && !rollout.InternalTenant {
 		res.Warn(ConditionImageCache, "NoInternalTenant", "The image cache stays empty until Cinder %s has spec.internalTenant.", s.Cinder())
 	}
 }
