@@ -46,7 +46,7 @@ func (i importer) copyRoles(ctx context.Context) error {
 		}
 	}
 	roles = slices.DeleteFunc(roles, func(r role) bool {
-		reserved := isBuiltIn(r.Name) || r.Name == postgres.Superuser || r.Name == pgpod.ReplicationRole
+		reserved := isBuiltIn(r.Name) || r.Name == postgres.Superuser || r.Name == pgpod.ReplicationRole || r.Name == pgpod.AdminRole
 		return reserved || !slices.Contains(i.Roles, "*") && !slices.Contains(i.Roles, r.Name)
 	})
 	var attributes, grants []string

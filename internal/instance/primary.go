@@ -3,7 +3,6 @@ package instance
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -96,31 +95,6 @@ func textArray(slots []string) string {
 func dropOtherSlots(kept []string) string {
 	return "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_type = 'physical' AND NOT active AND starts_with(slot_name, " +
 		pgtext.Literal(pgpod.SlotPrefix) + ") AND slot_name <> ALL (" + textArray(kept) + ")"
-}
-
-func (m *manager) setPasswords(ctx context.Context) error {
-	application, _ := m.in.Spec.Bootstrap.Application()
-	return errors.Join(m.setPassword(ctx, application.Owner, pgpod.PasswordFile), m.setPassword(ctx, "postgres", pgpod.SuperuserPasswordFile))
-}
-
-// setPassword removes the password if there is no such file.
-func (m *manager) setPassword(ctx context.Context, role, file string) error {
-	password, given := m.in.Files[file]
-	if known, set := m.passwords[role]; set && known == string(password) {
-		return nil
-	}
-	verifier := "NULL"
-	if given {
-		if err := pgtext.CheckPassword(string(password)); err != nil {
-			return fmt.Errorf("the role %s keeps its old password, because the one in its Secret %w", role, err)
-		}
-		verifier = pgtext.Literal(pgtext.SCRAMVerifier(string(password)))
-	}
-	if err := m.Execute(ctx, "ALTER ROLE "+pgtext.Identifier(role)+" PASSWORD "+verifier); err != nil {
-		return fmt.Errorf("the role %s keeps its old password: %w", role, err)
-	}
-	m.passwords[role] = string(password)
-	return nil
 }
 
 func (m *manager) checkArchive(ctx context.Context) error {

@@ -39,9 +39,11 @@ const (
 	PasswordFile = "app-password"
 	// SuperuserPasswordFile is absent while the superuser is to have no password.
 	SuperuserPasswordFile = "superuser-password"
-	CAFile                = "ca.crt"
-	CertFile              = "tls.crt"
-	KeyFile               = "tls.key"
+	// AdminPasswordFile is that of [AdminRole].
+	AdminPasswordFile = "admin-password"
+	CAFile            = "ca.crt"
+	CertFile          = "tls.crt"
+	KeyFile           = "tls.key"
 	// The client's certificate of [ReplicationRole].
 	ReplicationCertFile = "replication.crt"
 	ReplicationKeyFile  = "replication.key"
@@ -56,6 +58,9 @@ func ConfigMapFile(ref v1alpha1.KeyRef) string { return "configmap_" + ref.Name 
 
 // ReplicationRole is the login of replicas, of pg_rewind and of backups. It has a certificate and no password.
 const ReplicationRole = "streaming_replica"
+
+// AdminRole is the login with which the hooks make a Database on the Cluster. It is no superuser.
+const AdminRole = "statehook_admin"
 
 // Slot is the name of the replication slot that the primary keeps for an instance.
 func Slot(instance string) string { return SlotPrefix + strings.ReplaceAll(instance, "-", "_") }

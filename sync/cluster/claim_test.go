@@ -135,7 +135,7 @@ func TestTheDeletionPolicyDecidesWhatOutlivesTheCluster(t *testing.T) {
 
 			require.Nil(t, w.Get(pg))
 			left := len(w.List(mc.Claims.Resource)) + len(w.List(mc.Secrets.Resource)) + len(w.List(mc.ConfigMaps.Resource))
-			assert.Equal(t, map[bool]int{true: 9}[tc.kept], left)
+			assert.Equal(t, map[bool]int{true: 10}[tc.kept], left)
 		})
 	}
 }

@@ -29,14 +29,14 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 	secretKeys, configMapKeys := sourceRefs(spec)
 	application, _ := spec.Bootstrap.Application()
 	secrets := slices.Concat(
-		[]string{appSecret(name), superuserSecret(name), caSecret(name), serverSecret(name), replicationSecret(name), inputSecret(name)},
+		[]string{appSecret(name), superuserSecret(name), AdminSecret(name), caSecret(name), serverSecret(name), replicationSecret(name), inputSecret(name)},
 		[]string{refName(application.Secret), refName(spec.SuperuserSecret)}, objectNames(secretKeys), objectNames(spec.Backup.BarmanObjectStore.SecretRefs()))
 	return append(recoveryRules(cluster),
 		mc.StorageClasses.Labelled("", nil),
 		mc.Claims.Named(namespace, claims...),
 		mc.Secrets.Named(namespace, secrets...),
 		mc.ConfigMaps.Named(namespace, append(objectNames(configMapKeys), configMap(name))...),
-		mc.Services.Named(namespace, name+"-rw", name+"-ro", name+"-r", anyService(name)),
+		mc.Services.Named(namespace, WriteService(name), name+"-ro", name+"-r", anyService(name)),
 		mc.ServiceAccounts.Named(namespace, name),
 		mc.Roles.Named(namespace, name),
 		mc.RoleBindings.Named(namespace, name),

@@ -24,6 +24,7 @@ func (p *planner) wantInput() {
 	files := p.certificateFiles()
 	files[pgpod.PasswordFile] = p.password(application.Secret, appSecret(name), application.Owner)
 	required := slices.Collect(maps.Keys(files))
+	files[pgpod.AdminPasswordFile] = p.secretValue(AdminSecret(name), corev1.BasicAuthPasswordKey)
 	if spec.EnableSuperuserAccess {
 		files[pgpod.SuperuserPasswordFile] = p.password(spec.SuperuserSecret, superuserSecret(name), "postgres")
 	}

@@ -24,6 +24,9 @@ func caSecret(cluster string) string          { return cluster + "-ca" }
 func serverSecret(cluster string) string      { return cluster + "-server" }
 func replicationSecret(cluster string) string { return cluster + "-replication" }
 
+// AdminSecret holds the username and the password of [pgpod.AdminRole], and the authority as ca.crt.
+func AdminSecret(cluster string) string { return cluster + "-database-admin" }
+
 func (p *planner) wantSecrets() {
 	name, spec := p.cluster.Name, &p.cluster.Spec
 	if application, _ := spec.Bootstrap.Application(); application.Secret == nil {
@@ -34,6 +37,7 @@ func (p *planner) wantSecrets() {
 	} else if spec.SuperuserSecret == nil {
 		p.wantLogin(superuserSecret(name), "postgres", "*")
 	}
+	p.wantAdmin()
 	p.wantCertificates()
 	p.wantInput()
 	p.res.Pass(ConditionSecretsReady, "SecretsIssued", "The passwords and the certificates are issued.")
@@ -51,13 +55,27 @@ func (p *planner) secretValue(name, key string) []byte {
 	return nil
 }
 
+// keptPassword is the observed Secret's, or a new one.
+func (p *planner) keptPassword(secret string) string {
+	if password := p.secretValue(secret, corev1.BasicAuthPasswordKey); len(password) > 0 {
+		return string(password)
+	}
+	return p.NewPassword(passwordLength)
+}
+
+// wantAdmin copies the authority's certificate, so that no Database has to relate the Secret with its key.
+func (p *planner) wantAdmin() {
+	name := AdminSecret(p.cluster.Name)
+	data := map[string]string{corev1.BasicAuthUsernameKey: pgpod.AdminRole, corev1.BasicAuthPasswordKey: p.keptPassword(name)}
+	if authority := p.secretValue(inputSecret(p.cluster.Name), pgpod.CAFile); authority != nil {
+		data[keyCACert] = string(authority)
+	}
+	p.wantSecret(name, corev1.SecretTypeBasicAuth, data)
+}
+
 // wantLogin derives every other key from the observed password, so that users may change it.
 func (p *planner) wantLogin(name, role, database string) {
-	password := string(p.secretValue(name, corev1.BasicAuthPasswordKey))
-	if password == "" {
-		password = p.NewPassword(passwordLength)
-	}
-	service, port := p.cluster.Name+"-rw", strconv.Itoa(pgpod.PostgresPort)
+	password, service, port := p.keptPassword(name), WriteService(p.cluster.Name), strconv.Itoa(pgpod.PostgresPort)
 	escape := strings.NewReplacer(`\`, `\\`, `:`, `\:`).Replace
 	data := map[string]string{
 		"username": role, "user": role, "password": password, "dbname": database, "host": service, "port": port,

@@ -10,10 +10,13 @@ import (
 
 func anyService(cluster string) string { return cluster + "-any" }
 
+// WriteService leads to the primary.
+func WriteService(cluster string) string { return cluster + "-rw" }
+
 func (p *planner) wantServices() {
 	name := p.cluster.Name
 	p.res.Want(
-		p.service(name+"-rw", pgpod.RoleLabel, pgpod.Primary),
+		p.service(WriteService(name), pgpod.RoleLabel, pgpod.Primary),
 		p.service(name+"-ro", pgpod.RoleLabel, pgpod.Replica),
 		p.service(name+"-r", labelPodRole, podRoleInstance))
 	if !p.CreateAnyService {

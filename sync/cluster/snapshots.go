@@ -69,7 +69,7 @@ func fits(snapshot *foreign.VolumeSnapshot, volume volume) bool {
 
 // replicaOrigin prefers the newest snapshots, if an archive has the WAL since then.
 func (p *planner) replicaOrigin(of *instance) *origin {
-	join := &origin{role: roleJoin, command: []string{"join", "--parent-node", p.cluster.Name + "-rw"}}
+	join := &origin{role: roleJoin, command: []string{"join", "--parent-node", WriteService(p.cluster.Name)}}
 	all := foreign.Snapshots.AllRelated(p.Observed, p.cluster.Namespace, map[string]string{pgpod.SnapshotOfLabel: p.cluster.Name})
 	if len(of.claims) > 0 {
 		if slices.ContainsFunc(of.claims, func(claim *corev1.PersistentVolumeClaim) bool { return claim.Spec.DataSource != nil }) {

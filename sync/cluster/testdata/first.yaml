@@ -148,6 +148,28 @@ children:
   type: Opaque
 - apiVersion: v1
   data:
+    password: cW5lZHYycWZ6cnRlZXVvdXV4bTR4ZHVkcGRqcXpqdzV0d2dlNjR6NzN6Zmw2NHM2dDN3aHI1cWNhNWJoYzYzNg==
+    username: c3RhdGVob29rX2FkbWlu
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-database-admin
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: kubernetes.io/basic-auth
+- apiVersion: v1
+  data:
     plan.json: '{"joining":["pg-1"]}'
     spec.json: '{"instances":1,"imageName":"postgres:17","postgresUID":999,"postgresGID":999,"storage":{"size":"1Gi"},"walStorage":{"size":"1Gi"},"tablespaces":[{"name":"archive","storage":{"size":"1Gi"}}],"bootstrap":{"initdb":{"database":"app","owner":"app"}},"postgresql":{"parameters":{"max_connections":"50"}},"enablePDB":true,"startDelay":3600,"stopDelay":1800,"deletionPolicy":"Retain"}'
   kind: ConfigMap

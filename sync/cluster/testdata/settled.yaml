@@ -154,6 +154,30 @@ children:
   type: Opaque
 - apiVersion: v1
   data:
+    ca.crt: PEM
+    password: cW5lZHYycWZ6cnRlZXVvdXV4bTR4ZHVkcGRqcXpqdzV0d2dlNjR6NzN6Zmw2NHM2dDN3aHI1cWNhNWJoYzYzNg==
+    username: c3RhdGVob29rX2FkbWlu
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/component: database
+      app.kubernetes.io/instance: pg
+      app.kubernetes.io/managed-by: statehook
+      app.kubernetes.io/name: postgresql
+      cnpg.io/cluster: pg
+      controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
+      statehook.dev/cluster: pg
+    name: pg-database-admin
+    namespace: demo
+    ownerReferences:
+    - apiVersion: v1
+      kind: Namespace
+      name: kube-system
+      uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
+  type: kubernetes.io/basic-auth
+- apiVersion: v1
+  data:
+    admin-password: cW5lZHYycWZ6cnRlZXVvdXV4bTR4ZHVkcGRqcXpqdzV0d2dlNjR6NzN6Zmw2NHM2dDN3aHI1cWNhNWJoYzYzNg==
     app-password: NmF0bXBoaWFndGQ1aXRyM2Z6a2VubmV5NWN6NWJ3aDdjZTVmcjM3NnpreHVmeG1uYWdqdWhtZ3hxaXJnM3I1ZA==
     ca.crt: PEM
     replication.crt: PEM
