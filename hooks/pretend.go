@@ -1,6 +1,8 @@
 package hooks
 
 import (
+	"cmp"
+	"encoding/json"
 	"path"
 	"slices"
 
@@ -18,25 +20,53 @@ func PretendManagers(world *simulator.World) {
 	pretendAdoption(world)
 }
 
-// pretendInstances lets a primary stay one. A Cluster without one gets its first instance as that.
 func pretendInstances(world *simulator.World) {
-	pods := slices.DeleteFunc(world.List(mc.Pods.Resource), func(pod *simulator.Object) bool { return pod.GetAnnotations()[pgpod.InputAnnotation] == "" })
-	clusterOf := func(pod *simulator.Object) string {
-		return pod.GetNamespace() + "/" + pod.GetLabels()[pgpod.ClusterLabel]
-	}
-	primaries := map[string]string{}
-	for _, pod := range pods {
-		if primaries[clusterOf(pod)] == "" || pod.GetLabels()[pgpod.RoleLabel] == pgpod.Primary {
-			primaries[clusterOf(pod)] = pod.GetName()
+	clusters := map[simulator.Key][]*simulator.Object{}
+	for _, pod := range world.List(mc.Pods.Resource) {
+		if pod.GetAnnotations()[pgpod.InputAnnotation] != "" {
+			config := simulator.KeyFor(mc.ConfigMaps.Resource, pod.GetNamespace(), pod.GetLabels()[pgpod.ClusterLabel]+"-config")
+			clusters[config] = append(clusters[config], pod)
 		}
 	}
-	for _, pod := range pods {
-		labels, annotations, role := pod.GetLabels(), pod.GetAnnotations(), pgpod.Replica
-		if primaries[clusterOf(pod)] == pod.GetName() {
-			role = pgpod.Primary
+	for _, config := range world.List(mc.ConfigMaps.Resource) {
+		var plan pgpod.Plan
+		text, _, _ := unstructured.NestedString(config.Object, "data", pgpod.PlanFile)
+		if pods := clusters[simulator.KeyOf(config)]; len(pods) > 0 && json.Unmarshal([]byte(text), &plan) == nil {
+			pretendElection(world, pods, plan)
 		}
-		labels[pgpod.RoleLabel], labels[pgpod.ShortRoleLabel] = role, role
-		annotations[pgpod.ReportAnnotation] = pgpod.Report{Applied: annotations[pgpod.InputAnnotation], System: "1", Streaming: role == pgpod.Replica}.String()
+	}
+}
+
+// pretendElection keeps what an earlier report said of the data, which no manager can take back.
+func pretendElection(world *simulator.World, pods []*simulator.Object, plan pgpod.Plan) {
+	var fit []string
+	var primary string
+	for _, pod := range pods {
+		if report := pgpod.ReadReport(pod.GetAnnotations()); !report.Diverged && !report.Retired {
+			fit = append(fit, pod.GetName())
+		}
+		if pod.GetLabels()[pgpod.RoleLabel] == pgpod.Primary {
+			primary = pod.GetName()
+		}
+	}
+	if primary == "" && len(fit) > 0 {
+		primary = cmp.Or(plan.Stay, fit[0])
+	} else if primary == plan.Switchover.From && slices.Contains(fit, plan.Switchover.To) {
+		primary = plan.Switchover.To
+	}
+	roster := slices.DeleteFunc(fit, func(name string) bool { return name == primary || slices.Contains(plan.Retiring, name) })
+	for _, pod := range pods {
+		name, labels, annotations := pod.GetName(), pod.GetLabels(), pod.GetAnnotations()
+		last := pgpod.ReadReport(annotations)
+		report := pgpod.Report{
+			Protocol: pgpod.Protocol, Applied: annotations[pgpod.InputAnnotation], System: "1", Streaming: slices.Contains(roster, name),
+			Diverged: last.Diverged, TooSmall: last.TooSmall, Retired: last.Retired || name != primary && slices.Contains(plan.Retiring, name),
+		}
+		role := pgpod.Replica
+		if name == primary {
+			role, report.Roster = pgpod.Primary, roster
+		}
+		labels[pgpod.RoleLabel], labels[pgpod.ShortRoleLabel], annotations[pgpod.ReportAnnotation] = role, role, report.String()
 		pod.SetLabels(labels)
 		pod.SetAnnotations(annotations)
 		world.Update(pod)

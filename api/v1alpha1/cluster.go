@@ -106,6 +106,7 @@ type ClusterSpec struct {
 	// +optional
 	InheritedMetadata InheritedMetadata `json:"inheritedMetadata,omitzero"`
 
+	PrimaryUpdate     `json:",inline"`
 	PodSettings       `json:",inline"`
 	UnsupportedFields `json:",inline"`
 
@@ -136,6 +137,9 @@ type PostgreSQL struct {
 	// PgHBA lines go into pg_hba.conf, before the rule that lets any role log in with its password.
 	// +optional
 	PgHBA []string `json:"pg_hba,omitempty"`
+	// Synchronous makes commits wait for replicas. Without it, a failover can lose the last commits.
+	// +optional
+	Synchronous *Synchronous `json:"synchronous,omitempty"`
 }
 
 // ClusterStatus is a report. Nothing depends on it.
@@ -185,6 +189,7 @@ func (c *Cluster) Default() {
 	spec.StartDelay = cmp.Or(spec.StartDelay, defaultStartDelay)
 	spec.StopDelay = cmp.Or(spec.StopDelay, defaultStopDelay)
 	spec.Bootstrap.setDefaults()
+	spec.PostgreSQL.Synchronous.setDefaults()
 	if settings := &spec.PostgreSQL; len(settings.SharedPreloadLibraries) > 0 {
 		parameters := map[string]string{}
 		maps.Copy(parameters, settings.Parameters)

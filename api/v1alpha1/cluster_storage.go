@@ -15,7 +15,7 @@ import (
 // Storage describes one volume of each instance.
 type Storage struct {
 	// Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-	// a smaller one is skipped with a warning.
+	// a smaller one is skipped with a warning, unless Replace is set.
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
 	// StorageClass is used for new volumes. Without it, they get the template's class or the default one.
@@ -25,6 +25,10 @@ type Storage struct {
 	// governs the volumes of all roles, so it cannot be false anywhere else.
 	// +optional
 	ResizeInUseVolumes *bool `json:"resizeInUseVolumes,omitempty"`
+	// Replace moves the data to new volumes when the present ones cannot take the size or the class:
+	// the instances are replaced one at a time. Like ResizeInUseVolumes, it is set on spec.storage alone.
+	// +optional
+	Replace bool `json:"replace,omitempty"`
 	// PVCTemplate is the spec of new PVCs. Its volumeAttributesClassName also applies to existing ones.
 	// +optional
 	PVCTemplate *corev1.PersistentVolumeClaimSpec `json:"pvcTemplate,omitempty"`
@@ -52,6 +56,7 @@ func (s *Storage) validate(path *field.Path, governs bool) field.ErrorList {
 	errs := slices.Concat(
 		check(size.Sign() > 0, path.Child("size"), size.String(), "must be positive"),
 		check(governs || s.ResizeInUseVolumes == nil || *s.ResizeInUseVolumes, path.Child("resizeInUseVolumes"), false, "set it on spec.storage, which governs all volumes"),
+		check(governs || !s.Replace, path.Child("replace"), true, "set it on spec.storage, which governs all volumes"),
 		check(spec.VolumeName == "", template.Child("volumeName"), spec.VolumeName, "would be the same for every instance; use a selector"),
 		check(spec.DataSource == nil && spec.DataSourceRef == nil, template.Child("dataSource"), omitted, "use bootstrap.recovery.volumeSnapshots"),
 		check(spec.VolumeMode == nil || *spec.VolumeMode == corev1.PersistentVolumeFilesystem, template.Child("volumeMode"), omitted, "must be Filesystem"))

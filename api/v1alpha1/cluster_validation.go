@@ -70,6 +70,8 @@ func (c *Cluster) Validate() field.ErrorList {
 		spec.Backup.validate(path.Child("backup")),
 		spec.PostgreSQL.validate(path.Child("postgresql")),
 		spec.validateReplication(path.Child("postgresql", "parameters")),
+		spec.validateSynchronous(path.Child("postgresql", "synchronous")),
+		spec.PrimaryUpdate.validate(path),
 		spec.validatePodSettings(path),
 		spec.InheritedMetadata.validate(path.Child("inheritedMetadata")),
 		validateRef(spec.SuperuserSecret, path.Child("superuserSecret")),
@@ -152,20 +154,6 @@ func (m *InheritedMetadata) validate(path *field.Path) field.ErrorList {
 func sorted(errs field.ErrorList) field.ErrorList {
 	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs
-}
-
-// validateReplication refuses values that PostgreSQL accepts, but that would break replicas or the archive.
-func (s *ClusterSpec) validateReplication(path *field.Path) field.ErrorList {
-	var errs field.ErrorList
-	for key, value := range s.PostgreSQL.Parameters {
-		name, value := strings.ToLower(key), strings.ToLower(value)
-		off := slices.Contains([]string{"off", "false", "no", "0"}, value)
-		errs = slices.Concat(errs,
-			check(name != "wal_level" || value != "minimal", path.Child("wal_level"), value, "must be replica or logical"),
-			check(!off || *s.Instances == 1 || !slices.Contains([]string{"wal_log_hints", "full_page_writes", "max_wal_senders", "max_replication_slots"}, name),
-				path.Key(key), value, "replicas need it"))
-	}
-	return sorted(errs)
 }
 
 func (p *PostgreSQL) validate(path *field.Path) field.ErrorList {

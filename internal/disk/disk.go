@@ -113,3 +113,14 @@ func CopyDir(from, to string) error {
 		return errors.Join(os.Chmod(path, mode), Sync(path))
 	})
 }
+
+// Usage is the size of the files below dir, leaving out those that go or cannot be read.
+func Usage(dir string) (bytes int64) {
+	_ = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil {
+			bytes += info.Size()
+		}
+		return nil
+	})
+	return bytes
+}

@@ -10,6 +10,7 @@
 //   - Then each stops receiving, and states its final position in a [Ballot]. The furthest wins.
 //   - With a quorum, there must be so many ballots that one is from a standby that confirmed the last
 //     commit. Then too few are left for the old primary to get another commit confirmed.
+//   - A holder that shuts down states its last position. A standby beyond it takes over without a vote.
 //   - Without a Lease, all members state their positions, and the newest data wins.
 package election
 
@@ -26,6 +27,8 @@ const (
 
 	// stragglerWait is how long a candidate waits for the ballots that it could do without.
 	stragglerWait = 3 * time.Second
+	// handoverWait is how long a holder that has shut down leaves the Lease to the standbys.
+	handoverWait = 5 * time.Second
 	// A standby that has not streamed for so long leaves the roster.
 	absenceLimit = 30 * time.Second
 )
@@ -71,6 +74,8 @@ type Facts struct {
 	Timeline, LSN       uint64
 	// Still is set while the position cannot move: nothing is received or written.
 	Still bool
+	// Unfit is set for an instance that must not take the Lease: its data is spent, or its Pod is stopping.
+	Unfit bool
 	// Streaming holds the position that each streaming standby has flushed.
 	Streaming map[string]uint64
 	// Sync is the setting in force.
@@ -109,6 +114,8 @@ const (
 	Follow Role = "follow"
 	// Detach runs a standby that receives nothing.
 	Detach Role = "detach"
+	// Retire stops the server for good.
+	Retire Role = "retire"
 )
 
 // Order is a role, with the primary's address and timeline if that is Follow.
@@ -118,11 +125,18 @@ type Order struct {
 	Timeline uint64
 }
 
+// Duties are what a primary is told beside its role.
+type Duties struct {
+	// Sync is the setting that a quorum needs.
+	Sync Sync
+	// Roster is the Lease's.
+	Roster []string
+}
+
 // Decision is what to do next.
 type Decision struct {
 	Order Order
-	// Sync is the setting for a primary.
-	Sync Sync
+	Duties
 	// Ballot is to be published.
 	Ballot *Ballot
 	// Write is to replace the Lease's record, if its version is still the one that was read.

@@ -28,6 +28,14 @@ type Node struct {
 // Decide is called after each read of the Lease, and at least once per [Renew].
 func (n *Node) Decide(v View) Decision {
 	n.observe(v)
+	decision := n.decide(v)
+	if v.Self.Unfit && n.term == nil {
+		decision.Write = nil
+	}
+	return decision
+}
+
+func (n *Node) decide(v View) Decision {
 	lease, expired := v.Lease, v.Now.Sub(n.signOfLife) >= Duration
 	if n.term != nil && (n.Expired(v.Now) || lease.Version != "" && (lease.Holder != n.Name || lease.Pod != n.Pod || lease.Final != 0)) {
 		n.term = nil
@@ -45,7 +53,7 @@ func (n *Node) Decide(v View) Decision {
 	case slices.Contains(lease.Roster, n.Name) && (expired || !n.voted.IsZero() || lease.Final != 0 && (lease.Successor == "" || lease.Successor == n.Name)):
 		return n.stand(v, expired)
 	case lease.Timeline != 0 && lease.Final == 0 && n.renewed && n.voted.IsZero() && !expired:
-		return Decision{Order: Order{Follow, lease.Address, lease.Timeline}}
+		return n.follow(v)
 	case expired:
 		return Decision{Waiting: fmt.Sprintf("the primary %s is silent, and this instance had not caught up with it", lease.Holder)}
 	}
@@ -64,6 +72,18 @@ func (n *Node) observe(v View) {
 	}
 }
 
+// follow lets a leaving standby go once the others are enough. It stops receiving first, and then
+// looks again: a holder that has yet to hear of its leave may have begun to count on it.
+func (n *Node) follow(v View) Decision {
+	switch lease := v.Lease; {
+	case !slices.Contains(v.Leaving, n.Name) || slices.Contains(lease.Roster, n.Name) || len(lease.Roster) < max(lease.Quorum, v.Quorum):
+		return Decision{Order: Order{Follow, lease.Address, lease.Timeline}}
+	case v.Self.Still:
+		return Decision{Order: Order{Role: Retire}}
+	}
+	return Decision{Order: Order{Role: Detach}}
+}
+
 func (n *Node) claim(v View) *Record {
 	return &Record{Holder: n.Name, Pod: n.Pod, Address: n.Address, System: v.Self.System, Quorum: v.Quorum}
 }
@@ -76,7 +96,7 @@ func (n *Node) resume(v View, expired bool) Decision {
 	}
 	ours := record.Pod == n.Pod
 	if record.Final != 0 {
-		ours = record.Successor == n.Name || len(record.Roster) == 0
+		ours = record.Successor == n.Name || len(record.Roster) == 0 || v.Now.Sub(n.signOfLife) >= handoverWait
 	}
 	if !ours && !expired {
 		return Decision{}
@@ -88,18 +108,28 @@ func (n *Node) resume(v View, expired bool) Decision {
 // stand competes for the Lease of a holder that is silent or has left.
 func (n *Node) stand(v View, expired bool) Decision {
 	lease := v.Lease
-	if lease.Final != 0 && v.Self.LSN > lease.Final && !v.Self.WasPrimary {
+	if lease.Final != 0 && v.Self.LSN > lease.Final && !v.Self.WasPrimary && !slices.Contains(v.Leaving, n.Name) {
 		return Decision{Write: n.claim(v)}
 	}
 	decision := n.vote(v)
-	if decision.Ballot == nil || !expired && lease.Final == 0 {
+	if decision.Ballot == nil || !expired {
 		return decision
 	}
-	best, missing := n.count(v, *decision.Ballot, lease.Roster)
-	switch {
-	case lease.Quorum > 0 && len(missing) >= lease.Quorum:
-		decision.Waiting = fmt.Sprintf("the last commits may be on %s alone, or on the primary %s", strings.Join(missing, " and "), lease.Holder)
-	case best == n.Name && (len(missing) == 0 || v.Now.Sub(n.voted) >= stragglerWait):
+	// The roster is on one timeline, even where replay has yet to reach it.
+	votes := n.count(v, *decision.Ballot, lease.Roster, func(a, b Ballot) int { return cmp.Compare(a.LSN, b.LSN) })
+	var patience time.Duration
+	if len(votes.ahead)+len(votes.preferred) > 0 {
+		// The winner may have died after it voted.
+		patience = Duration
+	} else if len(votes.missing) > 0 {
+		patience = stragglerWait
+	}
+	switch waited := v.Now.Sub(n.voted) >= patience; {
+	case lease.Quorum > 0 && len(votes.missing)+len(votes.ahead) >= lease.Quorum:
+		if waited {
+			decision.Waiting = fmt.Sprintf("the last commits may be on %s alone, or on the primary %s", strings.Join(union(votes.missing, votes.ahead), " and "), lease.Holder)
+		}
+	case waited:
 		decision.Write = n.claim(v)
 	}
 	return decision
@@ -111,9 +141,9 @@ func (n *Node) found(v View) Decision {
 	if decision.Ballot == nil || !slices.Contains(v.Members, n.Name) {
 		return decision
 	}
-	if best, missing := n.count(v, *decision.Ballot, v.Members); len(missing) > 0 {
-		decision.Waiting = fmt.Sprintf("there is no Lease, and %s may have newer data", strings.Join(missing, " or "))
-	} else if best == n.Name {
+	if votes := n.count(v, *decision.Ballot, v.Members, Ballot.compare); len(votes.missing) > 0 {
+		decision.Waiting = fmt.Sprintf("there is no Lease, and %s may have newer data", strings.Join(votes.missing, " or "))
+	} else if len(votes.ahead)+len(votes.preferred) == 0 {
 		decision.Write = n.claim(v)
 	}
 	return decision
@@ -128,20 +158,23 @@ func (n *Node) vote(v View) Decision {
 	return decision
 }
 
-// count returns the voter with the most WAL, and those whose ballots are missing.
-func (n *Node) count(v View, own Ballot, voters []string) (best string, missing []string) {
-	best, most := n.Name, own
+// tally names the other voters that have not voted, that have more WAL, and that win a tie by their name.
+type tally struct{ missing, ahead, preferred []string }
+
+func (n *Node) count(v View, own Ballot, voters []string, compare func(a, b Ballot) int) (votes tally) {
 	for _, name := range voters {
 		ballot, cast := v.Ballots[name]
-		switch {
+		switch lead := compare(ballot, own); {
 		case name == n.Name:
 		case !cast || ballot.Version != own.Version:
-			missing = append(missing, name)
-		case cmp.Or(ballot.compare(most), strings.Compare(best, name)) > 0:
-			best, most = name, ballot
+			votes.missing = append(votes.missing, name)
+		case lead > 0:
+			votes.ahead = append(votes.ahead, name)
+		case lead == 0 && name < n.Name:
+			votes.preferred = append(votes.preferred, name)
 		}
 	}
-	return best, missing
+	return votes
 }
 
 // compare puts a timeline's primary ahead of its standbys: its control file understates its WAL.

@@ -2,7 +2,6 @@ package election
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"time"
 )
@@ -70,6 +69,9 @@ func (n *Node) Expired(now time.Time) bool {
 	return ok && !now.Before(deadline)
 }
 
+// Leads reports whether the node may call itself the primary.
+func (n *Node) Leads(now time.Time) bool { return n.term != nil && !n.Expired(now) }
+
 // Resign returns the record that gives the Lease up, for a primary that has shut down in good order.
 // It is nil if the node does not hold the Lease.
 func (n *Node) Resign(lease Lease, final uint64, successor string) *Record {
@@ -90,7 +92,7 @@ func (n *Node) lead(v View) Decision {
 	if v.Self.Serving {
 		next.Timeline = v.Self.Timeline
 	}
-	decision := Decision{Order: Order{Role: Lead}}
+	decision := Decision{Order: Order{Role: Lead}, Duties: Duties{Roster: stored.Roster}}
 	next.Roster, next.Quorum = wanted, v.Quorum
 	if v.Quorum > 0 {
 		// The record must at all times describe every commit. So it widens before the setting does, and narrows after it.
@@ -102,7 +104,7 @@ func (n *Node) lead(v View) Decision {
 			next.Roster, next.Quorum = union(wanted, stored.Roster), min(v.Quorum, cmp.Or(stored.Quorum, v.Quorum))
 		}
 	}
-	if v.Lease.Version == "" || v.Now.Sub(t.heard) >= Renew || !reflect.DeepEqual(next, stored) {
+	if v.Lease.Version == "" || v.Now.Sub(t.heard) >= Renew || next.Timeline != stored.Timeline || next.Quorum != stored.Quorum || !slices.Equal(next.Roster, stored.Roster) {
 		decision.Write = &next
 	}
 	return decision
@@ -119,11 +121,16 @@ func (t *term) wantedRoster(v View, roster []string) (wanted []string) {
 			t.streamed[name] = v.Now
 		}
 		stays := slices.Contains(roster, name) && v.Now.Sub(t.streamed[name]) < absenceLimit
-		if (stays || streaming && t.floor != 0 && flushed >= t.floor) && !slices.Contains(v.Leaving, name) {
+		if stays || streaming && t.floor != 0 && flushed >= t.floor {
 			wanted = append(wanted, name)
 		}
 	}
-	return wanted
+	// A leaving standby serves on while commits would wait without it.
+	staying := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(v.Leaving, name) })
+	if len(staying) < v.Quorum {
+		return wanted
+	}
+	return staying
 }
 
 // caughtUp reports whether a setting is in force, and is also true of all that was committed before.

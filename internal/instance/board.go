@@ -45,7 +45,7 @@ type board struct {
 	mutex  sync.Mutex
 	status status
 	order  *order
-	sync   election.Sync
+	duties election.Duties
 }
 
 type wakeup chan struct{}
@@ -59,16 +59,17 @@ func (w wakeup) ring() {
 
 func newBoard(ctx context.Context, abort func()) *board {
 	b := &board{wakeManager: make(wakeup, 1), wakeMember: make(wakeup, 1), abort: abort, ctx: ctx}
-	b.give(election.Order{}, election.Sync{})
+	b.give(election.Decision{})
 	return b
 }
 
 // give replaces the order. A primary is stopped before it returns.
-func (b *board) give(next election.Order, sync election.Sync) {
+func (b *board) give(decision election.Decision) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if !sync.Equal(b.sync) {
-		b.sync = sync
+	next := decision.Order
+	if !reflect.DeepEqual(decision.Duties, b.duties) {
+		b.duties = decision.Duties
 		b.wakeManager.ring()
 	}
 	if b.order != nil && b.order.Order == next {
@@ -84,10 +85,10 @@ func (b *board) give(next election.Order, sync election.Sync) {
 	b.wakeManager.ring()
 }
 
-func (b *board) orders() (*order, election.Sync) {
+func (b *board) orders() (*order, election.Duties) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return b.order, b.sync
+	return b.order, b.duties
 }
 
 // post wakes the member for anything but positions, which move all the time.
@@ -95,7 +96,7 @@ func (b *board) post(next status) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	gist := func(s status) []any {
-		return []any{s.facts.System, s.facts.Serving, s.facts.Still, len(s.facts.Streaming), s.plan, s.role, s.report, s.resignation}
+		return []any{s.facts.System, s.facts.Serving, s.facts.Still, len(s.facts.Streaming), s.plan, s.quorum, s.role, s.report, s.resignation}
 	}
 	if b.status.under != next.under || !reflect.DeepEqual(gist(b.status), gist(next)) {
 		b.wakeMember.ring()
@@ -110,5 +111,6 @@ func (b *board) read() status {
 	// Facts from before the present order say nothing about what moves now.
 	current.facts.Still = current.facts.Still && current.under == b.order
 	current.facts.Serving = current.facts.Serving && current.under == b.order
+	current.facts.Unfit = current.facts.Unfit || b.ctx.Err() != nil
 	return current
 }

@@ -28,8 +28,9 @@ func (m *manager) readStoppedFacts(ctx context.Context) error {
 		m.facts = election.Facts{System: m.facts.System}
 		return err
 	}
-	m.facts = election.Facts{System: control.System(), Still: m.diverged}
-	if !m.diverged && !disk.Exists(m.standbySignal()) {
+	spent := m.diverged || m.retired
+	m.facts = election.Facts{System: control.System(), Still: spent, Unfit: spent}
+	if !spent && !disk.Exists(m.standbySignal()) {
 		m.facts.WasPrimary, m.facts.Still, m.facts.Timeline, m.facts.LSN = true, true, control.Timeline(), control.Checkpoint()
 	}
 	return nil
@@ -59,13 +60,16 @@ const streamingReplicas = `SELECT application_name, flush_lsn FROM pg_stat_repli
 WHERE usename = '` + pgpod.ReplicationRole + `' AND state = 'streaming' AND flush_lsn IS NOT NULL`
 
 func (m *manager) readPrimaryFacts(ctx context.Context) error {
-	own, err := m.ask(ctx, "SELECT pg_current_wal_flush_lsn(), left(pg_walfile_name(pg_current_wal_insert_lsn()), 8)")
+	own, err := m.ask(ctx, "SELECT pg_current_wal_flush_lsn(), left(pg_walfile_name(pg_current_wal_insert_lsn()), 8), current_setting('synchronous_standby_names')")
 	if err != nil {
 		return err
 	}
 	replicas, err := m.ask(ctx, streamingReplicas)
 	facts := election.Facts{System: m.facts.System, WasPrimary: true, Serving: true, LSN: postgres.ParseLSN(own[0][0]), Streaming: map[string]uint64{}}
 	facts.Timeline, _ = strconv.ParseUint(own[0][1], 16, 64)
+	if wanted := m.wantedSync(); own[0][2] == m.standbyNames(wanted) {
+		facts.Sync = wanted
+	}
 	for _, row := range replicas {
 		facts.Streaming[row[0]] = postgres.ParseLSN(row[1])
 	}

@@ -44,7 +44,7 @@ type member struct {
 func (m *member) run(ctx context.Context) {
 	m.fence = time.AfterFunc(time.Hour, func() {
 		slog.Error("stopping the primary: neither the API server nor all replicas have answered in time")
-		m.board.give(election.Order{}, election.Sync{})
+		m.board.give(election.Decision{})
 	})
 	m.fence.Stop()
 	defer m.fence.Stop()
@@ -56,7 +56,7 @@ func (m *member) run(ctx context.Context) {
 		}
 		m.publish(ctx, current)
 		interval := idleInterval
-		if m.decision.Order.Role == election.Detach {
+		if role := m.decision.Order.Role; role == election.Detach || role == election.Lead && len(current.facts.Streaming) > len(m.decision.Roster) {
 			interval = electionInterval
 		}
 		select {
@@ -117,7 +117,7 @@ func (m *member) decide(ctx context.Context, current status) error {
 	if leaving := current.resignation; leaving != nil && leaving != m.resigned {
 		return m.resign(ctx, lease, leaving)
 	}
-	view := election.View{Lease: lease, Self: current.facts, Members: current.plan.Members, Quorum: current.quorum}
+	view := election.View{Lease: lease, Self: current.facts, Members: current.plan.Members, Leaving: current.plan.Retiring, Quorum: current.quorum}
 	if m.decision.Ballot != nil {
 		view.Ballots = m.readBallots(ctx, view.Members)
 	}
@@ -128,7 +128,7 @@ func (m *member) decide(ctx context.Context, current status) error {
 	}
 	m.decision = decision
 	m.armFence()
-	m.board.give(decision.Order, decision.Sync)
+	m.board.give(decision)
 	if decision.Write == nil {
 		return nil
 	}
@@ -154,7 +154,7 @@ func (m *member) resign(ctx context.Context, lease election.Lease, leaving *resi
 	}
 	if err == nil {
 		m.resigned = leaving
-		m.board.give(election.Order{}, election.Sync{})
+		m.board.give(election.Decision{})
 	}
 	return err
 }
@@ -185,7 +185,7 @@ func (m *member) readBallots(ctx context.Context, members []string) map[string]e
 
 func (m *member) publish(ctx context.Context, current status) {
 	role, report := current.role, current.report
-	if role == pgpod.Primary && !current.facts.Serving {
+	if role == pgpod.Primary && (!current.facts.Serving || !m.node.Leads(time.Now())) {
 		role = ""
 	}
 	if m.decision.Ballot != nil {

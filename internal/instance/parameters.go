@@ -15,7 +15,7 @@ import (
 
 // roleParameters are the managed parameters that a reload can change.
 func (m *manager) roleParameters() map[string]string {
-	parameters := map[string]string{"archive_command": "true"}
+	parameters := map[string]string{"archive_command": "true", "synchronous_standby_names": m.standbyNames(m.wantedSync())}
 	if m.in.Spec.Backup.BarmanObjectStore != nil {
 		parameters["archive_command"] = m.Path(pgpod.Manager) + " wal-archive %p"
 	}

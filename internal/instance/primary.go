@@ -15,6 +15,13 @@ import (
 	"github.com/statehook/statehook/internal/pgtext"
 )
 
+// primary is the state of an instance that leads.
+type primary struct {
+	// inSyncAt is when commits last waited for the right replicas, and had them.
+	inSyncAt     time.Time
+	switchOverAt time.Time
+}
+
 // lead fails only if PostgreSQL does not run afterwards.
 func (m *manager) lead(ctx context.Context) error {
 	m.following, m.streaming, m.startedAs, m.problems["follow"] = election.Order{}, false, election.Lead, nil
@@ -33,7 +40,8 @@ func (m *manager) lead(ctx context.Context) error {
 	}
 	if m.readPrimaryFacts(ctx) == nil {
 		m.ready.Store(true)
-		m.problems["archive"] = m.checkArchive(ctx)
+		m.problems["archive"], m.problems["sync"] = m.checkArchive(ctx), m.checkSync()
+		m.problems["switchover"] = m.switchOver(ctx)
 	}
 	return nil
 }

@@ -21,8 +21,10 @@ func serveProbes(ctx context.Context, layout postgres.Layout, ready *atomic.Bool
 		}
 	}
 	mux := http.NewServeMux()
-	// The manager ends when PostgreSQL does. To kill a server that is only slow would make things worse.
-	mux.Handle("GET /healthz", probe(func(context.Context) bool { return true }))
+	// A server that hangs would keep the Lease for ever. Any answer, even a refusal, shows that it does not.
+	mux.Handle("GET /healthz", probe(func(ctx context.Context) bool {
+		return !ready.Load() || layout.Execute(ctx) == nil || ctx.Err() == nil
+	}))
 	mux.Handle("GET /startupz", probe(func(context.Context) bool { return ready.Load() }))
 	mux.Handle("GET /readyz", probe(func(ctx context.Context) bool { return ready.Load() && layout.Execute(ctx) == nil }))
 

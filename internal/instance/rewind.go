@@ -32,7 +32,7 @@ func (m *manager) rewind(ctx context.Context) {
 	if time.Now().Before(m.rewindAt) {
 		return
 	}
-	m.rewindAt = time.Now().Add(time.Second)
+	m.rewindAt = time.Now().Add(300 * time.Millisecond)
 	if err := flow.InOrder(func() error { return m.checkSource(ctx) }, func() error { return m.finishCrashRecovery(ctx) }); err != nil {
 		if time.Since(m.unsettledSince) > stuckAfter {
 			m.problems["follow"] = fmt.Errorf("it cannot rewind yet: %w", err)
@@ -57,23 +57,33 @@ func (m *manager) rewind(ctx context.Context) {
 			func() error { return os.Remove(m.rewindMarker()) },
 			func() error { return disk.Sync(m.Path(pgpod.DataMount)) })
 	}
-	if m.diverged = err != nil; m.diverged {
-		_ = disk.Write(m.rewindMarker(), []byte(err.Error()))
+	if m.unsettledSince = time.Now(); err != nil {
+		m.markDiverged(ctx, err)
+	} else {
+		m.stopped(ctx)
 	}
-	m.unsettledSince = time.Now()
+}
+
+func (m *manager) markDiverged(ctx context.Context, cause error) {
+	m.diverged = true
+	_ = disk.Write(m.rewindMarker(), []byte(cause.Error()))
 	m.stopped(ctx)
 }
 
-// checkSource passes once the primary has a checkpoint on its timeline. Before that, pg_rewind would see no fork.
-func (m *manager) checkSource(ctx context.Context) error {
+func (m *manager) askPrimary(ctx context.Context, query string) ([][]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	conn, err := pgconn.Connect(ctx, m.PeerConnInfo(m.order.Address))
 	if err != nil {
-		return errors.New("the primary cannot be reached")
+		return nil, errors.New("the primary cannot be reached")
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	rows, err := postgres.Rows(ctx, conn, "SELECT timeline_id FROM pg_control_checkpoint() WHERE NOT pg_is_in_recovery()")
+	return postgres.Rows(ctx, conn, query)
+}
+
+// checkSource passes once the primary has a checkpoint on its timeline. Before that, pg_rewind would see no fork.
+func (m *manager) checkSource(ctx context.Context) error {
+	rows, err := m.askPrimary(ctx, "SELECT timeline_id FROM pg_control_checkpoint() WHERE NOT pg_is_in_recovery()")
 	if err == nil && (len(rows) == 0 || rows[0][0] != strconv.FormatUint(m.order.Timeline, 10)) {
 		return errors.New("the primary has no checkpoint on its timeline yet")
 	}

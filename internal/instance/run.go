@@ -75,9 +75,9 @@ type manager struct {
 	// ready is true while clients may be sent here.
 	ready atomic.Bool
 
-	in    postgres.Input
-	order *order
-	sync  election.Sync
+	in     postgres.Input
+	order  *order
+	duties election.Duties
 	// started is set while PostgreSQL is meant to run, and startedAs is the role that it last ran in.
 	started   bool
 	startedAs election.Role
@@ -85,6 +85,8 @@ type manager struct {
 
 	settings
 	standby
+	primary
+	room
 	facts       election.Facts
 	resignation *resignation
 	// problems are by topic, so that each can be cured by itself.
@@ -105,7 +107,7 @@ func (m *manager) run(ctx context.Context) error {
 		}
 		m.post()
 		interval := tickInterval
-		if m.started && m.order.Role != election.Lead && !m.streaming && time.Since(m.unsettledSince) < election.Duration {
+		if m.awaitsPeers() && time.Since(m.unsettledSince) < election.Duration {
 			interval = busyTickInterval
 		}
 		select {
@@ -121,10 +123,19 @@ func (m *manager) run(ctx context.Context) error {
 	}
 }
 
+// awaitsPeers is true while something is due that no signal announces, and that clients may be waiting for.
+func (m *manager) awaitsPeers() bool {
+	if m.order.Role == election.Lead {
+		return m.started && len(m.streamingOf(m.duties.Roster)) < len(m.in.Plan.Members)-1
+	}
+	return !m.streaming && (m.started || m.order.Role == election.Follow)
+}
+
 func (m *manager) prepare(ctx context.Context) (err error) {
 	if m.in, err = m.ReadInput(); err != nil {
 		return err
 	}
+	m.retired = disk.Exists(m.retiredMarker())
 	if m.diverged = disk.Exists(m.rewindMarker()); !m.diverged {
 		if !disk.Exists(m.DataDir + "/PG_VERSION") {
 			return fmt.Errorf("%s is no data directory; restore the volume", m.DataDir)
@@ -139,7 +150,7 @@ func (m *manager) prepare(ctx context.Context) (err error) {
 // tick carries out the order. It fails if PostgreSQL should run and does not.
 func (m *manager) tick() error {
 	previous := m.order
-	if m.order, m.sync = m.board.orders(); m.order != previous {
+	if m.order, m.duties = m.board.orders(); m.order != previous {
 		m.unsettledSince, m.resignation = time.Now(), nil
 	}
 	in, err := m.ReadInput()
@@ -158,8 +169,11 @@ func (m *manager) tick() error {
 		}
 	}
 	m.problems["space"] = m.checkSpace()
+	m.measureRoom()
 	switch {
-	case m.resignation != nil:
+	case m.resignation != nil, m.retired:
+	case m.order.Role == election.Retire:
+		m.problems["follow"] = m.retire(ctx)
 	case m.order.Role == election.Lead:
 		err = m.lead(ctx)
 	default:
@@ -184,41 +198,19 @@ func (m *manager) stopped(ctx context.Context) {
 	m.problems["control"] = m.readStoppedFacts(context.WithoutCancel(ctx))
 }
 
-// shutDown stops PostgreSQL in good order. A primary then resigns.
-func (m *manager) shutDown(ctx context.Context, successor string) error {
-	if !m.started {
-		return m.Stop()
-	}
-	primary := m.facts.Serving
-	m.closeSession()
-	err := m.Stop()
-	m.stopped(ctx)
-	if control, unread := postgres.ReadControl(ctx, m.DataDir); primary && unread == nil && control.Clean() {
-		m.resignation = &resignation{final: control.Checkpoint(), successor: successor}
-	}
-	return err
-}
-
-// successorAtExit is anyone if a replica streams, and otherwise this instance's next Pod.
-func (m *manager) successorAtExit() string {
-	if len(m.facts.Streaming) > 0 {
-		return ""
-	}
-	return m.Instance
-}
-
 func (m *manager) post() {
 	var problems []string
-	for _, topic := range []string{"space", "exit", "start", "control", "input", "settings", "follow", "roles", "archive"} {
+	for _, topic := range []string{"space", "exit", "start", "control", "input", "settings", "follow", "sync", "switchover", "roles", "archive"} {
 		if err := m.problems[topic]; err != nil {
 			problems = append(problems, strings.ReplaceAll(err.Error(), "\n", "; "))
 		}
 	}
 	next := status{
-		under: m.order, facts: m.facts, plan: m.in.Plan, resignation: m.resignation,
+		under: m.order, facts: m.facts, plan: m.in.Plan, quorum: m.in.Spec.PostgreSQL.Synchronous.Quorum(), resignation: m.resignation,
 		report: pgpod.Report{
-			Applied: m.applied, Problem: strings.Join(problems, "; "), System: m.facts.System,
-			Streaming: m.streaming, NeedsRestart: m.needsRestart, Refused: m.refused != nil, Diverged: m.diverged,
+			Protocol: pgpod.Protocol, Applied: m.applied, Problem: strings.Join(problems, "; "), System: m.facts.System,
+			Streaming: m.streaming, NeedsRestart: m.needsRestart, LowersLimit: m.needsRestart && m.lowersLimit, Refused: m.refused != nil,
+			Diverged: m.diverged, Retired: m.retired, Roster: m.duties.Roster, TooSmall: m.tooSmall,
 		},
 	}
 	if next.report.Problem != m.reported && len(problems) > 0 {

@@ -30,10 +30,10 @@ type settings struct {
 	// inUse are the user's settings that it runs with, and refused those that it must not try again.
 	inUse, refused *postgres.Config
 	// role and raised are the managed parameters that follow the role, and the primary's limits.
-	role, raised map[string]string
-	needsRestart bool
-	passwords    map[string]string
-	recheckAt    time.Time
+	role, raised              map[string]string
+	needsRestart, lowersLimit bool
+	passwords                 map[string]string
+	recheckAt                 time.Time
 }
 
 // forgetSettings makes the next tick apply everything.
@@ -125,6 +125,8 @@ func (m *manager) change(ctx context.Context, wanted postgres.Config) error {
 		return m.Reload()
 	}
 	if m.in.Plan.Restart != m.Instance {
+		control, _ := postgres.ReadControl(ctx, m.DataDir)
+		m.lowersLimit = len(control.ReplayParameters(wanted.Parameters)) > 0
 		return m.reloadWith(ctx, *m.inUse)
 	}
 	slog.Info("restarting PostgreSQL for a parameter that needs it")

@@ -19,6 +19,8 @@ const (
 	archiveAfter = 3 * time.Second
 	// A replica that has not streamed for so long has a problem.
 	stuckAfter = 15 * time.Second
+	// An archive that has brought a replica nothing for so long is not going to.
+	archiveHopeless = 5 * time.Minute
 )
 
 // standby is the state of an instance that is not the primary.
@@ -30,7 +32,11 @@ type standby struct {
 	unsettledSince time.Time
 	// diverged data is left as it is, until a fresh replica has replaced it.
 	diverged bool
-	rewindAt time.Time
+	retired  bool
+	// advancedAt is when its position last moved.
+	advancedAt time.Time
+	position   uint64
+	rewindAt   time.Time
 }
 
 var errDiverged = errors.New("the data cannot follow the primary any more, and is left as it is")
@@ -38,7 +44,7 @@ var errDiverged = errors.New("the data cannot follow the primary any more, and i
 // serveAsStandby fails only if PostgreSQL should run and does not.
 func (m *manager) serveAsStandby(ctx context.Context) error {
 	role := m.order.Role
-	m.problems["archive"] = nil
+	m.problems["archive"], m.problems["sync"], m.problems["switchover"] = nil, nil, nil
 	if m.facts.WasPrimary && role == election.Follow && !m.diverged {
 		m.rewind(ctx)
 	}
@@ -75,6 +81,9 @@ func (m *manager) superviseStreaming(ctx context.Context) {
 		m.unsettledSince = time.Now()
 		m.ready.Store(true)
 	}
+	if m.facts.LSN != m.position {
+		m.position, m.advancedAt = m.facts.LSN, time.Now()
+	}
 	lapse := time.Since(m.unsettledSince)
 	m.useArchive(m.order.Role == election.Follow && lapse > archiveAfter)
 	m.problems["follow"] = nil
@@ -84,6 +93,9 @@ func (m *manager) superviseStreaming(ctx context.Context) {
 		if m.problems["follow"] = m.shutDown(ctx, ""); m.problems["follow"] == nil {
 			m.rewind(ctx)
 		}
+	case lapse > stuckAfter && m.lacksWAL(ctx):
+		m.problems["follow"] = m.shutDown(ctx, "")
+		m.markDiverged(ctx, errors.New("the primary no longer has the WAL that it needs"))
 	case lapse > stuckAfter:
 		m.ready.Store(false)
 		m.problems["follow"] = errors.New("it does not stream from the primary; the Pod's log says why")
@@ -103,6 +115,16 @@ func (m *manager) isPastTheFork(ctx context.Context) bool {
 		}
 	}
 	return true
+}
+
+// lacksWAL reports whether the next segment is gone from the primary, and no archive is going to bring it.
+func (m *manager) lacksWAL(ctx context.Context) bool {
+	if m.position == 0 || m.in.Spec.Backup.BarmanObjectStore != nil && time.Since(m.advancedAt) < archiveHopeless {
+		return false
+	}
+	rows, err := m.askPrimary(ctx, fmt.Sprintf(`SELECT min(right(name, 16)) > right(pg_walfile_name('%X/%X'), 16)
+FROM pg_ls_dir('pg_wal') name WHERE name ~ '^[0-9A-F]{24}$'`, (m.position+1)>>32, uint32(m.position+1)))
+	return err == nil && rows[0][0] == "t"
 }
 
 func (m *manager) archiveSwitch() string { return m.Path(pgpod.ScratchMount, "use-archive") }

@@ -34,10 +34,28 @@ type Plan struct {
 	PendingTablespaces []string `json:"pendingTablespaces,omitempty"`
 	// Restart is the instance whose turn it is to restart PostgreSQL, if its settings need that.
 	Restart string `json:"restart,omitempty"`
+	// Stay is a primary whose Pod is about to be replaced, and that is to keep its role.
+	Stay string `json:"stay,omitempty"`
+	// Switchover is a wish. The managers decide when it is safe.
+	Switchover Switchover `json:"switchover,omitzero"`
+	// Retiring are being given up. Each answers with [Report.Retired].
+	Retiring []string `json:"retiring,omitempty"`
 }
+
+// Switchover names its origin too, so that a stale plan means nothing to a later primary.
+type Switchover struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Protocol is the present [Report.Protocol]. Managers that report none know nothing of synchronous
+// replication, switchovers, retirement or the roster.
+const Protocol = 1
 
 // Report is what a manager says about its instance. It stays the same while nothing happens.
 type Report struct {
+	// Protocol tells the hooks what the manager can do.
+	Protocol int `json:"protocol,omitempty"`
 	// Applied is the [Input.Hash] that it last acted on.
 	Applied string `json:"applied,omitempty"`
 	// Problem says what it could not do.
@@ -48,10 +66,18 @@ type Report struct {
 	Streaming bool `json:"streaming,omitempty"`
 	// NeedsRestart is set while a setting waits for [Plan.Restart].
 	NeedsRestart bool `json:"needsRestart,omitempty"`
+	// LowersLimit is set with it if the setting is one that replicas cannot have before their primary.
+	LowersLimit bool `json:"lowersLimit,omitempty"`
 	// Refused is set while it runs with earlier settings, because the spec's do not work.
 	Refused bool `json:"refused,omitempty"`
 	// Diverged is set for data that cannot follow the primary any more.
 	Diverged bool `json:"diverged,omitempty"`
+	// Retired is set for good once the instance is not the primary, and can never become it.
+	Retired bool `json:"retired,omitempty"`
+	// Roster is the primary's list of the replicas that have caught up, and may succeed it.
+	Roster []string `json:"roster,omitempty"`
+	// TooSmall says which size of the spec would not hold the data. It is set only with spec.storage.replace.
+	TooSmall string `json:"tooSmall,omitempty"`
 	// Ballot is for the other managers, during an election.
 	Ballot json.RawMessage `json:"ballot,omitempty"`
 }

@@ -20,7 +20,7 @@ func (p *planner) updatedClaimSpec(observed *corev1.PersistentVolumeClaim, volum
 func (p *planner) nextSize(observed *corev1.PersistentVolumeClaim, volume volume) resource.Quantity {
 	size, wanted := observed.Spec.Resources.Requests[corev1.ResourceStorage], volume.storage.ClaimSpec().Resources.Requests[corev1.ResourceStorage]
 	switch comparison := wanted.Cmp(size); {
-	case comparison == 0:
+	case comparison == 0, p.claimMisfit(observed, volume) != "":
 	case !ptr.Deref(p.cluster.Spec.Storage.ResizeInUseVolumes, true):
 		p.res.Warn(ConditionVolumesSized, "ResizeDisabled", "PVC %s keeps its size of %s, because spec.storage.resizeInUseVolumes is false.", volume.claim, &size)
 	case comparison < 0:

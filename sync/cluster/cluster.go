@@ -7,6 +7,7 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/foreign"
+	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -37,6 +38,7 @@ const (
 	ConditionConfigApplied    = "ConfigApplied"
 	ConditionInstancesReady   = "InstancesReady"
 	ConditionInstancesScaled  = "InstancesScaled"
+	ConditionSwitchedOver     = "SwitchedOver"
 )
 
 // Request is a hook call for a Cluster.
@@ -61,6 +63,8 @@ type planner struct {
 	cluster *v1alpha1.Cluster
 	// instances are sorted by serial.
 	instances []*instance
+	// plan is what the managers are to be told.
+	plan pgpod.Plan
 }
 
 // Sync asks for the children of a valid spec.
@@ -84,13 +88,17 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 	p.wantBudgets()
 	p.wantRBAC()
 	p.reportLosses()
+	p.scaleDown()
+	switchedOver := p.followRequest()
 	turn := p.nextToRestart()
 	for _, one := range p.usable() {
-		p.wantVolumes(one)
-		p.wantPod(one, one == turn)
+		if one.filled || !one.retiring {
+			p.wantVolumes(one)
+			p.wantPod(one, one == turn)
+		}
 	}
 	p.setStatus()
-	p.wantConfigMap(turn)
+	p.wantConfigMap(switchedOver)
 }
 
 // KeepRunning is all that happens while the spec is invalid: a ready volume that has lost its Pod

@@ -12,15 +12,22 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// keyVolumes lists the claims that hold the Cluster's data, a line for each. It is absent until there is any.
-const keyVolumes = "volumes"
+const (
+	// keyVolumes lists the claims that hold the Cluster's data, a line for each. It is absent until there is any.
+	keyVolumes = "volumes"
+	// keySwitchover is the last request for a switchover that was carried out.
+	keySwitchover = "switchover"
+)
 
 func configMap(cluster string) string { return cluster + "-config" }
 
 // wantConfigMap hands the spec to the managers. It is also the Cluster's memory, which a wiped
 // status is not, and so it is retained along with the volumes that it describes.
-func (p *planner) wantConfigMap(turn *instance) {
-	data := map[string]string{pgpod.SpecFile: encode(p.cluster.Spec), pgpod.PlanFile: encode(p.plan(turn))}
+func (p *planner) wantConfigMap(switchedOver string) {
+	data := map[string]string{pgpod.SpecFile: encode(p.cluster.Spec), pgpod.PlanFile: encode(p.wholePlan())}
+	if switchedOver != "" {
+		data[keySwitchover] = switchedOver
+	}
 	for _, file := range []string{pgpod.SpecFile, pgpod.PlanFile} {
 		if data[file] != p.remembered(file) {
 			p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for ConfigMap %s to take the spec.", configMap(p.cluster.Name))
@@ -49,7 +56,8 @@ func encode(value any) string {
 	return string(encoded)
 }
 
-func (p *planner) plan(turn *instance) (plan pgpod.Plan) {
+func (p *planner) wholePlan() pgpod.Plan {
+	plan := p.plan
 	for _, one := range p.usable() {
 		if one.filled {
 			plan.Members = append(plan.Members, one.name)
@@ -62,9 +70,12 @@ func (p *planner) plan(turn *instance) (plan pgpod.Plan) {
 			plan.PendingTablespaces = append(plan.PendingTablespaces, tablespace.Name)
 		}
 	}
-	if turn != nil && !p.isOutdated(turn) {
-		plan.Restart = turn.name
-	}
+	return plan
+}
+
+// lastPlan is the one that the managers can see.
+func (p *planner) lastPlan() (plan pgpod.Plan) {
+	_ = json.Unmarshal([]byte(p.remembered(pgpod.PlanFile)), &plan)
 	return plan
 }
 

@@ -31,6 +31,8 @@ type instance struct {
 	filled bool
 	// lost names the claims that held its data and are gone.
 	lost []string
+	// retiring is set while it is asked to retire, and departing once its volumes are being deleted.
+	retiring, departing bool
 }
 
 func instanceName(cluster string, serial int) string { return fmt.Sprintf("%s-%d", cluster, serial) }
@@ -82,36 +84,9 @@ func (p *planner) observeInstances() {
 	for _, serial := range slices.Sorted(maps.Keys(bySerial)) {
 		one := bySerial[serial]
 		one.data = mc.Claims.Child(p.Observed, one.name)
-		one.filled = p.hasData(one)
+		one.filled, one.departing = p.hasData(one), p.isDeparting(one)
 		p.instances = append(p.instances, one)
 	}
-}
-
-// addInstances gives new instances the lowest free serials. Until one has data, there is only that one.
-func (p *planner) addInstances() {
-	if p.primary() != nil {
-		// With a primary to copy from, an instance of which nothing is left can be forgotten.
-		p.instances = slices.DeleteFunc(p.instances, func(one *instance) bool { return len(one.lost) > 0 && len(one.claims) == 0 && one.pod == nil })
-	}
-	wanted := int(*p.cluster.Spec.Instances)
-	if !p.initialized() {
-		wanted = 1
-	} else if !slices.ContainsFunc(p.usable(), (*instance).isFilled) {
-		return
-	}
-	if len(p.usable()) > int(*p.cluster.Spec.Instances) {
-		p.res.Warn(ConditionInstancesScaled, "TooManyInstances", "There are more instances than spec.instances asks for. To remove a replica, delete its PVCs and its Pod.")
-	}
-	for serial := 1; len(p.usable()) < wanted; serial++ {
-		if !slices.ContainsFunc(p.instances, func(one *instance) bool { return one.serial == serial }) {
-			// The name stays taken until the memory has come back without it.
-			if slices.ContainsFunc(p.filledClaims(), func(name string) bool { return serialOf(p.cluster.Name, name) == serial }) {
-				return
-			}
-			p.instances = append(p.instances, newInstance(p.cluster, serial))
-		}
-	}
-	slices.SortFunc(p.instances, func(a, b *instance) int { return a.serial - b.serial })
 }
 
 // initialized is true for good once any volume has held data.
@@ -119,16 +94,23 @@ func (p *planner) initialized() bool {
 	return len(p.filledClaims()) > 0 || slices.ContainsFunc(p.instances, (*instance).isFilled)
 }
 
-// usable leaves out the instances that have lost a volume. No empty one takes its place.
+func (p *planner) named(name string) *instance {
+	if i := slices.IndexFunc(p.instances, func(one *instance) bool { return one.name == name }); i >= 0 {
+		return p.instances[i]
+	}
+	return nil
+}
+
+// usable leaves out the instances that are going, or have lost a volume. No empty one takes its place.
 func (p *planner) usable() []*instance {
-	return slices.DeleteFunc(slices.Clone(p.instances), func(one *instance) bool { return len(one.lost) > 0 })
+	return slices.DeleteFunc(slices.Clone(p.instances), func(one *instance) bool { return len(one.lost) > 0 || one.departing })
 }
 
 func (p *planner) reportLosses() {
 	var lost, rest []string
 	for _, one := range p.instances {
-		if lost = append(lost, one.lost...); len(one.lost) > 0 {
-			rest = append(rest, one.claimNames()...)
+		if len(one.lost) > 0 && !one.departing {
+			lost, rest = append(lost, one.lost...), append(rest, one.claimNames()...)
 		}
 	}
 	switch {
@@ -141,23 +123,7 @@ func (p *planner) reportLosses() {
 	}
 }
 
-// primary is the instance whose ready Pod has the primary's label, or nil.
-func (p *planner) primary() *instance {
-	if i := slices.IndexFunc(p.instances, func(one *instance) bool { return one.isPrimary() && mc.PodReady(one.pod) }); i >= 0 {
-		return p.instances[i]
-	}
-	return nil
-}
-
 func (i *instance) isFilled() bool { return i.filled }
-
-func (i *instance) isPrimary() bool {
-	return i.pod != nil && i.pod.Labels[pgpod.RoleLabel] == pgpod.Primary
-}
-
-func (i *instance) isHealthy() bool {
-	return mc.PodReady(i.pod) && (i.isPrimary() || i.report.Streaming)
-}
 
 func (i *instance) claimNames() (names []string) {
 	for _, claim := range i.claims {

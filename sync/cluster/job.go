@@ -56,7 +56,7 @@ func (p *planner) wantJob(of *instance, from *origin) {
 	}
 	p.res.Wait(condition, "WaitingForJob", "Waiting for Job %[1]s to make the data directory. `kubectl -n %[2]s logs job/%[1]s` shows its progress, and its Pod's Events why it has not started.", wanted.Name, p.cluster.Namespace)
 	// The Job's Pod would keep a deleted claim from going.
-	doomed := slices.ContainsFunc(of.claims, func(claim *corev1.PersistentVolumeClaim) bool { return claim.DeletionTimestamp != nil })
+	doomed := slices.ContainsFunc(of.claims, isDeleted)
 	if len(of.jobs) == 0 && !doomed && (from.role != roleSnapshot || of.data != nil) {
 		p.res.Want(wanted)
 	}

@@ -67,7 +67,9 @@ func (p *planner) pod(of *instance) *corev1.Pod {
 	main.Ports = []corev1.ContainerPort{{Name: "postgresql", ContainerPort: pgpod.PostgresPort}, {Name: "status", ContainerPort: pgpod.StatusPort}}
 	main.StartupProbe = probe("/startupz", 1, spec.StartDelay)
 	main.ReadinessProbe = probe("/readyz", 2, 3)
-	main.LivenessProbe = probe("/healthz", 10, 3)
+	main.LivenessProbe = probe("/healthz", 10, 6)
+	// A server that has answered nothing for a minute will not shut down in good order either.
+	main.LivenessProbe.TerminationGracePeriodSeconds = new(int64(5))
 	return &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
 }
 

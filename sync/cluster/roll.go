@@ -5,11 +5,16 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	mc "github.com/statehook/statehook/metacontroller"
 )
 
 func (p *planner) isOutdated(of *instance) bool {
 	return of.pod != nil && of.pod.Annotations[annotationSpecHash] != p.specHash(of)
 }
+
+func (p *planner) isDue(one *instance) bool { return p.isOutdated(one) || one.report.NeedsRestart }
 
 // nextToRestart returns the one instance that may get a new Pod or restart PostgreSQL now: first any
 // that is down anyway, then the replicas, and the primary last. One that does not come back stops the rest.
@@ -18,23 +23,22 @@ func (p *planner) nextToRestart() *instance {
 	var blocker *instance
 	for _, one := range p.usable() {
 		switch {
-		case !one.filled:
-		case (p.isOutdated(one) || one.report.NeedsRestart) && one.pod.DeletionTimestamp == nil:
+		case !one.filled, one.report.Retired, one.retiring && !p.isDue(one):
+		case p.isDue(one) && one.pod.DeletionTimestamp == nil:
 			due = append(due, one)
 		case !one.isHealthy() || one.report.Refused:
 			blocker = one
 		}
 	}
-	if len(due) == 0 {
+	if len(due) == 0 || p.plan.Switchover.To != "" {
 		return nil
 	}
 	// The new settings may be the cure of one that cannot run, and so of the others that wait for it.
 	if i := slices.IndexFunc(due, (*instance).crashes); i >= 0 && p.isOutdated(due[i]) && p.canStart(due[i]) {
 		return due[i]
 	}
-	rank := map[bool]int{true: 1}
 	next := slices.MinFunc(due, func(a, b *instance) int {
-		return cmp.Or(rank[a.isHealthy()]-rank[b.isHealthy()], rank[a.isPrimary()]-rank[b.isPrimary()], b.serial-a.serial)
+		return cmp.Or(trueFirst(b.isHealthy(), a.isHealthy()), trueFirst(b.isPrimary(), a.isPrimary()), b.serial-a.serial)
 	})
 	switch {
 	// An instance that is down cannot make things worse, unless the last one to be restarted is down too.
@@ -42,11 +46,39 @@ func (p *planner) nextToRestart() *instance {
 		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s restarts once %s is healthy, or when you delete it.", next.name, blocker.name)
 	case p.isOutdated(next) && !p.canStart(next):
 		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s will be replaced once all its volumes are in place.", next.name)
-	default:
+	case mc.PodReady(next.pod) && p.primary() == nil:
+		// It may be about to take over.
+	case next != p.primary() || p.mayRestartPrimary(next):
 		p.res.Wait(ConditionInstancesReady, "Restarting", "Pod %s is being restarted.", next.name)
+		if !p.isOutdated(next) {
+			p.plan.Restart = next.name
+		}
 		return next
 	}
 	return nil
+}
+
+// mayRestartPrimary follows the spec's strategy and method.
+func (p *planner) mayRestartPrimary(primary *instance) bool {
+	alone := !slices.ContainsFunc(p.usable(), func(one *instance) bool { return one != primary && one.filled })
+	// A successor would still have the higher limit, and would need a switchover of its own.
+	lowersLimit := primary.report.LowersLimit && !p.isOutdated(primary)
+	if p.cluster.Spec.PrimaryUpdateMethod == v1alpha1.UpdateBySwitchover && !alone && !lowersLimit && !primary.hasOldManager() {
+		p.vacate(primary)
+		return false
+	}
+	if !alone {
+		p.plan.Stay = primary.name
+	}
+	switch {
+	case p.isSupervised():
+		p.res.Stall(ConditionInstancesReady, "AwaitingRestart", "Only the primary is left, and spec.primaryUpdateStrategy is supervised. Delete Pod %s to restart it.", primary.name)
+	case !alone && p.isOutdated(primary) && (p.lastPlan().Stay != primary.name || !p.hasApplied(primary)):
+		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s is replaced once it knows that it is to stay the primary.", primary.name)
+	default:
+		return true
+	}
+	return false
 }
 
 func (i *instance) crashes() bool {

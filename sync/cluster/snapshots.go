@@ -77,7 +77,8 @@ func (p *planner) replicaOrigin(of *instance) *origin {
 		}
 		return join
 	}
-	if len(all) == 0 || p.cluster.Spec.Backup.BarmanObjectStore == nil {
+	// After a move to another class, the snapshots may be of another driver.
+	if len(all) == 0 || p.cluster.Spec.Backup.BarmanObjectStore == nil || p.cluster.Spec.Storage.Replace {
 		return join
 	}
 	if p.primary() == nil {
@@ -141,11 +142,7 @@ func (p *planner) resumeReplica(of *instance, all []*foreign.VolumeSnapshot) *or
 		return restoringSnapshots(of, from, "--immediate")
 	}
 	p.res.Wait(ConditionInstancesReady, "SnapshotGone", "The snapshots for %s are gone. Its unused PVCs are deleted, and it starts again.", of.name)
-	for _, claim := range of.claims {
-		p.res.Release(claim)
-	}
-	for _, job := range of.jobs {
-		p.res.Release(job)
-	}
+	p.releaseVolumes(of)
+	p.releaseWorkloads(of)
 	return nil
 }

@@ -29,7 +29,12 @@ func (p *planner) setStatus() {
 		}
 	}
 	for _, one := range p.usable() {
-		p.reportInstance(one)
+		if !one.retiring {
+			p.reportInstance(one)
+		}
+	}
+	if p.cluster.Spec.PostgreSQL.Synchronous != nil {
+		p.managersCan(p.res.Stall, ConditionConfigApplied, "apply spec.postgresql.synchronous")
 	}
 	if primary := p.primary(); primary == nil {
 		p.res.Wait(ConditionInstancesReady, "WaitingForPrimary", "Waiting for the managers to choose a primary.")
@@ -44,7 +49,7 @@ func (p *planner) setStatus() {
 func claimList(status *v1alpha1.ClusterStatus, of *instance, claim *corev1.PersistentVolumeClaim) *[]string {
 	growing := claim.Status.Phase == corev1.ClaimBound && claim.Spec.Resources.Requests.Storage().Cmp(*claim.Status.Capacity.Storage()) > 0
 	switch {
-	case len(of.lost) > 0:
+	case len(of.lost) > 0, of.departing:
 		return &status.UnusablePVC
 	case !of.filled:
 		return &status.InitializingPVC
@@ -63,6 +68,8 @@ func (p *planner) reportInstance(of *instance) {
 	}
 	if !of.isHealthy() {
 		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for Pod %s to accept writes or to stream. If that takes long, see its Events and log.", of.name)
+	} else if primary := p.primary(); primary != nil && !primary.hasOldManager() && !p.hasCaughtUp(of) {
+		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for Pod %s to catch up with the primary.", of.name)
 	}
 	p.reportStuck(ConditionInstancesReady, of.pod)
 	problem, current := of.report.Problem, of.report.Applied == p.inputHash()

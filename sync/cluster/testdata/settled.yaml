@@ -492,11 +492,12 @@ children:
         value: postgres
       image: postgres:17
       livenessProbe:
-        failureThreshold: 3
+        failureThreshold: 6
         httpGet:
           path: /healthz
           port: 8000
         periodSeconds: 10
+        terminationGracePeriodSeconds: 5
         timeoutSeconds: 5
       name: postgres
       ports:

@@ -1552,7 +1552,53 @@ spec:
                     items:
                       type: string
                     type: array
+                  synchronous:
+                    description: Synchronous makes commits wait for replicas. Without
+                      it, a failover can lose the last commits.
+                    properties:
+                      dataDurability:
+                        default: required
+                        description: |-
+                          DataDurability says what happens with fewer replicas than that. Under required, commits wait, and
+                          no failover loses one. Under preferred, commits make do with the replicas that there are.
+                        enum:
+                        - required
+                        - preferred
+                        type: string
+                      method:
+                        default: any
+                        description: Method is any, to wait for the fastest replicas,
+                          or first, to wait for those whose names sort first.
+                        enum:
+                        - any
+                        - first
+                        type: string
+                      number:
+                        description: Number is how many replicas a commit waits for.
+                          It must be less than spec.instances.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                    required:
+                    - number
+                    type: object
                 type: object
+              primaryUpdateMethod:
+                description: |-
+                  PrimaryUpdateMethod is restart, the default, which keeps the same instance as the primary, or
+                  switchover, which first hands the role to a replica and so stops writes for a shorter time.
+                enum:
+                - restart
+                - switchover
+                type: string
+              primaryUpdateStrategy:
+                description: |-
+                  PrimaryUpdateStrategy is unsupervised, the default, or supervised: the primary then waits until
+                  you ask for a switchover or delete its Pod.
+                enum:
+                - unsupervised
+                - supervised
+                type: string
               priorityClassName:
                 description: PriorityClassName is the Pods'.
                 type: string
@@ -1841,6 +1887,11 @@ spec:
                           backing this claim.
                         type: string
                     type: object
+                  replace:
+                    description: |-
+                      Replace moves the data to new volumes when the present ones cannot take the size or the class:
+                      the instances are replaced one at a time. Like ResizeInUseVolumes, it is set on spec.storage alone.
+                    type: boolean
                   resizeInUseVolumes:
                     description: |-
                       ResizeInUseVolumes lets existing volumes grow. It is true unless set. That of spec.storage
@@ -1852,7 +1903,7 @@ spec:
                     - type: string
                     description: |-
                       Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                      a smaller one is skipped with a warning.
+                      a smaller one is skipped with a warning, unless Replace is set.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                   storageClass:
@@ -2096,6 +2147,11 @@ spec:
                                 the PersistentVolume backing this claim.
                               type: string
                           type: object
+                        replace:
+                          description: |-
+                            Replace moves the data to new volumes when the present ones cannot take the size or the class:
+                            the instances are replaced one at a time. Like ResizeInUseVolumes, it is set on spec.storage alone.
+                          type: boolean
                         resizeInUseVolumes:
                           description: |-
                             ResizeInUseVolumes lets existing volumes grow. It is true unless set. That of spec.storage
@@ -2107,7 +2163,7 @@ spec:
                           - type: string
                           description: |-
                             Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                            a smaller one is skipped with a warning.
+                            a smaller one is skipped with a warning, unless Replace is set.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                         storageClass:
@@ -2500,6 +2556,11 @@ spec:
                           backing this claim.
                         type: string
                     type: object
+                  replace:
+                    description: |-
+                      Replace moves the data to new volumes when the present ones cannot take the size or the class:
+                      the instances are replaced one at a time. Like ResizeInUseVolumes, it is set on spec.storage alone.
+                    type: boolean
                   resizeInUseVolumes:
                     description: |-
                       ResizeInUseVolumes lets existing volumes grow. It is true unless set. That of spec.storage
@@ -2511,7 +2572,7 @@ spec:
                     - type: string
                     description: |-
                       Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                      a smaller one is skipped with a warning.
+                      a smaller one is skipped with a warning, unless Replace is set.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                   storageClass:

@@ -1,0 +1,112 @@
+package v1alpha1
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api"
+)
+
+// SwitchoverAnnotation on a Cluster names the instance that is to become the primary. Each value is
+// carried out once. Text after an "@" is ignored, and so makes a new value for the same instance.
+const SwitchoverAnnotation = api.KeyPrefix + "switchover"
+
+// The values of [Synchronous.Method] and [Synchronous.DataDurability].
+const (
+	SynchronousAny   = "any"
+	SynchronousFirst = "first"
+
+	DurabilityRequired  = "required"
+	DurabilityPreferred = "preferred"
+)
+
+// The values of [PrimaryUpdate]'s fields.
+const (
+	UpdateUnsupervised = "unsupervised"
+	UpdateSupervised   = "supervised"
+
+	UpdateByRestart    = "restart"
+	UpdateBySwitchover = "switchover"
+)
+
+// Synchronous makes a commit wait until replicas have it on disk.
+type Synchronous struct {
+	// Method is any, to wait for the fastest replicas, or first, to wait for those whose names sort first.
+	// +kubebuilder:validation:Enum=any;first
+	// +kubebuilder:default=any
+	// +optional
+	Method string `json:"method,omitempty"`
+	// Number is how many replicas a commit waits for. It must be less than spec.instances.
+	// +kubebuilder:validation:Minimum=1
+	Number int32 `json:"number"`
+	// DataDurability says what happens with fewer replicas than that. Under required, commits wait, and
+	// no failover loses one. Under preferred, commits make do with the replicas that there are.
+	// +kubebuilder:validation:Enum=required;preferred
+	// +kubebuilder:default=required
+	// +optional
+	DataDurability string `json:"dataDurability,omitempty"`
+}
+
+// Quorum is how many replicas must have every acknowledged commit. It is 0 for nil.
+func (s *Synchronous) Quorum() int {
+	if s == nil || s.DataDurability == DurabilityPreferred {
+		return 0
+	}
+	return int(s.Number)
+}
+
+func (s *Synchronous) setDefaults() {
+	if s != nil {
+		s.Method, s.DataDurability = cmp.Or(s.Method, SynchronousAny), cmp.Or(s.DataDurability, DurabilityRequired)
+	}
+}
+
+// PrimaryUpdate says how a change reaches the primary, once the replicas have it.
+type PrimaryUpdate struct {
+	// PrimaryUpdateStrategy is unsupervised, the default, or supervised: the primary then waits until
+	// you ask for a switchover or delete its Pod.
+	// +kubebuilder:validation:Enum=unsupervised;supervised
+	// +optional
+	PrimaryUpdateStrategy string `json:"primaryUpdateStrategy,omitempty"`
+	// PrimaryUpdateMethod is restart, the default, which keeps the same instance as the primary, or
+	// switchover, which first hands the role to a replica and so stops writes for a shorter time.
+	// +kubebuilder:validation:Enum=restart;switchover
+	// +optional
+	PrimaryUpdateMethod string `json:"primaryUpdateMethod,omitempty"`
+}
+
+func (u PrimaryUpdate) validate(path *field.Path) field.ErrorList {
+	return slices.Concat(
+		oneOf(u.PrimaryUpdateStrategy, path.Child("primaryUpdateStrategy"), UpdateUnsupervised, UpdateSupervised),
+		oneOf(u.PrimaryUpdateMethod, path.Child("primaryUpdateMethod"), UpdateByRestart, UpdateBySwitchover))
+}
+
+func (s *ClusterSpec) validateSynchronous(path *field.Path) field.ErrorList {
+	setting := s.PostgreSQL.Synchronous
+	if setting == nil {
+		return nil
+	}
+	return slices.Concat(
+		oneOf(setting.Method, path.Child("method"), SynchronousAny, SynchronousFirst),
+		oneOf(setting.DataDurability, path.Child("dataDurability"), DurabilityRequired, DurabilityPreferred),
+		check(setting.Number >= 1 && setting.Number < *s.Instances, path.Child("number"), setting.Number, "must be at least 1, and less than spec.instances"))
+}
+
+// validateReplication refuses values that PostgreSQL accepts, but that would break replicas, the archive or a promise of durability.
+func (s *ClusterSpec) validateReplication(path *field.Path) field.ErrorList {
+	var errs field.ErrorList
+	for key, value := range s.PostgreSQL.Parameters {
+		name, value := strings.ToLower(key), strings.ToLower(value)
+		off := slices.Contains([]string{"off", "false", "no", "0"}, value)
+		weakens := name == "fsync" && off || name == "synchronous_commit" && (off || value == "local" || value == "remote_write")
+		errs = slices.Concat(errs,
+			check(name != "wal_level" || value != "minimal", path.Child("wal_level"), value, "must be replica or logical"),
+			check(!weakens || s.PostgreSQL.Synchronous.Quorum() == 0, path.Key(key), value, "would acknowledge commits that no replica has on disk, against synchronous.dataDurability: required"),
+			check(!off || *s.Instances == 1 || !slices.Contains([]string{"wal_log_hints", "full_page_writes", "max_wal_senders", "max_replication_slots"}, name),
+				path.Key(key), value, "replicas need it"))
+	}
+	return sorted(errs)
+}

@@ -1,0 +1,65 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// A replacement is one instance too many. Once it has caught up, the scale-down takes the one that it replaces.
+
+// needsReplacement reports whether an instance's data is spent, or is on volumes that the spec no longer wants.
+func (p *planner) needsReplacement() bool {
+	spent := slices.ContainsFunc(p.usable(), (*instance).isSpent)
+	moving := !spent && p.mayMove()
+	return (spent || moving) && p.primary() != nil && !slices.ContainsFunc(p.instances, func(one *instance) bool { return one.departing }) &&
+		p.managersCan(p.res.Warn, ConditionInstancesScaled, "replace an instance")
+}
+
+func (p *planner) mayMove() bool {
+	usable := p.usable()
+	i := slices.IndexFunc(usable, func(one *instance) bool { return one.filled && p.misfit(one) != "" })
+	if i < 0 {
+		return false
+	}
+	p.res.Wait(ConditionVolumesSized, "Replacing", "The instances are replaced one at a time, because %s.", p.misfit(usable[i]))
+	// The primary's verdict must be about these very sizes.
+	primary := p.primary()
+	if primary == nil || !p.hasApplied(primary) {
+		return false
+	}
+	if primary.report.TooSmall != "" {
+		p.res.Stall(ConditionVolumesSized, "SizeTooSmall", "No instance is replaced: %s. Raise the size.", primary.report.TooSmall)
+	}
+	return primary.report.TooSmall == ""
+}
+
+// misfit says why an instance needs new volumes. It is "" unless the spec asks for that.
+func (p *planner) misfit(of *instance) string {
+	for _, volume := range of.volumes {
+		if claim := mc.Claims.Child(p.Observed, volume.claim); claim != nil && p.claimMisfit(claim, volume) != "" {
+			return p.claimMisfit(claim, volume)
+		}
+	}
+	return ""
+}
+
+func (p *planner) claimMisfit(claim *corev1.PersistentVolumeClaim, volume volume) string {
+	storage, wanted := &p.cluster.Spec.Storage, volume.storage.ClaimSpec()
+	size, wantedSize := claim.Spec.Resources.Requests.Storage(), wanted.Resources.Requests.Storage()
+	fixed := !ptr.Deref(storage.ResizeInUseVolumes, true) || mc.StorageClasses.Known(p.Observed) && !p.canExpand(claim)
+	switch {
+	case !storage.Replace:
+	case wanted.StorageClassName != nil && *wanted.StorageClassName != ptr.Deref(claim.Spec.StorageClassName, ""):
+		return fmt.Sprintf("PVC %s is not of the class %q", claim.Name, *wanted.StorageClassName)
+	case wantedSize.Cmp(*size) < 0:
+		return fmt.Sprintf("PVC %s cannot shrink to %s", claim.Name, wantedSize)
+	case wantedSize.Cmp(*size) > 0 && fixed:
+		return fmt.Sprintf("PVC %s cannot grow to %s", claim.Name, wantedSize)
+	}
+	return ""
+}
