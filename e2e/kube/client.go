@@ -7,6 +7,7 @@ package kube
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -105,16 +106,25 @@ func Find[T mc.Object](ctx context.Context, c *Client, kind mc.Type[T], name str
 	return typed, err
 }
 
-// List returns the objects that match a label selector.
-func List[T mc.Object](t *testing.T, c *Client, kind mc.Type[T], selector string) []T {
-	t.Helper()
-	list, err := c.resource(kind.Resource).List(t.Context(), metav1.ListOptions{LabelSelector: selector})
-	require.NoError(t, err)
+// FindAll returns the objects that match a label selector.
+func FindAll[T mc.Object](ctx context.Context, c *Client, kind mc.Type[T], selector string) ([]T, error) {
+	list, err := c.resource(kind.Resource).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	if err != nil {
+		return nil, err
+	}
 	objects := make([]T, len(list.Items))
 	for i, item := range list.Items {
 		objects[i] = kind.New()
-		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, objects[i]))
+		err = errors.Join(err, runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, objects[i]))
 	}
+	return objects, err
+}
+
+// List is [FindAll], which must succeed.
+func List[T mc.Object](t *testing.T, c *Client, kind mc.Type[T], selector string) []T {
+	t.Helper()
+	objects, err := FindAll(t.Context(), c, kind, selector)
+	require.NoError(t, err)
 	return objects
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -44,4 +45,35 @@ func TestBenchThreeInstancesBecomeReady(t *testing.T) {
 	t.Logf("Ready after %v; resident KiB of idle managers: %v", times, managerKiB)
 	require.LessOrEqual(t, median(times), 29*time.Second)
 	require.LessOrEqual(t, slices.Max(managerKiB), 30<<10)
+}
+
+func TestBenchWritesResumeAfterAFault(t *testing.T) {
+	for name, setting := range map[string]string{"asynchronous": "", "required": required} {
+		t.Run(name, func(t *testing.T) {
+			c := newNamespace(t, "bench")
+			c.Apply(t, plainCluster("pg", 3, oneGi, setting))
+			c.AwaitReady(t, clusters, "pg")
+			l := startLedger(t, c)
+			measure := func(strike func(primary string) (cure func())) (times []time.Duration) {
+				for range 5 {
+					tr, start := l.newTrial(t, false), time.Now()
+					cure := strike(tr.primary)
+					times = append(times, tr.awaitFailover(t).acked.Sub(start).Round(10*time.Millisecond))
+					cure()
+					l.awaitEqual(t, 3)
+					// kube-proxy delays an update that follows others closely.
+					time.Sleep(3 * time.Second)
+				}
+				return times
+			}
+			deleted := measure(func(primary string) func() {
+				c.Kubectl(t, "delete", "pod", primary, "--wait=false")
+				return func() {}
+			})
+			silent := measure(func(primary string) func() { return vanish(t, c, primary) })
+			t.Logf("Writes resume after a deletion in %v, and after a silent loss in %v", deleted, silent)
+			assert.LessOrEqual(t, median(deleted), 3*time.Second)
+			assert.LessOrEqual(t, median(silent), 20*time.Second)
+		})
+	}
 }

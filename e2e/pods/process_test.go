@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"testing"
@@ -26,16 +27,22 @@ func requireNode(t *testing.T) {
 // process is a pid on the node.
 type process int
 
-// managerOf finds the manager in the Pod or Job of an instance, or returns 0.
-func managerOf(c *kube.Client, instance string) (manager process) {
+func findProcesses(match func(process) bool) (found []process) {
 	directories, _ := filepath.Glob("/proc/[0-9]*")
 	for _, directory := range directories {
-		pid, _ := strconv.Atoi(filepath.Base(directory))
-		if process(pid).isManagerOf(c, instance) && (manager == 0 || process(pid) < manager) {
-			manager = process(pid)
+		if pid, _ := strconv.Atoi(filepath.Base(directory)); match(process(pid)) {
+			found = append(found, process(pid))
 		}
 	}
-	return manager
+	return found
+}
+
+// managerOf finds the manager in the Pod or Job of an instance, or returns 0.
+func managerOf(c *kube.Client, instance string) process {
+	if found := findProcesses(func(p process) bool { return p.isManagerOf(c, instance) }); len(found) > 0 {
+		return slices.Min(found)
+	}
+	return 0
 }
 
 func (p process) isManagerOf(c *kube.Client, instance string) bool {

@@ -1,0 +1,143 @@
+//go:build e2e
+
+package pods
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/e2e/kube"
+	"github.com/statehook/statehook/internal/election"
+)
+
+const (
+	required = "postgresql: {synchronous: {number: 1}}"
+	// outage is long enough for a Lease to run out, and for an election.
+	outage = election.Duration + 4*time.Second
+)
+
+// trial is a Cluster under write load, just before a fault.
+type trial struct {
+	*ledger
+	synchronous bool
+	primary     string
+	before      int64
+}
+
+func (l *ledger) newTrial(t *testing.T, synchronous bool) trial {
+	t.Helper()
+	return trial{l, synchronous, primaryOf(t, l.c, "pg"), l.timeline(t)}
+}
+
+func (tr trial) awaitFailover(t *testing.T) ack {
+	t.Helper()
+	return tr.awaitAck(t, time.Time{}, tr.before+1)
+}
+
+// requireNoInterruption sits an outage out. The same primary must be writing at its end.
+func (tr trial) requireNoInterruption(t *testing.T) {
+	t.Helper()
+	time.Sleep(outage)
+	require.Equal(t, tr.before, tr.timeline(t))
+}
+
+var primaryFaults = []struct {
+	name   string
+	strike func(*testing.T, trial)
+	// costly faults can lose commits without synchronous replication.
+	costly bool
+}{
+	{name: "its Pod is deleted", strike: func(t *testing.T, tr trial) {
+		tr.c.Kubectl(t, "delete", "pod", tr.primary, "--wait=false")
+		tr.awaitFailover(t)
+	}},
+	{name: "its processes are killed", strike: func(t *testing.T, tr trial) {
+		signalAll(managerOf(tr.c, tr.primary).container(), syscall.SIGKILL)
+	}},
+	{name: "it is cut off from the API server", strike: func(t *testing.T, tr trial) {
+		defer cut(t, tr.c, tr.primary, apiAddress(t, tr.c))()
+		tr.requireNoInterruption(t)
+	}},
+	{name: "the API server stops", strike: func(t *testing.T, tr trial) {
+		defer freezeProgram(t, "kube-apiserver")()
+		tr.requireNoInterruption(t)
+	}},
+	{name: "it is cut off from its replicas", strike: func(t *testing.T, tr trial) {
+		defer cut(t, tr.c, tr.primary, peersOf(t, tr.c, tr.primary)...)()
+		since := time.Now()
+		time.Sleep(outage)
+		acked := tr.those(func(row ack) bool { return row.sent.After(since) })
+		require.Equal(t, tr.synchronous, len(acked) == 0, "only synchronous commits wait")
+	}},
+	{name: "it is cut off from both", costly: true, strike: func(t *testing.T, tr trial) {
+		mend := cut(t, tr.c, tr.primary, append(peersOf(t, tr.c, tr.primary), apiAddress(t, tr.c))...)
+		tr.awaitFailover(t)
+		promoted := lastPromotion(t, tr.c)
+		mend()
+		tr.awaitEqual(t, 3)
+		require.Empty(t, tr.those(func(row ack) bool { return row.timeline == tr.before && row.acked.After(promoted) }), "it must stop before the promotion")
+	}},
+	{name: "it is frozen while the hooks are down", costly: true, strike: func(t *testing.T, tr trial) {
+		defer freezeProgram(t, "metacontroller")()
+		defer freezeProgram(t, "statehook")()
+		manager := managerOf(tr.c, tr.primary)
+		server := slices.DeleteFunc(manager.container(), func(p process) bool { return p == manager })
+		thawManager, thawServer := freeze(t, manager), freeze(t, server...)
+		tr.awaitFailover(t)
+		// The worst order: PostgreSQL has clients again, and no manager to stop it.
+		thawServer()
+		time.Sleep(2 * time.Second)
+		thawManager()
+		require.Equal(t, tr.synchronous, len(tr.late()) == 0, "without a quorum, this is what a freeze costs")
+	}},
+}
+
+// lastPromotion is when the holder of the Lease began it, by the clock that the tests share with it.
+func lastPromotion(t *testing.T, c *kube.Client) (began time.Time) {
+	t.Helper()
+	for line := range strings.Lines(c.Kubectl(t, "logs", c.Kubectl(t, "get", "lease", "pg", "-o", "jsonpath={.spec.holderIdentity}"), "-c", "postgres")) {
+		var record struct {
+			Time time.Time
+			Msg  string
+		}
+		if json.Unmarshal([]byte(line), &record) == nil && record.Msg == "promoting" {
+			began = record.Time
+		}
+	}
+	require.NotZero(t, began)
+	return began
+}
+
+func TestNoFaultOfThePrimaryLosesASynchronousCommit(t *testing.T) { strikeThePrimary(t, true) }
+
+func TestFullAnAsynchronousPrimaryStopsBeforeItsSuccessorStarts(t *testing.T) {
+	strikeThePrimary(t, false)
+}
+
+func strikeThePrimary(t *testing.T, synchronous bool) {
+	c := newNamespace(t, "faults")
+	c.Apply(t, plainCluster("pg", 3, oneGi, map[bool]string{true: required}[synchronous]))
+	c.AwaitReady(t, clusters, "pg")
+	l := startLedger(t, c)
+	volumes := c.Kubectl(t, "get", "pvc", "-o", "jsonpath={.items[*].metadata.uid}")
+	for _, fault := range primaryFaults {
+		if !t.Run(fault.name, func(t *testing.T) {
+			fault.strike(t, l.newTrial(t, synchronous))
+			l.awaitEqual(t, 3)
+			if synchronous || !fault.costly {
+				l.requireWhole(t)
+			}
+			t.Logf("%d rows acknowledged so far, %d of them lost", len(l.those(func(ack) bool { return true })), len(l.lost(t)))
+		}) {
+			return
+		}
+	}
+	assert.Equal(t, volumes, c.Kubectl(t, "get", "pvc", "-o", "jsonpath={.items[*].metadata.uid}"), "every former primary was rewound, and none replaced")
+}
