@@ -33,9 +33,23 @@ type Live struct {
 	closing  chan struct{}
 
 	mutex sync.Mutex
-	// jobs are keyed by the owner's namespace and name, and slots by the server's address.
-	jobs  map[string]*job
-	slots map[string]chan struct{}
+	// jobs are keyed by the owner's namespace and name.
+	jobs   map[string]*job
+	queues map[queueKey]*queue
+}
+
+// queueKey tells apart the work that must not wait for each other. Neither the name nor the IP of a
+// pinned server is enough: a URL can have the same name, and an IP passes from one server to the next.
+type queueKey struct {
+	address, ip string
+	// An injected delay must not take the slots of other namespaces.
+	faults bool
+}
+
+// queue lasts while it has work, since users can make any number of servers.
+type queue struct {
+	slots chan struct{}
+	jobs  int
 }
 
 // job is the work for one Database.
@@ -54,7 +68,7 @@ type job struct {
 
 // NewLive returns an admin whose calls wait for the given time at most.
 func NewLive(patience time.Duration) *Live {
-	return &Live{patience: patience, closing: make(chan struct{}), jobs: map[string]*job{}, slots: map[string]chan struct{}{}}
+	return &Live{patience: patience, closing: make(chan struct{}), jobs: map[string]*job{}, queues: map[queueKey]*queue{}}
 }
 
 // Ensure implements [Admin].
@@ -110,13 +124,9 @@ func (l *Live) isClosing() bool {
 func (l *Live) call(ctx context.Context, verb string, tenant Tenant, work func(context.Context) error) error {
 	key := tenant.Owner.Namespace + "/" + tenant.Owner.Name
 	request := sha256.Sum256(fmt.Appendf(nil, "%s %#v", verb, tenant.request()))
-	queue := tenant.Server.Address()
-	if len(tenant.Faults) > 0 {
-		// An injected delay must not take the slots of other namespaces.
-		queue += " with faults"
-	}
+	server := queueKey{tenant.Server.Address(), tenant.Server.IP, len(tenant.Faults) > 0}
 	// Only the call that starts the work waits for it, or a stalled server would tie up all of Metacontroller's workers.
-	if done := l.start(context.WithoutCancel(ctx), key, request, queue, work); done != nil {
+	if done := l.start(context.WithoutCancel(ctx), key, request, server, work); done != nil {
 		select {
 		case err := <-done:
 			return err
@@ -139,7 +149,7 @@ func (t Tenant) request() Tenant {
 }
 
 // start returns nil if the Database already has work in flight.
-func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte, queue string, work func(context.Context) error) <-chan error {
+func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte, server queueKey, work func(context.Context) error) <-chan error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.isClosing() {
@@ -159,10 +169,7 @@ func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte,
 	}
 	ctx, callOff := context.WithCancel(ctx)
 	current.inFlight, current.callOff = true, callOff
-	if l.slots[queue] == nil {
-		l.slots[queue] = make(chan struct{}, slotsPerServer)
-	}
-	slots, done := l.slots[queue], make(chan error, 1)
+	slots, done := l.joinQueue(server), make(chan error, 1)
 	l.running.Go(func() {
 		defer callOff()
 		err := l.inSlot(ctx, slots, func(ctx context.Context) error {
@@ -177,9 +184,25 @@ func (l *Live) start(ctx context.Context, key string, request [sha256.Size]byte,
 			current.request, current.outcome = request, err
 		}
 		current.expiry.Reset(outcomeLifetime)
+		l.leaveQueue(server)
 		done <- err
 	})
 	return done
+}
+
+// joinQueue and leaveQueue need the mutex.
+func (l *Live) joinQueue(server queueKey) chan struct{} {
+	if l.queues[server] == nil {
+		l.queues[server] = &queue{slots: make(chan struct{}, slotsPerServer)}
+	}
+	l.queues[server].jobs++
+	return l.queues[server].slots
+}
+
+func (l *Live) leaveQueue(server queueKey) {
+	if l.queues[server].jobs--; l.queues[server].jobs == 0 {
+		delete(l.queues, server)
+	}
 }
 
 func (l *Live) stillWanted(queued *job) bool {

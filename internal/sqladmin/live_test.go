@@ -60,6 +60,7 @@ func TestSlowWorkIsPickedUpByALaterCall(t *testing.T) {
 		live.mutex.Lock()
 		defer live.mutex.Unlock()
 		assert.Empty(t, live.jobs)
+		assert.Empty(t, live.queues)
 	})
 }
 
@@ -77,6 +78,26 @@ func TestAStalledServerIsBoundedAndAwaitedAtShutdown(t *testing.T) {
 		close(slow.results)
 		require.NoError(t, live.Shutdown(t.Context()))
 		assert.EqualValues(t, slotsPerServer, slow.started.Load())
+	})
+}
+
+func TestAStalledPinnedServerHoldsUpNoOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		live, slow := NewLive(DefaultPatience), &stalled{results: make(chan error)}
+		defer close(slow.results)
+		call := func(name string, server Server, work func(context.Context) error) error {
+			return live.call(t.Context(), "ensure", Tenant{Server: server, Owner: Owner{Name: name}}, work)
+		}
+		for i := range slotsPerServer + 1 {
+			assert.Equal(t, Pending, ReasonOf(call(fmt.Sprint(i), Server{Host: "pg", IP: "192.0.2.1"}, slow.work)))
+		}
+		assert.EqualValues(t, slotsPerServer, slow.started.Load())
+		for name, other := range map[string]Server{
+			"a URL with its name": {Host: "pg"}, "a URL with its IP": {Host: "192.0.2.1"},
+			"its successor": {Host: "pg", IP: "192.0.2.2"}, "the heir of its IP": {Host: "other", IP: "192.0.2.1"},
+		} {
+			assert.NoError(t, call(name, other, func(context.Context) error { return nil }), name)
+		}
 	})
 }
 

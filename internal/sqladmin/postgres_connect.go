@@ -10,6 +10,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
+// A pinned server may be run by a tenant, whose answers must not fill the memory that all share.
+const maxPinnedMessageBytes = 1 << 20
+
 // pgx makes a config only by parsing, which reads PG* variables and files in the home directory.
 // This one is parsed at start-up, when nothing else runs that could miss the variables.
 var pgDefaults = parseWithoutEnvironment()
@@ -42,6 +45,9 @@ func connectPostgres(ctx context.Context, server Server, user, password, databas
 	config := pgDefaults.Copy()
 	config.Host, config.Port, config.TLSConfig = server.Host, server.portNumber(), server.tlsConfig()
 	config.User, config.Password, config.Database = user, password, database
+	if server.IP != "" {
+		config.Host, config.MaxProtocolMessageBodyLen = server.IP, maxPinnedMessageBytes
+	}
 	if server.tlsOptional() {
 		config.Fallbacks = []*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port}}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net"
+	"net/netip"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -32,6 +33,8 @@ func (e Engine) Scheme() string {
 type Server struct {
 	Engine     Engine
 	Host, Port string
+	// IP, if set, is dialled in place of Host, which is then never resolved. See [PinnedPostgres].
+	IP string
 
 	user, password string
 	// database is where PostgreSQL's admin connects, and takes its locks.
@@ -76,6 +79,15 @@ func ParseServer(rawURL string) (Server, error) {
 	}
 	server.sslMode, err = parseSSLMode(parsed.RawQuery)
 	return server, err
+}
+
+// PinnedPostgres is a server that is dialled at one IP, and must prove there that it is the host.
+// An error reads on from "the CA ...".
+func PinnedPostgres(host string, at netip.AddrPort, user, password string, caPEM []byte) (Server, error) {
+	return Server{
+		Engine: PostgreSQL, Host: host, Port: strconv.Itoa(int(at.Port())), IP: at.Addr().String(),
+		user: user, password: password, database: "postgres", sslMode: sslVerifyFull,
+	}.Trusting(caPEM)
 }
 
 // Address is the host and the port.

@@ -133,21 +133,28 @@ func (s *Server) serveMySQL(tb testing.TB, program string, options []string, end
 	s.Exec(tb, "CREATE USER admin IDENTIFIED BY '"+AdminPassword+"'", "GRANT "+adminPrivileges+", "+endSessions+" ON *.* TO admin WITH GRANT OPTION")
 }
 
-// EnableTLS restarts the server with a certificate for localhost, and returns the new authority that issued it.
-func (s *Server) EnableTLS(tb testing.TB) []byte {
+// EnableTLS restarts the server with a certificate for localhost and the other hosts, and returns the
+// new authority that issued it.
+func (s *Server) EnableTLS(tb testing.TB, hosts ...string) []byte {
 	tb.Helper()
 	issuer := pki.Issuer{Now: time.Now(), Rand: rand.Reader}
 	authority, err := issuer.NewAuthority("test")
 	require.NoError(tb, err)
-	pair, err := issuer.Server(authority, pki.Pair{}, []string{"localhost"})
+	pair, err := issuer.Server(authority, pki.Pair{}, append([]string{"localhost"}, hosts...))
 	require.NoError(tb, err)
+	s.Serve(tb, pair)
+	return authority.Cert
+}
+
+// Serve restarts the server with that certificate.
+func (s *Server) Serve(tb testing.TB, pair pki.Pair) {
+	tb.Helper()
 	cert, key := s.writeFile(tb, "tls.crt", string(pair.Cert)), s.writeFile(tb, "tls.key", string(pair.Key))
 	if s.Scheme == "mysql" {
 		s.Restart(tb, "--ssl-cert="+cert, "--ssl-key="+key)
 	} else {
 		s.Restart(tb, "--ssl=on", "--ssl_cert_file="+cert, "--ssl_key_file="+key)
 	}
-	return authority.Cert
 }
 
 // PostgresBin returns the directory of PostgreSQL's server programs.
