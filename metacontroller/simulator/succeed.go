@@ -11,9 +11,9 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// Succeed returns an actor that pretends every child works: claims bind, Jobs complete, Deployments
-// get their Pods, and Pods turn ready. It leaves alone a Job that has ended, and any object for
-// which skip, if not nil, returns true.
+// Succeed returns an actor that pretends every child works: claims bind, Services get an IP, Jobs
+// complete, Deployments get their Pods, and Pods turn ready. It leaves alone a Job that has ended,
+// and any object for which skip, if not nil, returns true.
 func Succeed(skip func(Key) bool) func(*World) {
 	return func(w *World) {
 		each := func(resource mc.Resource, status func(*Object) map[string]any) {
@@ -25,10 +25,21 @@ func Succeed(skip func(Key) bool) func(*World) {
 			}
 		}
 		each(mc.Claims.Resource, boundClaim)
+		each(mc.Services.Resource, allocatedService)
 		each(mc.Jobs.Resource, completedJob)
 		each(mc.Deployments.Resource, w.rolledOutDeployment)
 		each(mc.Pods.Resource, runningPod)
 	}
+}
+
+// ServiceIP is the cluster IP of every Service. It is reserved for documentation, and leads nowhere.
+const ServiceIP = "192.0.2.2"
+
+func allocatedService(service *Object) map[string]any {
+	if spec, ok := service.Object["spec"].(map[string]any); ok && spec["clusterIP"] == nil && spec["type"] != "ExternalName" {
+		spec["clusterIP"] = ServiceIP
+	}
+	return map[string]any{"loadBalancer": map[string]any{}}
 }
 
 // runningPod leaves the Pod of a Job to the actor that asked for it with [World.JobPod].
