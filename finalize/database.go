@@ -3,12 +3,14 @@ package finalize
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster"
 	"github.com/statehook/statehook/sync/database"
 )
 
@@ -16,6 +18,12 @@ const (
 	minDropDelay = 2 * time.Second
 	maxDropDelay = 5 * time.Minute
 )
+
+// outOfReach are the reasons that a Cluster gives as its Pods, Services and Secrets go.
+var outOfReach = []string{
+	string(sqladmin.Unreachable), string(sqladmin.AdminRefused),
+	database.ReasonWaitingForCluster, database.ReasonNotControlled, database.ReasonServiceRefused, database.ReasonAdminSecretInvalid,
+}
 
 // Database returns the hook that drops a database and its login under the policy Delete. It needs
 // neither the status nor the Database's Secret, which may both be gone: the mark on the server decides.
@@ -34,8 +42,18 @@ func Database(syncer database.Syncer) metacontroller.HookFunc[*v1alpha1.Database
 			finish("Retained", "The database and its login stay on the server.")
 			return
 		}
+		failed := func(trouble *database.Trouble) {
+			why := reasonToGiveUp(req, trouble)
+			if why == "" {
+				retryDrop(req, res, trouble)
+				return
+			}
+			// A step that is still running has no server left to wait for.
+			_ = syncer.Admin.CallOff(req.Parent.Namespace, req.Parent.Name)
+			finish("NothingDropped", "Nothing was dropped, because %s.", why)
+		}
 		if req.Invalid != nil {
-			retryDrop(req, res, &database.Trouble{
+			failed(&database.Trouble{
 				Reason: metacontroller.ReasonInvalidSpec, NeedsPerson: true, Message: fmt.Sprintf("Nothing is dropped until the spec is corrected: %v.", req.Invalid),
 			})
 			return
@@ -45,10 +63,10 @@ func Database(syncer database.Syncer) metacontroller.HookFunc[*v1alpha1.Database
 			trouble = syncer.CheckEngine(req, tenant.Server.Engine)
 		}
 		if trouble != nil {
-			retryDrop(req, res, trouble)
+			failed(trouble)
 			return
 		}
-		if err := tenant.Server.CheckName(tenant.Name); err != nil {
+		if err := database.CheckName(req, tenant); err != nil {
 			finish("NothingDropped", "Nothing was dropped, because spec.name %v.", err)
 			return
 		}
@@ -58,9 +76,27 @@ func Database(syncer database.Syncer) metacontroller.HookFunc[*v1alpha1.Database
 		case sqladmin.ReasonOf(err) == sqladmin.Conflict:
 			finish("NothingDropped", "%v", err)
 		default:
-			retryDrop(req, res, database.Explain(err))
+			failed(database.ExplainFor(req.Parent, err))
 		}
 	}
+}
+
+// reasonToGiveUp is "" unless the Database is on a Cluster that is going or gone, where no later try can succeed.
+func reasonToGiveUp(req *database.Request, trouble *database.Trouble) string {
+	ref := req.Parent.Spec.ClusterRef
+	if ref == nil || trouble.Reason == string(sqladmin.Pending) {
+		return ""
+	}
+	const kept = ". If its volumes were retained, they keep the database and its login"
+	switch host := cluster.Type.Related(req.Observed, req.Parent.Namespace, ref.Name); {
+	case req.NamespaceTerminating():
+		return fmt.Sprintf("the drop failed (%s) while the namespace is being deleted, along with the Cluster %s and its PVCs", trouble.Reason, ref.Name)
+	case trouble.Reason == database.ReasonClusterMissing:
+		return "the Cluster " + ref.Name + " is gone" + kept
+	case host != nil && host.DeletionTimestamp != nil && slices.Contains(outOfReach, trouble.Reason):
+		return "the Cluster " + ref.Name + " is being deleted, and can no longer be reached" + kept
+	}
+	return ""
 }
 
 // retryDrop waits as long again as the deletion has lasted, which doubles the delay without any memory.

@@ -12,6 +12,7 @@ func Database(syncer database.Syncer) metacontroller.Controller[*v1alpha1.Databa
 	return metacontroller.Controller[*v1alpha1.Database]{
 		Parent:    database.Databases,
 		Children:  []metacontroller.Resource{metacontroller.Secrets.Resource},
+		Related:   database.Related,
 		Customize: syncer.Customize,
 		Sync:      syncer.Sync,
 		Finalize:  finalize.Database(syncer),

@@ -32,6 +32,7 @@ const (
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="Database",type=string,JSONPath=`.spec.name`
 // +kubebuilder:printcolumn:name="Server",type=string,JSONPath=`.spec.serverRef.name`
+// +kubebuilder:printcolumn:name="Cluster",type=string,JSONPath=`.spec.clusterRef.name`
 // +kubebuilder:printcolumn:name="Policy",type=string,JSONPath=`.spec.deletionPolicy`
 // +kubebuilder:printcolumn:name="Secret",type=string,JSONPath=`.status.secretName`,priority=1
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
@@ -49,6 +50,8 @@ type Database struct {
 }
 
 // DatabaseSpec says which database to make, and where.
+// +kubebuilder:validation:XValidation:rule="has(self.clusterRef) == has(oldSelf.clusterRef)",message="spec.clusterRef cannot be added or removed"
+// +kubebuilder:validation:XValidation:rule="!has(self.clusterRef) || self.serverRef.name == 'default'",message="spec.clusterRef and spec.serverRef exclude each other"
 type DatabaseSpec struct {
 	// Name is the name of both the database and its login on the server: at most 63 bytes on
 	// PostgreSQL, and 32 characters on MariaDB and MySQL. It cannot be changed.
@@ -61,11 +64,16 @@ type DatabaseSpec struct {
 	// +optional
 	// +kubebuilder:default=Retain
 	DeletionPolicy api.DeletionPolicy `json:"deletionPolicy,omitempty"`
-	// ServerRef names the SQL server. It cannot be changed.
+	// ServerRef names the SQL server, unless ClusterRef is set. It cannot be changed.
 	// +optional
 	// +kubebuilder:default={name:"default"}
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.serverRef cannot be changed"
 	ServerRef ServerRef `json:"serverRef,omitzero"`
+	// ClusterRef names a Cluster in the same namespace to make the database on. No server Secret is
+	// read then, and ServerRef must be left at its default. It cannot be added, changed or removed.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.clusterRef cannot be changed"
+	ClusterRef *api.LocalRef `json:"clusterRef,omitempty"`
 	// Encoding is the encoding of a PostgreSQL database, such as UTF8. The default is the server's.
 	// PostgreSQL cannot change it once the database exists.
 	// +optional
@@ -77,7 +85,7 @@ type DatabaseSpec struct {
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_.@-]{1,63}$`
 	Locale string `json:"locale,omitempty"`
 	// Extensions are created in a PostgreSQL database, in this order. The server Secret must allow
-	// them. One that is taken off the list stays installed.
+	// them; on a Cluster, they must be trusted extensions. One that is taken off the list stays installed.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9_.@-]{1,63}$`
@@ -139,6 +147,11 @@ func (d *Database) Validate() field.ErrorList {
 	if len(validation.IsDNS1123Subdomain(d.Spec.ServerRef.Name)) > 0 {
 		errs = append(errs, field.Invalid(spec.Child("serverRef", "name"), d.Spec.ServerRef.Name, "must be the name of a Secret"))
 	}
+	// The API server fills in the default, so that cannot be told from a serverRef that was left out.
+	if d.Spec.ClusterRef != nil && d.Spec.ServerRef.Name != DefaultServer {
+		errs = append(errs, field.Forbidden(spec.Child("serverRef"), "cannot be set together with spec.clusterRef"))
+	}
+	errs = append(errs, validateRef(d.Spec.ClusterRef, spec.Child("clusterRef"))...)
 	return slices.Concat(errs, d.Spec.DeletionPolicy.Validate(spec.Child("deletionPolicy")), d.Spec.validateOptions(spec))
 }
 

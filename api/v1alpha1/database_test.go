@@ -27,6 +27,8 @@ func TestDatabaseValidateNamesTheField(t *testing.T) {
 		"a NUL in the name":        {func(d *Database) { d.Spec.Name = "a\x00b" }, "spec.name"},
 		"a lowercase policy":       {func(d *Database) { d.Spec.DeletionPolicy = "delete" }, "spec.deletionPolicy"},
 		"a server that is no name": {func(d *Database) { d.Spec.ServerRef.Name = "a/b" }, "spec.serverRef.name"},
+		"a Cluster without a name": {func(d *Database) { d.Spec.ClusterRef = &api.LocalRef{} }, "spec.clusterRef.name"},
+		"a Cluster and a server":   {func(d *Database) { d.Spec.ClusterRef, d.Spec.ServerRef.Name = &api.LocalRef{Name: "pg"}, "other" }, "spec.serverRef"},
 		"no room for the suffix":   {func(d *Database) { d.Name = strings.Repeat("a", 245) }, "metadata.name"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -69,6 +69,12 @@ func TestRenderTellsTheSteps(t *testing.T) {
 	assert.Contains(t, stderr, "Database/orders: Ready=True")
 }
 
+func TestRenderSettlesADatabaseOnItsCluster(t *testing.T) {
+	_, stderr, err := execute(t, "", "render", "--settle", "-f", examples+"database-on-cluster.yaml")
+	require.NoError(t, err)
+	assert.Contains(t, stderr, "Database/orders: Ready=True")
+}
+
 func TestARenderedRequestIsAnswered(t *testing.T) {
 	body, _, err := execute(t, "", "render", "--request", "--settle", "--parent", "cinderbackend/nfs-a", "-f", examples+"cinder.yaml")
 	require.NoError(t, err)

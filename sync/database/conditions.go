@@ -1,13 +1,16 @@
 package database
 
 import (
+	"strings"
 	"time"
 
+	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/metacontroller"
 )
 
-// ConditionServerConfigured says whether the server Secret can be used, for these reasons.
+// ConditionServerConfigured says whether the server Secret or the Cluster can be used, for these reasons.
 const (
 	ConditionServerConfigured = "ServerConfigured"
 
@@ -17,6 +20,13 @@ const (
 	ReasonNamespaceNotAllowed = "NamespaceNotAllowed"
 	ReasonInvalidScenario     = "InvalidFailureScenario"
 	ReasonInstallationUnknown = "InstallationUnknown"
+
+	ReasonClusterMissing     = "ClusterMissing"
+	ReasonWaitingForCluster  = "WaitingForCluster"
+	ReasonNotControlled      = "NotControlledByCluster"
+	ReasonServiceRefused     = "ServiceRefused"
+	ReasonAdminSecretInvalid = "AdminSecretInvalid"
+	ReasonInvalidAdoption    = "InvalidAdoptAnnotation"
 )
 
 // ConditionProvisioned says whether the Secret opens the database, for these reasons or a [sqladmin.Reason].
@@ -78,7 +88,29 @@ var cures = map[sqladmin.Reason]struct {
 		"delete this Database with deletionPolicy Delete and create it again.", true},
 }
 
-// Explain adds the cure to an error of a [sqladmin.Admin].
+// clusterCures stand in for the cures that do not fit a Cluster. CLUSTER is its name.
+var clusterCures = map[sqladmin.Reason]string{
+	sqladmin.Unreachable: "See the conditions of the Cluster CLUSTER, and let statehook's Pods through any NetworkPolicy in front of it.",
+	sqladmin.AdminRefused: "The primary of the Cluster CLUSTER makes the admin's role and sets its password, which takes a moment. " +
+		"Pods from an older release of statehook do not: roll them by changing the Cluster's annotation " + api.RestartAnnotation + ". " +
+		"Its pg_hba rules must also let the admin in.",
+	sqladmin.Conflict: "Nothing was changed. Delete this Database, which drops nothing of theirs, and create it with another spec.name. " +
+		"Or hand the database over, with the annotation " + AdoptAnnotation + " of the Cluster CLUSTER.",
+	sqladmin.NotAdoptable: "Nothing was changed. Mend that on the server, or remove the line from the annotation " + AdoptAnnotation + " of the Cluster CLUSTER.",
+	sqladmin.OptionsNotApplied: "The login works. Correct the spec, or remove that cause on the server. " +
+		"The admin of the Cluster CLUSTER is no superuser, so of the extensions it can create only the trusted ones.",
+}
+
+// ExplainFor is [Explain], with the cure that fits the Database's kind of server.
+func ExplainFor(parent *v1alpha1.Database, err error) *Trouble {
+	trouble := Explain(err)
+	if cure, differs := clusterCures[sqladmin.ReasonOf(err)]; differs && parent.Spec.ClusterRef != nil {
+		trouble.Message = err.Error() + " " + strings.ReplaceAll(cure, "CLUSTER", parent.Spec.ClusterRef.Name)
+	}
+	return trouble
+}
+
+// Explain adds the cure to an error of a [sqladmin.Admin], for a server that a Secret registers.
 func Explain(err error) *Trouble {
 	reason := sqladmin.ReasonOf(err)
 	return &Trouble{Reason: string(reason), Message: err.Error() + " " + cures[reason].text, NeedsPerson: cures[reason].needsPerson}

@@ -7,13 +7,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/metacontroller"
 )
 
 // readOptions refuses a field that the server's engine lacks, and an extension that its admin has not allowed.
-func readOptions(spec *v1alpha1.DatabaseSpec, engine sqladmin.Engine, server *corev1.Secret) (sqladmin.Options, *Trouble) {
+func (s Syncer) readOptions(req *Request, engine sqladmin.Engine) (sqladmin.Options, *Trouble) {
+	spec := &req.Parent.Spec
 	for _, option := range []struct {
 		field  string
 		set    bool
@@ -30,12 +30,10 @@ func readOptions(spec *v1alpha1.DatabaseSpec, engine sqladmin.Engine, server *co
 				"spec.%s is for %s servers, and this one is %s. Remove the field.", option.field, option.engine.Scheme(), engine.Scheme())}
 		}
 	}
-	allowed := strings.Fields(strings.ReplaceAll(string(server.Data[allowedExtensionsKey]), ",", " "))
-	for _, name := range spec.Extensions {
-		if !slices.Contains(allowed, name) {
-			return sqladmin.Options{}, &Trouble{Reason: ReasonExtensionNotAllowed, NeedsPerson: true, Message: fmt.Sprintf(
-				"The server does not offer the extension %s. Remove it from spec.extensions, or add it to the key %s of the Secret %s/%s.",
-				name, allowedExtensionsKey, server.Namespace, server.Name)}
+	// A Cluster needs no list: its admin is no superuser, and can create only what the login itself could.
+	if spec.ClusterRef == nil {
+		if trouble := checkExtensions(spec.Extensions, s.serverSecret(req)); trouble != nil {
+			return sqladmin.Options{}, trouble
 		}
 	}
 	options := sqladmin.Options{Encoding: spec.Encoding, Locale: spec.Locale, CharacterSet: spec.CharacterSet, Collation: spec.Collation, Extensions: spec.Extensions}
@@ -43,4 +41,16 @@ func readOptions(spec *v1alpha1.DatabaseSpec, engine sqladmin.Engine, server *co
 		options.ConnectionLimit = *spec.ConnectionLimit
 	}
 	return options, nil
+}
+
+func checkExtensions(extensions []string, server *corev1.Secret) *Trouble {
+	allowed := strings.Fields(strings.ReplaceAll(string(server.Data[allowedExtensionsKey]), ",", " "))
+	for _, name := range extensions {
+		if !slices.Contains(allowed, name) {
+			return &Trouble{Reason: ReasonExtensionNotAllowed, NeedsPerson: true, Message: fmt.Sprintf(
+				"The server does not offer the extension %s. Remove it from spec.extensions, or add it to the key %s of the Secret %s/%s.",
+				name, allowedExtensionsKey, server.Namespace, server.Name)}
+		}
+	}
+	return nil
 }

@@ -51,7 +51,7 @@ func provisionedElsewhere(req *Request, engine sqladmin.Engine) string {
 // CheckEngine notices a server Secret that has moved to the other engine, where the database is not.
 func (s Syncer) CheckEngine(req *Request, engine sqladmin.Engine) *Trouble {
 	former := provisionedElsewhere(req, engine)
-	if former == "" {
+	if former == "" || req.Parent.Spec.ClusterRef != nil {
 		return nil
 	}
 	return &Trouble{Reason: ReasonEngineChanged, NeedsPerson: true, Message: fmt.Sprintf(

@@ -1,7 +1,7 @@
 package database
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -30,27 +30,57 @@ const (
 	installationKey      = "installation"
 )
 
-// Locate works out from the server Secret where a Database lives, and under which mark.
+// site is a server, and the name of this installation in the marks there.
+type site struct {
+	server       sqladmin.Server
+	installation string
+}
+
+// Locate works out where a Database lives, and under which mark.
 func (s Syncer) Locate(req *Request) (sqladmin.Tenant, *Trouble) {
+	parent, find := req.Parent, s.registeredSite
+	if parent.Spec.ClusterRef != nil {
+		find = clusterSite
+	}
+	found, trouble := find(req)
+	if trouble != nil {
+		return sqladmin.Tenant{}, trouble
+	}
+	faults, trouble := s.faults(parent, found.server.Engine)
+	return sqladmin.Tenant{
+		Server: found.server, Name: parent.Spec.Name, Faults: faults,
+		Owner: sqladmin.Owner{Installation: found.installation, Namespace: parent.Namespace, Name: parent.Name, UID: string(parent.UID)},
+	}, trouble
+}
+
+// CheckName refuses a name that the located server keeps for itself. An error reads on from the name.
+func CheckName(req *Request, tenant sqladmin.Tenant) error {
+	if req.Parent.Spec.ClusterRef != nil && reservedByCluster(relatedCluster(req), tenant.Name) {
+		return errors.New("is in use by the Cluster itself")
+	}
+	return tenant.Server.CheckName(tenant.Name)
+}
+
+// registeredSite reads the server Secret.
+func (s Syncer) registeredSite(req *Request) (site, *Trouble) {
 	parent, secret := req.Parent, s.serverSecret(req)
 	if secret == nil || secret.Labels[ServerLabel] != "true" {
-		return sqladmin.Tenant{}, &Trouble{Reason: ReasonServerMissing, Message: fmt.Sprintf(
+		return site{}, &Trouble{Reason: ReasonServerMissing, Message: fmt.Sprintf(
 			"There is no Secret %s/%s with the label %s=true. Create it, with an admin's postgres:// or mysql:// login under the key %s.",
 			s.Namespace, parent.Spec.ServerRef.Name, ServerLabel, urlKey)}
 	}
 	if trouble := checkNamespace(secret, parent.Namespace); trouble != nil {
-		return sqladmin.Tenant{}, trouble
+		return site{}, trouble
 	}
 	server, trouble := parseServer(secret)
 	if trouble != nil {
-		return sqladmin.Tenant{}, trouble
+		return site{}, trouble
 	}
-	installation, installationTrouble := findInstallation(req, secret)
-	faults, faultTrouble := s.faults(parent, server.Engine)
-	return sqladmin.Tenant{
-		Server: server, Name: parent.Spec.Name, Faults: faults,
-		Owner: sqladmin.Owner{Installation: installation, Namespace: parent.Namespace, Name: parent.Name, UID: string(parent.UID)},
-	}, cmp.Or(installationTrouble, faultTrouble)
+	if given := strings.TrimSpace(string(secret.Data[installationKey])); given != "" {
+		return site{server, given}, nil
+	}
+	installation, trouble := defaultInstallation(req, fmt.Sprintf(", or set the key %s of the Secret %s/%s", installationKey, secret.Namespace, secret.Name))
+	return site{server, installation}, trouble
 }
 
 func (s Syncer) serverSecret(req *Request) *corev1.Secret {
@@ -102,16 +132,12 @@ func checkNamespace(secret *corev1.Secret, namespace string) *Trouble {
 		"The server does not serve the namespace %s. Add it to the key %s of the Secret %s/%s.", namespace, allowedNamespacesKey, secret.Namespace, secret.Name)}
 }
 
-func findInstallation(req *Request, secret *corev1.Secret) (string, *Trouble) {
-	if given := strings.TrimSpace(string(secret.Data[installationKey])); given != "" {
-		return given, nil
-	}
+func defaultInstallation(req *Request, otherCure string) (string, *Trouble) {
 	if system := metacontroller.Namespaces.Related(req.Observed, "", metav1.NamespaceSystem); system != nil && system.UID != "" {
 		return string(system.UID), nil
 	}
 	return "", &Trouble{Reason: ReasonInstallationUnknown, Message: fmt.Sprintf(
-		"The request lacks the Namespace kube-system, whose UID names this installation. Use hook version v2, or set the key %s of the Secret %s/%s.",
-		installationKey, secret.Namespace, secret.Name)}
+		"The request lacks the Namespace kube-system, whose UID names this installation. Use hook version v2%s.", otherCure)}
 }
 
 func invalidKey(secret *corev1.Secret, key, cause string) *Trouble {

@@ -10,10 +10,14 @@ import (
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster"
 )
 
 // Databases is the parent kind.
 var Databases = metacontroller.NewType[v1alpha1.Database](metacontroller.Resource{APIVersion: v1alpha1.APIVersion, Kind: "Database", Plural: "databases"})
+
+// Related are the kinds that a Database reads, beside Secrets.
+var Related = []metacontroller.Resource{cluster.Type.Resource, metacontroller.Services.Resource}
 
 // Request is a hook call for a Database.
 type Request = metacontroller.Request[*v1alpha1.Database]
@@ -30,19 +34,20 @@ type Syncer struct {
 	FaultNamespacePrefix string
 }
 
-// Customize asks for the server Secret, and for whatever has taken the name of the Database's own.
+// Customize asks for what leads to the server, and for whatever has taken the name of the Database's own.
 func (s Syncer) Customize(parent *v1alpha1.Database) []metacontroller.Rule {
-	return []metacontroller.Rule{
-		metacontroller.Secrets.Named(s.Namespace, parent.Spec.ServerRef.Name),
-		metacontroller.Secrets.Named(parent.Namespace, secretName(parent, sqladmin.PostgreSQL), secretName(parent, sqladmin.MySQL)),
+	own := metacontroller.Secrets.Named(parent.Namespace, secretName(parent, sqladmin.PostgreSQL), secretName(parent, sqladmin.MySQL))
+	if parent.Spec.ClusterRef != nil {
+		return append(clusterRules(parent), own)
 	}
+	return []metacontroller.Rule{metacontroller.Secrets.Named(s.Namespace, parent.Spec.ServerRef.Name), own}
 }
 
 // Sync issues the Secret, and once that is observed, makes the server agree with it.
 func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Response) {
 	tenant, trouble := s.Locate(req)
 	if trouble == nil {
-		tenant.Adopt, trouble = mayAdopt(req.Parent, s.serverSecret(req))
+		tenant.Adopt, trouble = s.mayAdopt(req)
 	}
 	if trouble != nil {
 		trouble.Report(res, ConditionServerConfigured)
@@ -54,7 +59,7 @@ func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Resp
 		trouble.Report(res, ConditionProvisioned)
 		return
 	}
-	if err := tenant.Server.CheckName(tenant.Name); err != nil {
+	if err := CheckName(req, tenant); err != nil {
 		res.Stall(metacontroller.ConditionSpecValid, metacontroller.ReasonInvalidSpec,
 			"spec.name %q %v. Delete this Database, and create it with another spec.name.", tenant.Name, err)
 		return
@@ -62,7 +67,7 @@ func (s Syncer) Sync(ctx context.Context, req *Request, res *metacontroller.Resp
 	name := secretName(req.Parent, tenant.Server.Engine)
 	res.SetStatus(&v1alpha1.DatabaseStatus{SecretName: name})
 
-	if tenant.Options, trouble = readOptions(&req.Parent.Spec, tenant.Server.Engine, s.serverSecret(req)); trouble != nil {
+	if tenant.Options, trouble = s.readOptions(req, tenant.Server.Engine); trouble != nil {
 		condition := ConditionOptionsApplied
 		if trouble.Reason == metacontroller.ReasonInvalidSpec {
 			condition = metacontroller.ConditionSpecValid
@@ -92,10 +97,10 @@ func (s Syncer) provision(ctx context.Context, req *Request, res *metacontroller
 		return
 	}
 	if err := s.Admin.Ensure(ctx, tenant); sqladmin.ReasonOf(err) == sqladmin.OptionsNotApplied {
-		Explain(err).Report(res, ConditionOptionsApplied)
+		ExplainFor(req.Parent, err).Report(res, ConditionOptionsApplied)
 	} else if err != nil {
 		// The Secret stays as it is: it may still work, where the server's url does not.
-		Explain(err).Report(res, ConditionProvisioned)
+		ExplainFor(req.Parent, err).Report(res, ConditionProvisioned)
 		return
 	}
 	tenant.Provisioned = true

@@ -23,6 +23,9 @@ spec:
     - jsonPath: .spec.serverRef.name
       name: Server
       type: string
+    - jsonPath: .spec.clusterRef.name
+      name: Cluster
+      type: string
     - jsonPath: .spec.deletionPolicy
       name: Policy
       type: string
@@ -71,6 +74,22 @@ spec:
                   and MySQL, such as utf8mb4.
                 pattern: ^[A-Za-z0-9_.@-]{1,63}$
                 type: string
+              clusterRef:
+                description: |-
+                  ClusterRef names a Cluster in the same namespace to make the database on. No server Secret is
+                  read then, and ServerRef must be left at its default. It cannot be added, changed or removed.
+                properties:
+                  name:
+                    description: Name is the object's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: spec.clusterRef cannot be changed
+                  rule: self == oldSelf
               collation:
                 description: Collation is the default for new tables on MariaDB and
                   MySQL, such as utf8mb4_bin.
@@ -100,7 +119,7 @@ spec:
               extensions:
                 description: |-
                   Extensions are created in a PostgreSQL database, in this order. The server Secret must allow
-                  them. One that is taken off the list stays installed.
+                  them; on a Cluster, they must be trusted extensions. One that is taken off the list stays installed.
                 items:
                   pattern: ^[A-Za-z0-9_.@-]{1,63}$
                   type: string
@@ -125,7 +144,8 @@ spec:
               serverRef:
                 default:
                   name: default
-                description: ServerRef names the SQL server. It cannot be changed.
+                description: ServerRef names the SQL server, unless ClusterRef is
+                  set. It cannot be changed.
                 properties:
                   name:
                     default: default
@@ -142,6 +162,11 @@ spec:
             required:
             - name
             type: object
+            x-kubernetes-validations:
+            - message: spec.clusterRef cannot be added or removed
+              rule: has(self.clusterRef) == has(oldSelf.clusterRef)
+            - message: spec.clusterRef and spec.serverRef exclude each other
+              rule: '!has(self.clusterRef) || self.serverRef.name == ''default'''
           status:
             description: Status reports what was last seen on the server.
             properties:
