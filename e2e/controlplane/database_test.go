@@ -61,3 +61,28 @@ spec: {name: orders, deletionPolicy: Delete, serverRef: {name: %s}}`, server.Sch
 	require.False(t, server.HasRole(t, "orders"))
 	c.AwaitGone(t, mc.Secrets.Resource, secret.Name)
 }
+
+// testClusterRef makes no Cluster, so nothing is dialled.
+func testClusterRef(t *testing.T, e *environment) {
+	c := e.namespace(t, "database-clusterref")
+	const manifest = "---\n{apiVersion: statehook.dev/v1alpha1, kind: Database, metadata: {name: %s}, spec: {name: orders, %s}}"
+	c.Apply(t, fmt.Sprintf(manifest, "orders", "deletionPolicy: Delete, clusterRef: {name: pg}"))
+	c.Apply(t, fmt.Sprintf(manifest, "plain", ""))
+
+	t.Log("The API server keeps a Database where it is, and on one server")
+	for _, refused := range []struct{ name, spec, cause string }{
+		{"orders", "clusterRef: {name: other}", "spec.clusterRef cannot be changed"},
+		{"orders", "", "spec.clusterRef cannot be added or removed"},
+		{"plain", "clusterRef: {name: pg}", "spec.clusterRef cannot be added or removed"},
+		{"both", "clusterRef: {name: pg}, serverRef: {name: other}", "exclude each other"},
+	} {
+		_, err := c.Try(t.Context(), fmt.Sprintf(manifest, refused.name, refused.spec), "apply", "-f", "-")
+		require.ErrorContains(t, err, refused.cause)
+	}
+	require.Regexp(t, `CLUSTER .*\norders +orders +default +pg `, c.Kubectl(t, "get", "databases.statehook.dev", "orders"))
+
+	t.Log("Without its Cluster it waits quietly, and can be deleted")
+	c.AwaitReason(t, databases, "orders", database.ReasonClusterMissing)
+	e.audit.RequireQuiet(t, c.Namespace, "databases/orders")
+	c.Kubectl(t, "delete", "databases.statehook.dev", "orders", "--timeout", kube.Patience.String())
+}

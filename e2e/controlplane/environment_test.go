@@ -146,6 +146,7 @@ func TestUnderMetacontroller(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *environment){
 		"PostgreSQL database": testPostgresDatabase,
 		"MariaDB database":    testMariaDBDatabase,
+		"clusterRef":          testClusterRef,
 		"cluster":             testCluster,
 		"cluster deletion":    testClusterDeletion,
 		"cinder":              testCinder,
