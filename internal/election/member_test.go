@@ -28,7 +28,7 @@ type machine struct {
 	wantedQuorum int
 	leaving      []string
 
-	frozenUntil, apiCutUntil, peersCutUntil time.Duration
+	frozenUntil, slowUntil, apiCutUntil, peersCutUntil time.Duration
 }
 
 func (m *machine) clock() time.Time { return m.epoch.Add(time.Duration(float64(m.now) * m.rate)) }
@@ -64,7 +64,7 @@ func (m *machine) boot(newPod bool) {
 	m.node = &election.Node{Name: m.name, Pod: fmt.Sprint(m.name, "/", m.pods), Address: m.name}
 	m.decision, m.facts = election.Decision{}, m.gather()
 	m.every(300*time.Millisecond, m.work)
-	m.every(time.Second, func() {
+	m.every(time.Second>>m.random.IntN(3), func() {
 		m.obey()
 		m.facts = m.gather()
 	})

@@ -13,7 +13,7 @@ import (
 )
 
 // tolerableDrift is far beyond that of any real clock.
-const tolerableDrift = 0.1
+const tolerableDrift = 0.15
 
 // strike brings one fault, which mends itself.
 func (w *world) strike() {
@@ -22,7 +22,7 @@ func (w *world) strike() {
 		m = w.machine(w.lease.Holder)
 	}
 	restart := func() { w.schedule(span, func() { m.boot(w.chance(0.5)) }) }
-	switch until := w.now + span; w.random.IntN(10) {
+	switch until := w.now + span; w.random.IntN(11) {
 	case 0:
 		m.apiCutUntil = until
 	case 1:
@@ -54,6 +54,8 @@ func (w *world) strike() {
 			w.tell(func(m *machine) { m.wantedQuorum = quorum })
 		}
 	case 9:
+		m.slowUntil = until
+	case 10:
 		if leaving := []string{w.machines[w.instances-1].name}[:w.random.IntN(2)]; w.instances > 2 {
 			w.tell(func(m *machine) { m.leaving = leaving })
 		}
@@ -71,9 +73,9 @@ func (w *world) tell(change func(*machine)) {
 func history(seed uint64, r rules) *world {
 	w := newWorld(seed, r)
 	w.run(10 * time.Second)
-	for range 20 {
+	for range 30 {
 		w.strike()
-		w.run(w.upTo(20 * time.Second >> w.random.IntN(4)))
+		w.run(w.upTo(30 * time.Second >> w.random.IntN(6)))
 	}
 	w.loss, w.delay, w.idle = 0, 20*time.Millisecond, true
 	w.run(10 * time.Second)
@@ -95,7 +97,7 @@ func history(seed uint64, r rules) *world {
 // histories is raised for a long run with ELECTION_HISTORIES.
 func histories() uint64 {
 	count, _ := strconv.ParseUint(os.Getenv("ELECTION_HISTORIES"), 10, 64)
-	return cmp.Or(count, 60)
+	return cmp.Or(count, 100)
 }
 
 func TestNoHistoryHasTwoPrimariesOrLosesASynchronousCommit(t *testing.T) {

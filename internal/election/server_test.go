@@ -53,6 +53,8 @@ func (m *machine) obey() {
 		}
 	case order.Role == election.Retire:
 		m.retired = true
+		m.require(slices.ContainsFunc(m.machines, func(other *machine) bool { return !other.retired && other != m.newest && isPrefix(m.acked, other.wal) }),
+			"%s retires with the only copy of a commit", m.name)
 		m.stop()
 	case order.Role == election.Follow:
 		if primary := m.machine(order.Address); m.reaches(primary, order) {
@@ -96,7 +98,7 @@ func (m *machine) receive(records int) {
 	}
 	m.wal = append(m.wal, primary.wal[len(m.wal):min(len(m.wal)+records, len(primary.wal))]...)
 	// Replay may lag behind the switch of timelines.
-	if m.chance(0.1) {
+	if m.chance(0.01) {
 		m.timeline = primary.timeline
 	}
 	if !m.chance(m.loss) {
@@ -106,7 +108,9 @@ func (m *machine) receive(records int) {
 
 func (m *machine) work() {
 	if !m.serving {
-		m.receive(m.random.IntN(8))
+		if m.now >= m.slowUntil || m.chance(0.05) {
+			m.receive(m.random.IntN(8))
+		}
 		return
 	}
 	if !m.idle {
@@ -133,5 +137,6 @@ func (m *machine) acknowledge() {
 	m.require(m.newest == nil || isPrefix(commits, m.newest.wal), "%s acknowledges a commit that its successor lacks", m.name)
 	if len(commits) > len(m.acked) {
 		m.acked = slices.Clone(commits)
+		m.checkRecord()
 	}
 }

@@ -111,7 +111,14 @@ func (w *world) store(version string, record election.Record) bool {
 	}
 	w.writes++
 	w.lease = election.Lease{Record: record, Version: strconv.Itoa(w.writes)}
+	w.checkRecord()
 	return true
+}
+
+// checkRecord holds the Lease to what an election relies on.
+func (w *world) checkRecord() {
+	having := slices.DeleteFunc(slices.Clone(w.lease.Roster), func(name string) bool { return !isPrefix(w.acked, w.machine(name).wal) })
+	w.require(w.hasty || len(having) >= min(w.lease.Quorum, len(w.lease.Roster)), "only %v have every commit, and the Lease is %+v", having, w.lease)
 }
 
 // call is a request to the API server. One that times out may still be carried out, even later than that.

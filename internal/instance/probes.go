@@ -23,6 +23,8 @@ func serveProbes(ctx context.Context, layout postgres.Layout, ready *atomic.Bool
 	mux := http.NewServeMux()
 	// A server that hangs would keep the Lease for ever. Any answer, even a refusal, shows that it does not.
 	mux.Handle("GET /healthz", probe(func(ctx context.Context) bool {
+		ctx, cancel := context.WithTimeout(ctx, askTimeout)
+		defer cancel()
 		return !ready.Load() || layout.Execute(ctx) == nil || ctx.Err() == nil
 	}))
 	mux.Handle("GET /startupz", probe(func(context.Context) bool { return ready.Load() }))

@@ -30,6 +30,10 @@ func newCluster(t *testing.T, replicas int) cluster {
 			p.Plan.Members = append(p.Plan.Members, member.Instance)
 		}
 	})
+	for _, p := range c {
+		// There is no archive, and a restore_command that cannot even be found would end PostgreSQL.
+		require.NoError(t, os.Symlink("/bin/false", p.Path(pgpod.Manager)))
+	}
 	for _, replica := range c[1:] {
 		require.Zero(t, replica.Do("join"))
 		replica.start()

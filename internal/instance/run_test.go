@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -44,9 +43,7 @@ func TestDataOutlivesAStopACrashAndNewVolumes(t *testing.T) {
 	require.NoError(t, sqltest.Login(p.URI(pgtest.Password), `ALTER TABLE kept SET TABLESPACE "Cold$1"`, "INSERT INTO kept VALUES (2)"))
 	assert.True(t, disk.HasContent(p.Path(pgpod.WALDir)))
 
-	postmaster, err := strconv.Atoi(p.Value("SELECT split_part(pg_read_file('postmaster.pid'), E'\\n', 1)"))
-	require.NoError(t, err)
-	require.NoError(t, syscall.Kill(postmaster, syscall.SIGQUIT))
+	require.NoError(t, syscall.Kill(p.postmaster(), syscall.SIGQUIT))
 	assert.Equal(t, 1, p.Wait(), "the container ends with PostgreSQL")
 	require.Empty(t, p.run())
 	require.NoError(t, sqltest.Login(p.URI(pgtest.Password), "SELECT 1 / (sum(id) = 3)::int FROM kept"))

@@ -91,7 +91,7 @@ func (p *planner) reportStuck(condition string, pod *corev1.Pod) {
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		switch waiting := container.State.Waiting; {
 		case waiting == nil:
-		case waiting.Reason == "ImagePullBackOff" || waiting.Reason == "ErrImagePull" || waiting.Reason == "InvalidImageName":
+		case slices.Contains([]string{"ImagePullBackOff", "ErrImagePull", "ErrImageNeverPull", "InvalidImageName"}, waiting.Reason):
 			p.res.Hold(condition, "ImageMissing", "Pod %s cannot pull the image %s. Check spec.imageName and spec.imagePullSecrets.", pod.Name, container.Image)
 		case waiting.Reason == "CreateContainerConfigError":
 			p.res.Hold(condition, "PodCannotStart", "Pod %s cannot start: %s", pod.Name, waiting.Message)

@@ -1,0 +1,102 @@
+package instance
+
+import (
+	"net/http"
+	"os"
+	"strconv"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
+)
+
+func (p pod) postmaster() int {
+	pid, err := strconv.Atoi(p.Value("SELECT split_part(pg_read_file('postmaster.pid'), E'\\n', 1)"))
+	require.NoError(p.t, err)
+	return pid
+}
+
+func TestCommitsWaitForWhomTheSpecSays(t *testing.T) {
+	const setting = "SHOW synchronous_standby_names"
+	c := newCluster(t, 2)
+	ask := func(synchronous *v1alpha1.Synchronous) {
+		c.change(func(p pod) { p.Spec.PostgreSQL.Synchronous = synchronous })
+	}
+	ask(&v1alpha1.Synchronous{Method: "first", Number: 2, DataDurability: "preferred"})
+	c[0].awaitValue(setting, `FIRST 2 ("pg-2", "pg-3")`)
+	c[2].Stop()
+	c[0].awaitValue(setting, `FIRST 1 ("pg-2")`)
+	assert.Zero(t, c[0].lease().Quorum)
+
+	ask(&v1alpha1.Synchronous{Number: 2})
+	c[0].awaitValue(setting, `ANY 2 ("pg-2", "pg-3")`)
+	c[1].awaitValue(setting, `ANY 2 ("`+nobody+`")`)
+	assert.Contains(t, c[0].await(func(state published) bool { return state.Problem != "" }).Problem, "they need 2 synchronous replicas and 1 are there")
+
+	ask(nil)
+	c[0].awaitValue(setting, "")
+}
+
+func TestASwitchoverAndARetirement(t *testing.T) {
+	c := newCluster(t, 1)
+	c.change(func(p pod) { p.Plan.Retiring, p.Plan.Stay = []string{"pg-1"}, "pg-1" })
+	c[0].awaitApplied()
+	c[0].Stop()
+	assert.Equal(t, "pg-1", c[0].lease().Successor)
+	c[0].start()
+	require.Equal(t, "pg-1", c.awaitHealthy().Instance)
+	assert.False(t, c[0].await(func(published) bool { return true }).Retired, "a primary never confirms")
+
+	require.NoError(t, c[0].Execute(t.Context(), "INSERT INTO public.items VALUES (2)"))
+	c.change(func(p pod) { p.Plan.Switchover = pgpod.Switchover{From: "pg-1", To: "pg-2"} })
+	c[0].await(func(state published) bool { return state.Retired })
+	c[1:].awaitSum("3")
+
+	t.Log("It stays retired, whatever the plan says later")
+	c.change(func(p pod) { p.Plan.Retiring = nil })
+	c[0].Stop()
+	c[0].start()
+	c[0].await(func(state published) bool { return state.Retired })
+	require.Error(t, c[0].Execute(t.Context()))
+}
+
+func TestDataThatCannotBeRewoundIsLeftAsItIs(t *testing.T) {
+	c := newCluster(t, 1)
+	c[0].Stop()
+	c[1].await(func(state published) bool { return state.Role == pgpod.Primary })
+	require.NoError(t, c[1].Execute(t.Context(), "REVOKE EXECUTE ON FUNCTION pg_read_binary_file(text) FROM streaming_replica"))
+	before := c[0].Snapshot()
+	c[0].start()
+	assert.Contains(t, c[0].await(func(state published) bool { return state.Diverged }).Problem, "permission denied")
+	assert.Subset(t, c[0].Snapshot(), before)
+}
+
+func TestAReplicaWhoseWALIsGoneAsksForItsReplacement(t *testing.T) {
+	c := newCluster(t, 1)
+	c[1].Stop()
+	c.change(func(p pod) {
+		p.Spec.PostgreSQL.Parameters = map[string]string{"wal_keep_size": "0", "max_slot_wal_keep_size": "0"}
+	})
+	c[0].awaitValue("SHOW wal_keep_size", "0")
+	for range 4 {
+		require.NoError(t, c[0].Execute(t.Context(), "INSERT INTO public.items VALUES (0)", "SELECT pg_switch_wal()"))
+		c[0].awaitValue("SELECT count(*) FROM pg_ls_archive_statusdir() WHERE name LIKE '%.ready'", "0")
+		require.NoError(t, c[0].Execute(t.Context(), "CHECKPOINT"))
+	}
+	c[1].start()
+	assert.Contains(t, c[1].await(func(state published) bool { return state.Diverged }).Problem, "no longer has the WAL")
+}
+
+func TestAServerThatHangsFailsItsLivenessProbe(t *testing.T) {
+	p := runningPod(t)
+	require.Equal(t, http.StatusOK, p.probe("/healthz"))
+	postmaster, err := os.FindProcess(p.postmaster())
+	require.NoError(t, err)
+	require.NoError(t, postmaster.Signal(syscall.SIGSTOP))
+	defer func() { require.NoError(t, postmaster.Signal(syscall.SIGCONT)) }()
+	assert.Equal(t, http.StatusServiceUnavailable, p.probe("/healthz"))
+}

@@ -1,0 +1,77 @@
+package cluster_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster"
+)
+
+func (w world) askForSwitchover(value string) {
+	w.edit(func(c *v1alpha1.Cluster) { c.Annotations = map[string]string{v1alpha1.SwitchoverAnnotation: value} })
+}
+
+func (w world) settledPrimary() string {
+	w.MustSettle()
+	return w.status().CurrentPrimary
+}
+
+func TestEachRequestForASwitchoverIsCarriedOutOnce(t *testing.T) {
+	w := threeInstances(t)
+	w.askForSwitchover("pg-3")
+	assert.Equal(t, "pg-3", w.settledPrimary())
+	w.failOver("pg-2")
+	assert.Equal(t, "pg-2", w.settledPrimary(), "the old request does not undo a failover")
+	w.askForSwitchover("pg-3@again")
+	assert.Equal(t, "pg-3", w.settledPrimary())
+
+	w.askForSwitchover("pg-9")
+	assert.Equal(t, "pg-3", w.settledPrimary())
+	assert.Equal(t, "UnknownInstance", w.Condition(pg, cluster.ConditionSwitchedOver).Reason)
+	w.RequireReady(pg)
+
+	w.report("pg-1", func(report *pgpod.Report) { report.Streaming = false })
+	w.withoutManagers()
+	w.askForSwitchover("pg-1")
+	w.MustSettle()
+	assert.Equal(t, "WaitingForReplica", w.ready().Reason)
+	assert.NotContains(t, w.plan(), "switchover")
+}
+
+func TestStrategyAndMethodDecideHowAChangeReachesThePrimary(t *testing.T) {
+	replicas := []string{"delete Pod/pg-3", "create Pod/pg-3", "delete Pod/pg-2", "create Pod/pg-2"}
+	for spec, want := range map[string]struct{ primary, reason string }{
+		`{}`:                                  {"pg-1", mc.ReasonAllReady},
+		`{primaryUpdateMethod: switchover}`:   {"pg-2", mc.ReasonAllReady},
+		`{primaryUpdateStrategy: supervised}`: {"pg-1", "AwaitingRestart"},
+		`{primaryUpdateStrategy: supervised, primaryUpdateMethod: switchover}`: {"pg-1", "AwaitingSwitchover"},
+	} {
+		t.Run(spec, func(t *testing.T) {
+			t.Parallel()
+			w := threeInstances(t)
+			w.editYAML(t, spec)
+			w.editYAML(t, `{imageName: "postgres:17.99"}`)
+			events := w.settleWorkloads()
+			assert.Equal(t, replicas, events[:4])
+			assert.Equal(t, want.reason == mc.ReasonAllReady, len(events) == 6, events)
+			assert.Equal(t, []string{want.primary, want.reason}, []string{w.status().CurrentPrimary, w.ready().Reason})
+		})
+	}
+}
+
+func TestALoweredLimitRestartsThePrimaryInPlace(t *testing.T) {
+	w := threeInstances(t)
+	w.editYAML(t, `{primaryUpdateMethod: switchover}`)
+	w.MustSettle()
+	w.withoutManagers()
+	w.report("pg-1", func(report *pgpod.Report) { report.NeedsRestart = true })
+	w.MustSettle()
+	assert.Contains(t, w.plan(), `"switchover":{"from":"pg-1","to":"pg-2"}`)
+	w.report("pg-1", func(report *pgpod.Report) { report.LowersLimit = true })
+	w.MustSettle()
+	assert.Contains(t, w.plan(), `"restart":"pg-1"`)
+}
