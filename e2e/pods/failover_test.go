@@ -141,3 +141,21 @@ func strikeThePrimary(t *testing.T, synchronous bool) {
 	}
 	assert.Equal(t, volumes, c.Kubectl(t, "get", "pvc", "-o", "jsonpath={.items[*].metadata.uid}"), "every former primary was rewound, and none replaced")
 }
+
+func TestFullAReplicaThatMayLackACommitWaitsForAPerson(t *testing.T) {
+	c := newNamespace(t, "quorum")
+	c.Apply(t, plainCluster("pg", 3, oneGi, required))
+	c.AwaitReady(t, clusters, "pg")
+	l := startLedger(t, c)
+	tr := l.newTrial(t, true)
+	vanish(t, c, "pg-2")
+	vanish(t, c, "pg-1")
+	assert.Contains(t, c.AwaitReason(t, clusters, "pg", "InstanceProblem"), "the last commits may be on pg-2 alone, or on the primary pg-1")
+	require.Equal(t, "t", mustSQL(t, c, "pg-3", "postgres", "SELECT pg_is_in_recovery()"))
+
+	t.Log("The manual's way out")
+	c.Kubectl(t, "delete", "pvc/pg-1", "pvc/pg-2", "pod/pg-1", "pod/pg-2", "--grace-period=1")
+	c.Kubectl(t, "delete", "lease", "pg")
+	tr.awaitFailover(t)
+	l.awaitEqual(t, 3)
+}

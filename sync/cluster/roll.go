@@ -19,6 +19,10 @@ func (p *planner) isDue(one *instance) bool { return p.isOutdated(one) || one.re
 // nextToRestart returns the one instance that may get a new Pod or restart PostgreSQL now: first any
 // that is down anyway, then the replicas, and the primary last. One that does not come back stops the rest.
 func (p *planner) nextToRestart() *instance {
+	// The kubelet may refresh the plan before it stops the Pod.
+	if staying := p.named(p.lastPlan().Stay); staying != nil && staying.pod != nil && staying.pod.DeletionTimestamp != nil {
+		p.plan.Stay = staying.name
+	}
 	var due []*instance
 	var blocker *instance
 	for _, one := range p.usable() {

@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/hooktest"
 	"github.com/statehook/statehook/sync/cluster"
 )
 
@@ -74,4 +76,13 @@ func TestALoweredLimitRestartsThePrimaryInPlace(t *testing.T) {
 	w.report("pg-1", func(report *pgpod.Report) { report.LowersLimit = true })
 	w.MustSettle()
 	assert.Contains(t, w.plan(), `"restart":"pg-1"`)
+}
+
+func TestAPrimaryIsToldToStayUntilItsPodHasGone(t *testing.T) {
+	w := threeInstances(t)
+	hooktest.Edit(w.Harness, mc.Pods, "demo", "pg-1", func(pod *corev1.Pod) { pod.Finalizers = []string{"test/slow"} })
+	w.editYAML(t, `{imageName: "postgres:17.99"}`)
+	w.MustSettle()
+	assert.NotNil(t, w.pod("pg-1").DeletionTimestamp)
+	assert.Contains(t, w.plan(), `"stay":"pg-1"`)
 }
