@@ -78,7 +78,7 @@ type PrimaryUpdate struct {
 	PrimaryUpdateMethod string `json:"primaryUpdateMethod,omitempty"`
 }
 
-func (u PrimaryUpdate) validate(path *field.Path) field.ErrorList {
+func (u PrimaryUpdate) validatePrimaryUpdate(path *field.Path) field.ErrorList {
 	return slices.Concat(
 		oneOf(u.PrimaryUpdateStrategy, path.Child("primaryUpdateStrategy"), UpdateUnsupervised, UpdateSupervised),
 		oneOf(u.PrimaryUpdateMethod, path.Child("primaryUpdateMethod"), UpdateByRestart, UpdateBySwitchover))

@@ -71,7 +71,7 @@ func (c *Cluster) Validate() field.ErrorList {
 		spec.PostgreSQL.validate(path.Child("postgresql")),
 		spec.validateReplication(path.Child("postgresql", "parameters")),
 		spec.validateSynchronous(path.Child("postgresql", "synchronous")),
-		spec.PrimaryUpdate.validate(path),
+		spec.validatePrimaryUpdate(path),
 		spec.validatePodSettings(path),
 		spec.InheritedMetadata.validate(path.Child("inheritedMetadata")),
 		validateRef(spec.SuperuserSecret, path.Child("superuserSecret")),

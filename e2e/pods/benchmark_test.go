@@ -58,7 +58,7 @@ func TestBenchWritesResumeAfterAFault(t *testing.T) {
 				for range 5 {
 					tr, start := l.newTrial(t, false), time.Now()
 					cure := strike(tr.primary)
-					times = append(times, tr.awaitFailover(t).acked.Sub(start).Round(10*time.Millisecond))
+					times = append(times, tr.awaitFailover().acked.Sub(start).Round(10*time.Millisecond))
 					cure()
 					l.awaitEqual(t, 3)
 					// kube-proxy delays an update that follows others closely.

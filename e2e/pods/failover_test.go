@@ -26,6 +26,7 @@ const (
 // trial is a Cluster under write load, just before a fault.
 type trial struct {
 	*ledger
+	t           *testing.T
 	synchronous bool
 	primary     string
 	before      int64
@@ -33,69 +34,67 @@ type trial struct {
 
 func (l *ledger) newTrial(t *testing.T, synchronous bool) trial {
 	t.Helper()
-	return trial{l, synchronous, primaryOf(t, l.c, "pg"), l.timeline(t)}
+	return trial{l, t, synchronous, primaryOf(t, l.c, "pg"), l.timeline(t)}
 }
 
-func (tr trial) awaitFailover(t *testing.T) ack {
-	t.Helper()
-	return tr.awaitAck(t, time.Time{}, tr.before+1)
+func (tr trial) awaitFailover() ack {
+	return tr.awaitAck(tr.t, time.Time{}, tr.before+1)
 }
 
 // requireNoInterruption sits an outage out. The same primary must be writing at its end.
-func (tr trial) requireNoInterruption(t *testing.T) {
-	t.Helper()
+func (tr trial) requireNoInterruption() {
 	time.Sleep(outage)
-	require.Equal(t, tr.before, tr.timeline(t))
+	require.Equal(tr.t, tr.before, tr.timeline(tr.t))
 }
 
 var primaryFaults = []struct {
 	name   string
-	strike func(*testing.T, trial)
+	strike func(trial)
 	// costly faults can lose commits without synchronous replication.
 	costly bool
 }{
-	{name: "its Pod is deleted", strike: func(t *testing.T, tr trial) {
-		tr.c.Kubectl(t, "delete", "pod", tr.primary, "--wait=false")
-		tr.awaitFailover(t)
+	{name: "its Pod is deleted", strike: func(tr trial) {
+		tr.c.Kubectl(tr.t, "delete", "pod", tr.primary, "--wait=false")
+		tr.awaitFailover()
 	}},
-	{name: "its processes are killed", strike: func(t *testing.T, tr trial) {
+	{name: "its processes are killed", strike: func(tr trial) {
 		signalAll(managerOf(tr.c, tr.primary).container(), syscall.SIGKILL)
 	}},
-	{name: "it is cut off from the API server", strike: func(t *testing.T, tr trial) {
-		defer cut(t, tr.c, tr.primary, apiAddress(t, tr.c))()
-		tr.requireNoInterruption(t)
+	{name: "it is cut off from the API server", strike: func(tr trial) {
+		defer cut(tr.t, tr.c, tr.primary, apiAddress(tr.t, tr.c))()
+		tr.requireNoInterruption()
 	}},
-	{name: "the API server stops", strike: func(t *testing.T, tr trial) {
-		defer freezeProgram(t, "kube-apiserver")()
-		tr.requireNoInterruption(t)
+	{name: "the API server stops", strike: func(tr trial) {
+		defer freezeProgram(tr.t, "kube-apiserver")()
+		tr.requireNoInterruption()
 	}},
-	{name: "it is cut off from its replicas", strike: func(t *testing.T, tr trial) {
-		defer cut(t, tr.c, tr.primary, peersOf(t, tr.c, tr.primary)...)()
+	{name: "it is cut off from its replicas", strike: func(tr trial) {
+		defer cut(tr.t, tr.c, tr.primary, peersOf(tr.t, tr.c, tr.primary)...)()
 		since := time.Now()
 		time.Sleep(outage)
 		acked := tr.those(func(row ack) bool { return row.sent.After(since) })
-		require.Equal(t, tr.synchronous, len(acked) == 0, "only synchronous commits wait")
+		require.Equal(tr.t, tr.synchronous, len(acked) == 0, "only synchronous commits wait")
 	}},
-	{name: "it is cut off from both", costly: true, strike: func(t *testing.T, tr trial) {
-		mend := cut(t, tr.c, tr.primary, append(peersOf(t, tr.c, tr.primary), apiAddress(t, tr.c))...)
-		tr.awaitFailover(t)
-		promoted := lastPromotion(t, tr.c)
+	{name: "it is cut off from both", costly: true, strike: func(tr trial) {
+		mend := cut(tr.t, tr.c, tr.primary, append(peersOf(tr.t, tr.c, tr.primary), apiAddress(tr.t, tr.c))...)
+		tr.awaitFailover()
+		promoted := lastPromotion(tr.t, tr.c)
 		mend()
-		tr.awaitEqual(t, 3)
-		require.Empty(t, tr.those(func(row ack) bool { return row.timeline == tr.before && row.acked.After(promoted) }), "it must stop before the promotion")
+		tr.awaitEqual(tr.t, 3)
+		require.Empty(tr.t, tr.those(func(row ack) bool { return row.timeline == tr.before && row.acked.After(promoted) }), "it must stop before the promotion")
 	}},
-	{name: "it is frozen while the hooks are down", costly: true, strike: func(t *testing.T, tr trial) {
-		defer freezeProgram(t, "metacontroller")()
-		defer freezeProgram(t, "statehook")()
+	{name: "it is frozen while the hooks are down", costly: true, strike: func(tr trial) {
+		defer freezeProgram(tr.t, "metacontroller")()
+		defer freezeProgram(tr.t, "statehook")()
 		manager := managerOf(tr.c, tr.primary)
 		server := slices.DeleteFunc(manager.container(), func(p process) bool { return p == manager })
-		thawManager, thawServer := freeze(t, manager), freeze(t, server...)
-		tr.awaitFailover(t)
+		thawManager, thawServer := freeze(tr.t, manager), freeze(tr.t, server...)
+		tr.awaitFailover()
 		// The worst order: PostgreSQL has clients again, and no manager to stop it.
 		thawServer()
 		time.Sleep(2 * time.Second)
 		thawManager()
-		require.Equal(t, tr.synchronous, len(tr.late()) == 0, "without a quorum, this is what a freeze costs")
+		require.Equal(tr.t, tr.synchronous, len(tr.late()) == 0, "without a quorum, this is what a freeze costs")
 	}},
 }
 
@@ -122,6 +121,7 @@ func TestFullAnAsynchronousPrimaryStopsBeforeItsSuccessorStarts(t *testing.T) {
 }
 
 func strikeThePrimary(t *testing.T, synchronous bool) {
+	t.Helper()
 	c := newNamespace(t, "faults")
 	c.Apply(t, plainCluster("pg", 3, oneGi, map[bool]string{true: required}[synchronous]))
 	c.AwaitReady(t, clusters, "pg")
@@ -129,7 +129,7 @@ func strikeThePrimary(t *testing.T, synchronous bool) {
 	volumes := c.Kubectl(t, "get", "pvc", "-o", "jsonpath={.items[*].metadata.uid}")
 	for _, fault := range primaryFaults {
 		if !t.Run(fault.name, func(t *testing.T) {
-			fault.strike(t, l.newTrial(t, synchronous))
+			fault.strike(l.newTrial(t, synchronous))
 			l.awaitEqual(t, 3)
 			if synchronous || !fault.costly {
 				l.requireWhole(t)
@@ -156,6 +156,6 @@ func TestFullAReplicaThatMayLackACommitWaitsForAPerson(t *testing.T) {
 	t.Log("The manual's way out")
 	c.Kubectl(t, "delete", "pvc/pg-1", "pvc/pg-2", "pod/pg-1", "pod/pg-2", "--grace-period=1")
 	c.Kubectl(t, "delete", "lease", "pg")
-	tr.awaitFailover(t)
+	tr.awaitFailover()
 	l.awaitEqual(t, 3)
 }

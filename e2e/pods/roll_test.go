@@ -39,9 +39,9 @@ func TestFullChangesRollThroughAClusterUnderLoad(t *testing.T) {
 		l.requireWhole(t)
 	}
 	switchOver := func(to string) {
-		before := l.timeline(t)
+		tr := l.newTrial(t, false)
 		c.Kubectl(t, "annotate", "--overwrite", theCluster, v1alpha1.SwitchoverAnnotation+"="+to)
-		trial{ledger: l, before: before}.awaitFailover(t)
+		tr.awaitFailover()
 	}
 
 	t.Log("A switchover loses nothing, even without synchronous replication")

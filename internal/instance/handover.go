@@ -43,7 +43,7 @@ func (m *manager) switchOver(ctx context.Context) error {
 	slog.Info("switching over", "successor", wanted.To)
 	// Clients can still write during this checkpoint, which shortens the final one.
 	if _ = m.Execute(ctx, "CHECKPOINT"); ctx.Err() != nil {
-		return nil //nolint:nilerr // The order has changed meanwhile.
+		return nil
 	}
 	// If the role comes back, the successor has failed, and another try at once would only stop writes again.
 	defer func() { m.switchOverAt = time.Now().Add(retryInterval) }()
