@@ -31,14 +31,15 @@ func pretendInstances(world *simulator.World) {
 	for _, config := range world.List(mc.ConfigMaps.Resource) {
 		var plan pgpod.Plan
 		text, _, _ := unstructured.NestedString(config.Object, "data", pgpod.PlanFile)
+		spec, _, _ := unstructured.NestedString(config.Object, "data", pgpod.SpecFile)
 		if pods := clusters[simulator.KeyOf(config)]; len(pods) > 0 && json.Unmarshal([]byte(text), &plan) == nil {
-			pretendElection(world, pods, plan)
+			pretendElection(world, pods, plan, pgpod.SpecHash(spec))
 		}
 	}
 }
 
 // pretendElection keeps what an earlier report said of the data, which no manager can take back.
-func pretendElection(world *simulator.World, pods []*simulator.Object, plan pgpod.Plan) {
+func pretendElection(world *simulator.World, pods []*simulator.Object, plan pgpod.Plan, spec string) {
 	var fit []string
 	var primary string
 	for _, pod := range pods {
@@ -59,7 +60,7 @@ func pretendElection(world *simulator.World, pods []*simulator.Object, plan pgpo
 		name, labels, annotations := pod.GetName(), pod.GetLabels(), pod.GetAnnotations()
 		last := pgpod.ReadReport(annotations)
 		report := pgpod.Report{
-			Protocol: pgpod.Protocol, Applied: annotations[pgpod.InputAnnotation], System: "1", Streaming: slices.Contains(roster, name),
+			Protocol: pgpod.Protocol, Applied: annotations[pgpod.InputAnnotation], Spec: spec, System: "1", Streaming: slices.Contains(roster, name),
 			Diverged: last.Diverged, TooSmall: last.TooSmall, Retired: last.Retired || name != primary && slices.Contains(plan.Retiring, name),
 		}
 		role := pgpod.Replica

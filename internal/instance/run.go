@@ -180,7 +180,8 @@ func (m *manager) tick() error {
 		err = m.serveAsStandby(ctx)
 	}
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // A step that a shutdown cut short has not failed.
+		m.applied, m.appliedSpec = "", ""
+		return nil //nolint:nilerr // A step that a new order or a shutdown cut short has not failed, and is done again.
 	}
 	if m.problems["start"] = err; err != nil && m.checkSpace() == nil {
 		return err
@@ -201,14 +202,14 @@ func (m *manager) stopped(ctx context.Context) {
 func (m *manager) post() {
 	var problems []string
 	for _, topic := range []string{"space", "exit", "start", "control", "input", "settings", "follow", "sync", "switchover", "roles", "archive"} {
-		if err := m.problems[topic]; err != nil {
+		if err := m.problems[topic]; err != nil && !errors.Is(err, context.Canceled) {
 			problems = append(problems, strings.ReplaceAll(err.Error(), "\n", "; "))
 		}
 	}
 	next := status{
 		under: m.order, facts: m.facts, plan: m.in.Plan, quorum: m.in.Spec.PostgreSQL.Synchronous.Quorum(), resignation: m.resignation,
 		report: pgpod.Report{
-			Protocol: pgpod.Protocol, Applied: m.applied, Problem: strings.Join(problems, "; "), System: m.facts.System,
+			Protocol: pgpod.Protocol, Applied: m.applied, Spec: m.appliedSpec, Problem: strings.Join(problems, "; "), System: m.facts.System,
 			Streaming: m.streaming, NeedsRestart: m.needsRestart, LowersLimit: m.needsRestart && m.lowersLimit, Refused: m.refused != nil,
 			Diverged: m.diverged, Retired: m.retired, Roster: m.duties.Roster, TooSmall: m.tooSmall,
 		},

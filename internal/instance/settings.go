@@ -25,8 +25,8 @@ import (
 
 // settings is what has been applied to the running server.
 type settings struct {
-	// applied is the input's hash.
-	applied string
+	// applied is the input's hash, and appliedSpec that of its spec.
+	applied, appliedSpec string
 	// inUse are the user's settings that it runs with, and refused those that it must not try again.
 	inUse, refused *postgres.Config
 	// role and raised are the managed parameters that follow the role, and the primary's limits.
@@ -37,7 +37,9 @@ type settings struct {
 }
 
 // forgetSettings makes the next tick apply everything.
-func (s *settings) forgetSettings() { *s = settings{applied: s.applied, inUse: s.inUse} }
+func (s *settings) forgetSettings() {
+	*s = settings{applied: s.applied, appliedSpec: s.appliedSpec, inUse: s.inUse}
+}
 
 func (m *manager) settingsDue() bool {
 	return m.applied != m.in.Files.Hash() || !time.Now().Before(m.recheckAt)
@@ -102,6 +104,7 @@ func (m *manager) configure(ctx context.Context) (err error) {
 	if m.passwords == nil {
 		m.passwords = map[string]string{}
 	}
+	m.appliedSpec = pgpod.SpecHash(string(m.in.Files[pgpod.SpecFile]))
 	m.role, m.problems["settings"], m.applied, m.recheckAt = role, err, m.in.Files.Hash(), time.Now().Add(retryInterval)
 	return nil
 }

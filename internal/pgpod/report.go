@@ -25,6 +25,9 @@ func (i Input) Hash() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%x", map[string][]byte(i))))
 }
 
+// SpecHash stands for the content of [SpecFile].
+func SpecHash(spec string) string { return Input{SpecFile: []byte(spec)}.Hash() }
+
 // Plan is what the hooks have decided beyond the spec.
 type Plan struct {
 	// Members are the instances that have their data, and Joining those that are getting it.
@@ -58,6 +61,8 @@ type Report struct {
 	Protocol int `json:"protocol,omitempty"`
 	// Applied is the [Input.Hash] that it last acted on.
 	Applied string `json:"applied,omitempty"`
+	// Spec is the [SpecHash] of that input. Unlike Applied, it stays the same when only the plan changes.
+	Spec string `json:"spec,omitempty"`
 	// Problem says what it could not do.
 	Problem string `json:"problem,omitempty"`
 	// System is the system identifier, which all copies of one database share.

@@ -41,9 +41,9 @@ func (p *planner) hasCaughtUp(one *instance) bool {
 	return one.isHealthy() && (one == p.primary() || slices.Contains(p.roster(), one.name))
 }
 
-// hasApplied reports whether the manager has acted on the present spec, and on the observed plan.
-func (p *planner) hasApplied(one *instance) bool {
-	return one.report.Applied == p.inputHash() && p.remembered(pgpod.SpecFile) == encode(p.cluster.Spec)
+// knowsSpec reports whether the manager's report is about the present spec.
+func (p *planner) knowsSpec(one *instance) bool {
+	return one.report.Spec == pgpod.SpecHash(encode(p.cluster.Spec))
 }
 
 // hasOldManager is true of a Pod that an earlier statehook made. An upgrade restarts none.

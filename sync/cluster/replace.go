@@ -29,7 +29,7 @@ func (p *planner) mayMove() bool {
 	p.res.Wait(ConditionVolumesSized, "Replacing", "The instances are replaced one at a time, because %s.", p.misfit(usable[i]))
 	// The primary's verdict must be about these very sizes.
 	primary := p.primary()
-	if primary == nil || !p.hasApplied(primary) {
+	if primary == nil || !primary.hasOldManager() && !p.knowsSpec(primary) {
 		return false
 	}
 	if primary.report.TooSmall != "" {

@@ -64,6 +64,11 @@ func (p *planner) nextToRestart() *instance {
 
 // mayRestartPrimary follows the spec's strategy and method.
 func (p *planner) mayRestartPrimary(primary *instance) bool {
+	// A replica that has yet to read the spec may need a restart too, and comes first.
+	if slices.ContainsFunc(p.usable(), func(one *instance) bool { return one.isHealthy() && !one.hasOldManager() && !p.knowsSpec(one) }) {
+		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s restarts once all instances have read the spec.", primary.name)
+		return false
+	}
 	alone := !slices.ContainsFunc(p.usable(), func(one *instance) bool { return one != primary && one.filled })
 	// A successor would still have the higher limit, and would need a switchover of its own.
 	lowersLimit := primary.report.LowersLimit && !p.isOutdated(primary)
@@ -77,7 +82,7 @@ func (p *planner) mayRestartPrimary(primary *instance) bool {
 	switch {
 	case p.isSupervised():
 		p.res.Stall(ConditionInstancesReady, "AwaitingRestart", "Only the primary is left, and spec.primaryUpdateStrategy is supervised. Delete Pod %s to restart it.", primary.name)
-	case !alone && p.isOutdated(primary) && (p.lastPlan().Stay != primary.name || !p.hasApplied(primary)):
+	case !alone && p.isOutdated(primary) && (p.lastPlan().Stay != primary.name || primary.report.Applied != p.inputHash()):
 		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s is replaced once it knows that it is to stay the primary.", primary.name)
 	default:
 		return true

@@ -86,3 +86,12 @@ func TestAPrimaryIsToldToStayUntilItsPodHasGone(t *testing.T) {
 	assert.NotNil(t, w.pod("pg-1").DeletionTimestamp)
 	assert.Contains(t, w.plan(), `"stay":"pg-1"`)
 }
+
+func TestThePrimaryWaitsForAReplicaThatHasNotReadTheSpec(t *testing.T) {
+	w := threeInstances(t)
+	w.withoutManagers()
+	w.report("pg-1", func(report *pgpod.Report) { report.NeedsRestart = true })
+	w.report("pg-3", func(report *pgpod.Report) { report.Spec = "earlier" })
+	w.MustSettle()
+	assert.NotContains(t, w.plan(), "restart")
+}
