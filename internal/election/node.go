@@ -111,6 +111,10 @@ func (n *Node) stand(v View, expired bool) Decision {
 	if lease.Final != 0 && v.Self.LSN > lease.Final && !v.Self.WasPrimary && !slices.Contains(v.Leaving, n.Name) {
 		return Decision{Write: n.claim(v)}
 	}
+	if v.Self.Unfit && lease.Quorum > 0 {
+		// Spent data has no position, but may be the only copy of a commit. So it counts as missing.
+		return Decision{Order: Order{Role: Detach}}
+	}
 	decision := n.vote(v)
 	if decision.Ballot == nil || !expired {
 		return decision

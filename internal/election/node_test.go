@@ -64,3 +64,9 @@ func TestAWriteOfUnknownOutcomeStartsTheFence(t *testing.T) {
 	node.Sending(election.Record{Holder: "pg-1", Roster: []string{"pg-2"}})
 	assert.False(t, node.Leads(sent.Add(election.Fence)))
 }
+
+func TestSpentDataDoesNotVouchForAQuorum(t *testing.T) {
+	view := standbyView()
+	view.Self = election.Facts{System: "1", Still: true, Unfit: true}
+	assert.Nil(t, decisionAfter(1, view).Ballot)
+}

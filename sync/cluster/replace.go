@@ -12,12 +12,17 @@ import (
 
 // A replacement is one instance too many. Once it has caught up, the scale-down takes the one that it replaces.
 
-// needsReplacement reports whether an instance's data is spent, or is on volumes that the spec no longer wants.
-func (p *planner) needsReplacement() bool {
-	spent := slices.ContainsFunc(p.usable(), (*instance).isSpent)
-	moving := !spent && p.mayMove()
-	return (spent || moving) && p.primary() != nil && !slices.ContainsFunc(p.instances, func(one *instance) bool { return one.departing }) &&
-		p.managersCan(p.res.Warn, ConditionInstancesScaled, "replace an instance")
+// replacements is one for each instance whose data is spent, as a quorum may need them all. A move has one at a time.
+func (p *planner) replacements() int {
+	count := len(slices.DeleteFunc(p.usable(), func(one *instance) bool { return !one.isSpent() }))
+	if count == 0 && p.mayMove() {
+		count = 1
+	}
+	if count == 0 || p.primary() == nil || slices.ContainsFunc(p.instances, func(one *instance) bool { return one.departing }) ||
+		!p.managersCan(p.res.Warn, ConditionInstancesScaled, "replace an instance") {
+		return 0
+	}
+	return count
 }
 
 func (p *planner) mayMove() bool {

@@ -30,6 +30,8 @@ func (p *planner) nextToRestart() *instance {
 		case !one.filled, one.report.Retired, one.retiring && !p.isDue(one):
 		case p.isDue(one) && one.pod.DeletionTimestamp == nil:
 			due = append(due, one)
+		case one.isSpent() && slices.ContainsFunc(p.instances, (*instance).hasOldManager):
+			// Its replacement waits for this roll.
 		case !one.isHealthy() || one.report.Refused:
 			blocker = one
 		}
@@ -41,8 +43,10 @@ func (p *planner) nextToRestart() *instance {
 	if i := slices.IndexFunc(due, (*instance).crashes); i >= 0 && p.isOutdated(due[i]) && p.canStart(due[i]) {
 		return due[i]
 	}
+	told := p.lastPlan().Restart
 	next := slices.MinFunc(due, func(a, b *instance) int {
-		return cmp.Or(trueFirst(b.isHealthy(), a.isHealthy()), trueFirst(b.isPrimary(), a.isPrimary()), b.serial-a.serial)
+		// One that has been told to restart may be at it, and its report does not show that.
+		return cmp.Or(trueFirst(a.name == told, b.name == told), trueFirst(b.isHealthy(), a.isHealthy()), trueFirst(b.isPrimary(), a.isPrimary()), b.serial-a.serial)
 	})
 	switch {
 	// An instance that is down cannot make things worse, unless the last one to be restarted is down too.
@@ -52,6 +56,8 @@ func (p *planner) nextToRestart() *instance {
 		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s will be replaced once all its volumes are in place.", next.name)
 	case mc.PodReady(next.pod) && p.primary() == nil:
 		// It may be about to take over.
+	case next.name != told && (next == p.primary() || !p.isOutdated(next)) && slices.ContainsFunc(p.usable(), p.mayYetBeDue):
+		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s restarts once all instances have read the spec.", next.name)
 	case next != p.primary() || p.mayRestartPrimary(next):
 		p.res.Wait(ConditionInstancesReady, "Restarting", "Pod %s is being restarted.", next.name)
 		if !p.isOutdated(next) {
@@ -62,13 +68,12 @@ func (p *planner) nextToRestart() *instance {
 	return nil
 }
 
+func (p *planner) mayYetBeDue(one *instance) bool {
+	return one.isHealthy() && !one.hasOldManager() && !p.knowsSpec(one)
+}
+
 // mayRestartPrimary follows the spec's strategy and method.
 func (p *planner) mayRestartPrimary(primary *instance) bool {
-	// A replica that has yet to read the spec may need a restart too, and comes first.
-	if slices.ContainsFunc(p.usable(), func(one *instance) bool { return one.isHealthy() && !one.hasOldManager() && !p.knowsSpec(one) }) {
-		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s restarts once all instances have read the spec.", primary.name)
-		return false
-	}
 	alone := !slices.ContainsFunc(p.usable(), func(one *instance) bool { return one != primary && one.filled })
 	// A successor would still have the higher limit, and would need a switchover of its own.
 	lowersLimit := primary.report.LowersLimit && !p.isOutdated(primary)

@@ -153,3 +153,23 @@ func TestManagersOfAnEarlierReleaseAreNamedAndNotRestarted(t *testing.T) {
 		assert.Equal(t, "ManagerTooOld", w.Condition(pg, condition).Reason, condition)
 	}
 }
+
+func TestSeveralSpentInstancesAreReplacedAtOnce(t *testing.T) {
+	w := threeInstances(t)
+	for _, name := range []string{"pg-2", "pg-3"} {
+		w.report(name, func(report *pgpod.Report) { *report = pgpod.Report{Protocol: pgpod.Protocol, Diverged: true} })
+	}
+	w.mayRetire("pg-2", "pg-3")
+	assert.Equal(t, []string{"create Pod/pg-4", "create Pod/pg-5", "delete Pod/pg-3", "delete Pod/pg-2"}, w.settlePods())
+	w.RequireReady(pg)
+}
+
+func TestSpentDataDoesNotBlockTheRollThatItsReplacementNeeds(t *testing.T) {
+	w := threeInstances(t)
+	w.withoutManagers()
+	w.editYAML(t, `{imageName: "postgres:17.99"}`)
+	assert.Equal(t, []string{"delete Pod/pg-3", "create Pod/pg-3"}, w.settlePods())
+	w.report("pg-1", func(report *pgpod.Report) { report.Protocol = 0 })
+	w.report("pg-3", func(report *pgpod.Report) { report.Protocol, report.Diverged = pgpod.Protocol, true })
+	assert.Equal(t, []string{"delete Pod/pg-2", "create Pod/pg-2"}, w.settlePods())
+}

@@ -16,8 +16,8 @@ func (p *planner) addInstances() {
 		wanted = 1
 	case !slices.ContainsFunc(p.usable(), (*instance).isFilled):
 		return
-	case p.needsReplacement():
-		wanted++
+	default:
+		wanted += p.replacements()
 	}
 	for serial := 1; len(p.usable()) < wanted; serial++ {
 		name := instanceName(p.cluster.Name, serial)

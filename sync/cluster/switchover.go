@@ -40,8 +40,12 @@ func (p *planner) vacate(primary *instance) {
 	case i < 0:
 		p.res.Wait(ConditionInstancesReady, "WaitingForReplica", "Waiting for a replica that can take over from %s.", primary.name)
 	case p.isSupervised():
+		request := usable[i].name
+		if request == p.remembered(keySwitchover) {
+			request += "@again"
+		}
 		p.res.Stall(ConditionInstancesReady, "AwaitingSwitchover", "Only the primary %s is left, and spec.primaryUpdateStrategy is supervised. Annotate the Cluster with %s=%s.",
-			primary.name, v1alpha1.SwitchoverAnnotation, usable[i].name)
+			primary.name, v1alpha1.SwitchoverAnnotation, request)
 	default:
 		p.plan.Switchover = pgpod.Switchover{From: primary.name, To: usable[i].name}
 		p.res.Wait(ConditionInstancesReady, "SwitchingOver", "Waiting for %s to take over from %s.", usable[i].name, primary.name)

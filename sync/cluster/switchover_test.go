@@ -95,3 +95,23 @@ func TestThePrimaryWaitsForAReplicaThatHasNotReadTheSpec(t *testing.T) {
 	w.MustSettle()
 	assert.NotContains(t, w.plan(), "restart")
 }
+
+func TestAnInstanceKeepsItsTurnUntilItHasRestarted(t *testing.T) {
+	w := threeInstances(t)
+	w.withoutManagers()
+	for _, name := range []string{"pg-2", "pg-3"} {
+		w.report(name, func(report *pgpod.Report) { report.NeedsRestart = true })
+		w.MustSettle()
+		assert.Contains(t, w.plan(), `"restart":"pg-2"`)
+	}
+}
+
+func TestTheSuggestedRequestIsNeverOneThatIsAlreadyDone(t *testing.T) {
+	w := threeInstances(t)
+	w.askForSwitchover("pg-2")
+	w.MustSettle()
+	w.failOver("pg-1")
+	w.editYAML(t, `{primaryUpdateStrategy: supervised, primaryUpdateMethod: switchover, imageName: "postgres:17.99"}`)
+	w.MustSettle()
+	assert.Contains(t, w.ready().Message, "switchover=pg-2@again")
+}
