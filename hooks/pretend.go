@@ -11,8 +11,16 @@ import (
 	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
+	"github.com/statehook/statehook/sync/backup"
 	"github.com/statehook/statehook/sync/cluster"
 )
+
+// PretendEverything returns the simulator actors under which every child succeeds.
+func PretendEverything(world *simulator.World) []func(*simulator.World) {
+	// A Backup's Job has an actor of its own.
+	isBackup := func(key simulator.Key) bool { return world.Get(key).GetAnnotations()[backup.PlanAnnotation] != "" }
+	return []func(*simulator.World){simulator.Succeed(isBackup), PretendManagers, PretendBackups, PretendSnapshotter, PretendOperators}
+}
 
 // PretendManagers is a simulator actor that does what the managers in a Cluster's Pods would do.
 func PretendManagers(world *simulator.World) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api"
@@ -158,6 +157,16 @@ func (r *Response) summary() ([]metav1.Condition, error) {
 	return nil, errors.New("the hook neither finished nor said what it waits for")
 }
 
+// storedCondition is a [metav1.Condition] that is quick to encode.
+type storedCondition struct {
+	LastTransitionTime time.Time              `json:"lastTransitionTime"`
+	Message            string                 `json:"message"`
+	ObservedGeneration int64                  `json:"observedGeneration,omitzero"`
+	Reason             string                 `json:"reason"`
+	Status             metav1.ConditionStatus `json:"status"`
+	Type               string                 `json:"type"`
+}
+
 func (r *Response) finalStatus() (fields, error) {
 	conditions, err := r.summary()
 	if err != nil {
@@ -166,17 +175,21 @@ func (r *Response) finalStatus() (fields, error) {
 	for _, found := range r.findings {
 		conditions = append(conditions, found.Condition)
 	}
-	generation := r.observed.parent.GetGeneration()
-	encoded := make([]any, len(conditions))
+	generation, earlier := r.observed.parent.GetGeneration(), r.parent.lastConditions()
+	encoded := make([]storedCondition, len(conditions))
 	for i, condition := range conditions {
-		condition.ObservedGeneration = generation
-		condition.LastTransitionTime = metav1.NewTime(r.observed.Now)
-		if last := meta.FindStatusCondition(r.lastConditions, condition.Type); last != nil && last.Status == condition.Status && !last.LastTransitionTime.IsZero() {
-			condition.LastTransitionTime = last.LastTransitionTime
+		since := r.observed.Now
+		for _, last := range earlier {
+			if last.Type == condition.Type && last.Status == string(condition.Status) && !last.LastTransitionTime.IsZero() {
+				since = last.LastTransitionTime
+			}
 		}
-		encoded[i] = toFields(&condition)
+		encoded[i] = storedCondition{since.UTC().Truncate(time.Second), condition.Message, generation, condition.Reason, condition.Status, condition.Type}
 	}
 	status := r.status
+	if status == nil {
+		status = r.parent.lastStatus()
+	}
 	if status == nil {
 		status = fields{}
 	}

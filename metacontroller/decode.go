@@ -42,22 +42,28 @@ func decodeEnvelope(body []byte, definition Definition) (*envelope, error) {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return nil, badRequest("the body is empty")
 	}
+	reader := &objectReader{body: body, seen: map[[2]string]decodedObject{}}
 	decoded := &envelope{
-		Children: objectSet{resources: definition.Children},
-		Related:  objectSet{resources: definition.Reads(), skipOthers: true},
+		Children: objectSet{reader: reader, resources: definition.Children},
+		Related:  objectSet{reader: reader, resources: definition.Reads(), skipOthers: true},
 	}
-	if err := json.Unmarshal(body, decoded, skipManagedFields); err != nil {
+	if err := json.Unmarshal(body, decoded, decodeOptions); err != nil {
 		return nil, badRequest("%s", describeJSONError(err))
 	}
 	return decoded, decoded.Parent.check(definition.Parent)
 }
 
-// Managed fields are a third of a request, and no hook reads them.
-var skipManagedFields = json.WithUnmarshalers(json.UnmarshalFromFunc(
-	func(decoder *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error { return decoder.SkipValue() }))
+var decodeOptions = json.WithUnmarshalers(json.JoinUnmarshalers(
+	// Managed fields are a third of a request, and no hook reads them.
+	json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error { return decoder.SkipValue() }),
+	// The type's own method starts another decoder for each value.
+	json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, value *metav1.Time) error {
+		return json.UnmarshalDecode(decoder, &value.Time)
+	})))
 
 // objectSet decodes `children` or `related` straight into typed objects.
 type objectSet struct {
+	reader     *objectReader
 	resources  []Resource
 	skipOthers bool
 	objects    map[string][]Object
@@ -73,13 +79,13 @@ func (s *objectSet) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 			return decoder.SkipValue()
 		}
 		s.objects[key] = nil
-		return eachMember(decoder, func(string) error {
+		return eachMember(decoder, func(name string) error {
 			if index < 0 {
 				// Answering without it would delete it.
 				return requestFault("this parent has no children of that kind")
 			}
-			object := s.resources[index].newObject()
-			if err := json.UnmarshalDecode(decoder, object); err != nil {
+			object, err := s.reader.read(decoder, s.resources[index], [2]string{key, name})
+			if err != nil {
 				return err
 			}
 			if object.GetName() == "" {
@@ -89,6 +95,29 @@ func (s *objectSet) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 			return nil
 		})
 	})
+}
+
+// objectReader decodes an object once, although most children are related objects too.
+type objectReader struct {
+	body []byte
+	seen map[[2]string]decodedObject
+}
+
+type decodedObject struct {
+	text   []byte
+	object Object
+}
+
+func (r *objectReader) read(decoder *jsontext.Decoder, resource Resource, key [2]string) (Object, error) {
+	start := decoder.InputOffset()
+	if twin, ok := r.seen[key]; ok && bytes.HasPrefix(r.body[start:], twin.text) {
+		_, err := decoder.ReadValue()
+		return twin.object, err
+	}
+	object := resource.newObject()
+	err := json.UnmarshalDecode(decoder, object)
+	r.seen[key] = decodedObject{r.body[start:decoder.InputOffset()], object}
+	return object, err
 }
 
 // index sorts the objects for lookup. Namespaced objects without a namespace get the given one.

@@ -1,10 +1,12 @@
 package metacontroller
 
 import (
+	"bytes"
 	"encoding/base64"
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,6 +39,23 @@ func held(resource Resource, child Object) fields {
 		keepEditedValues(applied, secret)
 	}
 	return applied
+}
+
+// decodeApplied is [held] into a typed object. Most kinds need no more than the annotation as it is.
+func decodeApplied(resource Resource, child, into Object) bool {
+	encoded := []byte(child.GetAnnotations()[LastAppliedAnnotation])
+	if _, secret := child.(*corev1.Secret); secret || resource.Group() == rbacv1.GroupName || !bytes.HasPrefix(encoded, []byte("{")) {
+		encoded, _ = json.Marshal(held(resource, child))
+	}
+	if json.Unmarshal(encoded, into) != nil {
+		return false
+	}
+	if holder, ok := into.(metav1.ObjectMetaAccessor); ok {
+		if metadata, ok := holder.GetObjectMeta().(*metav1.ObjectMeta); ok {
+			*metadata = metav1.ObjectMeta{Labels: metadata.Labels, Annotations: metadata.Annotations, OwnerReferences: metadata.OwnerReferences}
+		}
+	}
+	return true
 }
 
 // keepEditedValues stops a hold from undoing a password change.

@@ -88,11 +88,10 @@ func (t Type[T]) Applied(o *Observed, name string) T {
 		return applied
 	}
 	// A hand-edited annotation may not fit the type. The observed object always does.
-	for _, content := range []fields{held(t.Resource, child), cleaned(child)} {
+	if applied = t.New(); !decodeApplied(t.Resource, child, applied) {
 		applied = t.New()
-		if encoded, err := json.Marshal(content); err == nil && json.Unmarshal(encoded, applied) == nil {
-			break
-		}
+		encoded, _ := json.Marshal(cleaned(child))
+		_ = json.Unmarshal(encoded, applied)
 	}
 	applied.SetName(name)
 	return applied

@@ -8,10 +8,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/statehook/statehook/api"
@@ -49,9 +51,8 @@ func (p *rawParent) check(want Resource) error {
 // decodeInto fills parent as far as it can, applies the defaults, and says what is wrong with the spec.
 func (p *rawParent) decodeInto(parent Parent) error {
 	// A status that does not fit is as good as a wiped one.
-	if encoded, err := json.Marshal(rawParent{APIVersion: p.APIVersion, Kind: p.Kind, Status: p.Status}); err == nil {
-		_ = stdjson.Unmarshal(encoded, parent)
-	}
+	_ = json.Unmarshal(slices.Concat([]byte(`{"status":`), p.Status, []byte(`}`)), parent, decodeOptions)
+	parent.GetObjectKind().SetGroupVersionKind(schema.FromAPIVersionAndKind(p.APIVersion, p.Kind))
 	if holder, ok := parent.(metav1.ObjectMetaAccessor); ok {
 		if metadata, ok := holder.GetObjectMeta().(*metav1.ObjectMeta); ok {
 			*metadata = p.Metadata
@@ -92,11 +93,27 @@ func placeOfFault(encoded []byte, like Parent) string {
 	return "spec"
 }
 
-// lastStatus returns the status that the parent reported before, split into its conditions and the rest.
-func (p *rawParent) lastStatus() (conditions []metav1.Condition, rest fields) {
-	var common api.Status
-	if json.Unmarshal(p.Status, &common) != nil || json.Unmarshal(p.Status, &rest) != nil {
-		return nil, nil
+// lastCondition is as much of a condition as decides its next lastTransitionTime.
+type lastCondition struct {
+	Type               string    `json:"type"`
+	Status             string    `json:"status"`
+	LastTransitionTime time.Time `json:"lastTransitionTime"`
+}
+
+func (p *rawParent) lastConditions() []lastCondition {
+	var status struct {
+		Conditions []lastCondition `json:"conditions"`
 	}
-	return common.Conditions, rest
+	if json.Unmarshal(p.Status, &status, jsontext.AllowDuplicateNames(true)) != nil {
+		return nil
+	}
+	return status.Conditions
+}
+
+// lastStatus is nil for a status that does not fit.
+func (p *rawParent) lastStatus() (status fields) {
+	if json.Unmarshal(p.Status, new(api.Status)) != nil || json.Unmarshal(p.Status, &status) != nil {
+		return nil
+	}
+	return status
 }

@@ -7,8 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Response collects what a hook wants. Every observed child that the hook does not mention stays
@@ -16,16 +14,16 @@ import (
 type Response struct {
 	definition Definition
 	observed   *Observed
+	parent     *rawParent
 
 	wanted   map[childID]Object
 	released map[childID]bool
 
-	status         fields
-	lastConditions []metav1.Condition
-	findings       []finding
-	resync         time.Duration
-	finalized      bool
-	bugs           []error
+	status    fields
+	findings  []finding
+	resync    time.Duration
+	finalized bool
+	bugs      []error
 }
 
 // childID is a child's kind, as an index into Definition.Children, and its name.
@@ -43,9 +41,7 @@ type Reply struct {
 }
 
 func newResponse(definition Definition, observed *Observed, parent *rawParent) *Response {
-	res := &Response{definition: definition, observed: observed, wanted: map[childID]Object{}, released: map[childID]bool{}}
-	res.lastConditions, res.status = parent.lastStatus()
-	return res
+	return &Response{definition: definition, observed: observed, parent: parent, wanted: map[childID]Object{}, released: map[childID]bool{}}
 }
 
 // Want asks for children. The kind, the namespace and the parent's label are filled in.

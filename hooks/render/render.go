@@ -17,7 +17,6 @@ import (
 	"github.com/statehook/statehook/hooks"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
-	"github.com/statehook/statehook/sync/backup"
 )
 
 // Run is a simulated cluster that holds some manifests.
@@ -81,9 +80,7 @@ func (r *Run) SyncOnce(ctx context.Context) error {
 
 // Settle pretends that every child succeeds, until nothing changes any more.
 func (r *Run) Settle(ctx context.Context) error {
-	// A Backup's Job has an actor of its own.
-	isBackup := func(key simulator.Key) bool { return r.world.Get(key).GetAnnotations()[backup.PlanAnnotation] != "" }
-	r.world.Actors = []func(*simulator.World){simulator.Succeed(isBackup), hooks.PretendManagers, hooks.PretendBackups, hooks.PretendSnapshotter, hooks.PretendOperators}
+	r.world.Actors = hooks.PretendEverything(r.world)
 	return errors.Join(r.world.Settle(ctx), r.invalidSpecs())
 }
 

@@ -1,0 +1,82 @@
+package hooks_test
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/hooks"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/hooktest"
+	"github.com/statehook/statehook/metacontroller/simulator"
+)
+
+// settledCall is the last sync of an example's parent. The edits are pairs of old and new text.
+func settledCall(b *testing.B, example, parent string, edits ...string) (simulator.Call, mc.Env) {
+	b.Helper()
+	text, err := os.ReadFile("../examples/" + example)
+	require.NoError(b, err)
+	h := hooktest.New(b, hooks.All(hooks.Offline())...)
+	h.NoReplay, h.Actors = true, hooks.PretendEverything(h.World)
+	keys := h.ApplyYAML(strings.NewReplacer(edits...).Replace(string(text)))
+	h.MustSettle()
+	key := keys[slices.IndexFunc(keys, func(key simulator.Key) bool { return key.String() == parent })]
+	h.RequireReady(key)
+	call := h.Last(key)
+	call.Kind = hooks.All(hooks.Offline())[slices.IndexFunc(hooks.All(hooks.Offline()), func(kind mc.Kind) bool { return kind.Definition().Parent.Kind == key.Kind })]
+	return call, mc.Env{Now: h.Now, Rand: h.Rand}
+}
+
+// BenchmarkSettledSync takes turns with the yardstick, so that both meet the same machine.
+func BenchmarkSettledSync(b *testing.B) {
+	const rounds, target = 500, 2.0
+	for _, tc := range []struct {
+		example, parent string
+		edits           []string
+	}{
+		{"cluster.yaml", "Cluster/pg", []string{"spec:\n", "spec:\n  instances: 3\n"}},
+		{"backup.yaml", "Backup/snapped", nil},
+		{"database.yaml", "Database/orders", nil},
+		{"cinder.yaml", "Cinder/cinder", nil},
+		{"cinder.yaml", "CinderBackend/nfs-a", nil},
+		{"cinder.yaml", "CinderBackupBackend/backups", nil},
+	} {
+		b.Run(strings.Split(tc.parent, "/")[0], func(b *testing.B) {
+			call, env := settledCall(b, tc.example, tc.parent, tc.edits...)
+			var syncing, parsing time.Duration
+			for b.Loop() {
+				for range 10 {
+					syncing += timed(b, rounds/10, func() error {
+						_, err := call.Kind.Call(b.Context(), call.Hook, call.Request, env)
+						return err
+					})
+					parsing += timed(b, rounds/10, func() error { return json.Unmarshal(call.Request, new(any)) })
+				}
+			}
+			ratio := syncing.Seconds() / parsing.Seconds()
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(len(call.Request))/1024, "KiB")
+			b.ReportMetric(float64(syncing.Microseconds())/float64(rounds*b.N), "µs/sync")
+			b.ReportMetric(ratio, "×Unmarshal")
+			if ratio > target {
+				b.Errorf("a sync takes %.2f times as long as json.Unmarshal, and the target is %v", ratio, target)
+			}
+		})
+	}
+}
+
+func timed(b *testing.B, times int, do func() error) time.Duration {
+	b.Helper()
+	start := time.Now()
+	for range times {
+		if err := do(); err != nil {
+			b.Fatal(err)
+		}
+	}
+	return time.Since(start)
+}
