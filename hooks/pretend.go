@@ -18,8 +18,15 @@ import (
 // PretendEverything returns the simulator actors under which every child succeeds.
 func PretendEverything(world *simulator.World) []func(*simulator.World) {
 	// A Backup's Job has an actor of its own.
-	isBackup := func(key simulator.Key) bool { return world.Get(key).GetAnnotations()[backup.PlanAnnotation] != "" }
+	isBackup := func(key simulator.Key) bool {
+		return key.Kind == mc.Jobs.Kind && annotation(world.Peek(key), backup.PlanAnnotation) != ""
+	}
 	return []func(*simulator.World){simulator.Succeed(isBackup), PretendManagers, PretendBackups, PretendSnapshotter, PretendOperators}
+}
+
+func annotation(object *simulator.Object, key string) string {
+	value, _, _ := unstructured.NestedString(object.Object, "metadata", "annotations", key)
+	return value
 }
 
 // PretendManagers is a simulator actor that does what the managers in a Cluster's Pods would do.
@@ -30,17 +37,17 @@ func PretendManagers(world *simulator.World) {
 
 func pretendInstances(world *simulator.World) {
 	clusters := map[simulator.Key][]*simulator.Object{}
-	for _, pod := range world.List(mc.Pods.Resource) {
-		if pod.GetAnnotations()[pgpod.InputAnnotation] != "" {
-			config := simulator.KeyFor(mc.ConfigMaps.Resource, pod.GetNamespace(), pod.GetLabels()[pgpod.ClusterLabel]+"-config")
+	for key, pod := range world.All(mc.Pods.Resource) {
+		if phase, _, _ := unstructured.NestedString(pod.Object, "status", "phase"); annotation(pod, pgpod.InputAnnotation) != "" && phase != "Pending" {
+			config := simulator.KeyFor(mc.ConfigMaps.Resource, key.Namespace, pod.GetLabels()[pgpod.ClusterLabel]+"-config")
 			clusters[config] = append(clusters[config], pod)
 		}
 	}
-	for _, config := range world.List(mc.ConfigMaps.Resource) {
+	for key, config := range world.All(mc.ConfigMaps.Resource) {
 		var plan pgpod.Plan
 		text, _, _ := unstructured.NestedString(config.Object, "data", pgpod.PlanFile)
 		spec, _, _ := unstructured.NestedString(config.Object, "data", pgpod.SpecFile)
-		if pods := clusters[simulator.KeyOf(config)]; len(pods) > 0 && json.Unmarshal([]byte(text), &plan) == nil {
+		if pods := clusters[key]; len(pods) > 0 && json.Unmarshal([]byte(text), &plan) == nil {
 			pretendElection(world, pods, plan, pgpod.SpecHash(spec))
 		}
 	}
@@ -76,26 +83,28 @@ func pretendElection(world *simulator.World, pods []*simulator.Object, plan pgpo
 			role, report.Roster = pgpod.Primary, roster
 		}
 		labels[pgpod.RoleLabel], labels[pgpod.ShortRoleLabel], annotations[pgpod.ReportAnnotation] = role, role, report.String()
-		pod.SetLabels(labels)
-		pod.SetAnnotations(annotations)
-		world.Update(pod)
+		world.Amend(simulator.KeyOf(pod), func(pod *simulator.Object) {
+			pod.SetLabels(labels)
+			pod.SetAnnotations(annotations)
+		})
 	}
 }
 
 // pretendAdoption labels whatever an adoption Job names.
 func pretendAdoption(world *simulator.World) {
-	for _, job := range world.List(mc.Jobs.Resource) {
+	for _, job := range world.All(mc.Jobs.Resource) {
+		if job.GetLabels()["cnpg.io/jobRole"] != cluster.RoleAdopt {
+			continue
+		}
 		containers, _, _ := unstructured.NestedSlice(job.Object, "spec", "template", "spec", "containers")
 		main, _ := containers[0].(map[string]any)
 		objects, _, _ := unstructured.NestedStringSlice(main, "args")
 		for _, resource := range cluster.Children {
-			for _, object := range world.List(resource) {
-				if main["name"] == cluster.RoleAdopt && object.GetNamespace() == job.GetNamespace() &&
-					slices.Contains(objects, path.Join(resource.APIVersion, resource.Plural, object.GetName())) {
-					labels := object.GetLabels()
-					labels[mc.ControllerUIDLabel] = job.GetLabels()[mc.ControllerUIDLabel]
-					object.SetLabels(labels)
-					world.Update(object)
+			for key := range world.All(resource) {
+				if key.Namespace == job.GetNamespace() && slices.Contains(objects, path.Join(resource.APIVersion, resource.Plural, key.Name)) {
+					world.Amend(key, func(object *simulator.Object) {
+						_ = unstructured.SetNestedField(object.Object, job.GetLabels()[mc.ControllerUIDLabel], "metadata", "labels", mc.ControllerUIDLabel)
+					})
 				}
 			}
 		}

@@ -17,19 +17,18 @@ import (
 
 // PretendSnapshotter is a simulator actor that makes every new VolumeSnapshot ready.
 func PretendSnapshotter(world *simulator.World) {
-	for _, snapshot := range world.List(foreign.Snapshots.Resource) {
+	for key, snapshot := range world.All(foreign.Snapshots.Resource) {
 		if snapshot.Object["status"] == nil {
-			snapshot.Object["status"] = map[string]any{"readyToUse": true, "creationTime": world.Now.UTC().Format(time.RFC3339)}
-			world.Update(snapshot)
+			world.SetStatus(key, map[string]any{"readyToUse": true, "creationTime": world.Now.UTC().Format(time.RFC3339)})
 		}
 	}
 }
 
 // PretendBackups is a simulator actor that does what the Pod of a Backup's Job would do.
 func PretendBackups(world *simulator.World) {
-	for _, job := range world.List(mc.Jobs.Resource) {
+	for _, job := range world.All(mc.Jobs.Resource) {
 		var plan pgpod.BackupPlan
-		if json.Unmarshal([]byte(job.GetAnnotations()[backup.PlanAnnotation]), &plan) != nil {
+		if json.Unmarshal([]byte(annotation(job, backup.PlanAnnotation)), &plan) != nil || job.GetDeletionTimestamp() != nil {
 			continue
 		}
 		pod := world.JobPod(job)
@@ -42,8 +41,7 @@ func PretendBackups(world *simulator.World) {
 			phase, container["ready"] = "Succeeded", false
 			container["state"] = map[string]any{"terminated": map[string]any{"exitCode": int64(0), "message": string(message)}}
 		}
-		pod.Object["status"] = map[string]any{"phase": phase, "containerStatuses": []any{container}}
-		world.Update(pod)
+		world.SetStatus(simulator.KeyOf(pod), map[string]any{"phase": phase, "containerStatuses": []any{container}})
 	}
 }
 

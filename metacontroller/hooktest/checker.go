@@ -22,6 +22,8 @@ import (
 type Checker struct {
 	// MayRelease lists, by "Kind/name", the data-holding children that the test expects to go.
 	MayRelease []string
+	// MayReleaseAll is for a test that judges releases by itself.
+	MayReleaseAll bool
 }
 
 type object = unstructured.Unstructured
@@ -95,7 +97,7 @@ func (c *Checker) checkNothingIsLost(call *exchange) error {
 	var faults []error
 	invalid := call.hook == mc.Sync && meta.IsStatusConditionFalse(call.status.Conditions, mc.ConditionSpecValid)
 	for _, child := range call.observed {
-		if contains(call.children, child) || slices.Contains(c.MayRelease, nameOf(child)) {
+		if c.MayReleaseAll || contains(call.children, child) || slices.Contains(c.MayRelease, nameOf(child)) {
 			continue
 		}
 		if holdsData(child) || invalid {

@@ -1,130 +1,185 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
+	"strconv"
+	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// request is the body of a call in hook version v2.
-type request struct {
-	Controller mc.CompositeController `json:"controller"`
-	Parent     *Object                `json:"parent"`
-	Children   objectSet              `json:"children,omitempty"`
-	Related    objectSet              `json:"related,omitempty"`
-	Finalizing bool                   `json:"finalizing"`
+// memory is what Metacontroller keeps for a parent between two syncs.
+type memory struct {
+	*customization
+	// synced is what the last sync saw, unless that failed. resyncAt is when it asked for the next.
+	synced   []*entry
+	resyncAt time.Time
+	desired  map[string]*desiredChild
 }
 
-// objectSet holds objects by "Kind.apiVersion", then by "namespace/name".
-type objectSet map[string]map[string]*Object
+// customization lasts for one generation of a parent.
+type customization struct {
+	version    string
+	definition mc.Definition
+	controller []byte
+	rules      []rule
+}
 
-func (s objectSet) add(resource mc.Resource, objects []*Object) {
-	kind := resource.Kind + "." + resource.APIVersion
-	if s[kind] == nil {
-		s[kind] = map[string]*Object{}
-	}
-	for _, object := range objects {
-		s[kind][path.Join(object.GetNamespace(), object.GetName())] = object
-	}
+type rule struct {
+	mc.Rule
+	kind     kindKey
+	selector labels.Selector
+}
+
+// observation is what the caches hold for one call.
+type observation struct {
+	*customization
+	kind              mc.Kind
+	parent            *entry
+	children, related map[kindKey]shelf
+	all               []*entry
 }
 
 // Request returns the hook that Metacontroller would call for a parent now, and the body of that call.
 // Like Metacontroller, it first adds the finalizer and adopts the orphans that carry the parent's UID.
 func (w *World) Request(ctx context.Context, key Key) (mc.Hook, []byte, error) {
-	kind, parent := w.kindOf(key), w.Get(key)
-	if kind == nil || parent == nil {
-		return "", nil, fmt.Errorf("%s is no parent", key)
+	seen, err := w.observe(ctx, key)
+	if seen == nil {
+		return "", nil, cmp.Or(err, fmt.Errorf("%s is no parent", key))
 	}
-	definition := w.installed(kind)
-	body := request{Controller: definition.CompositeController(), Parent: parent, Finalizing: parent.GetDeletionTimestamp() != nil}
-	if !body.Finalizing && !slices.Contains(parent.GetFinalizers(), definition.Finalizer()) {
-		parent.SetFinalizers(append(parent.GetFinalizers(), definition.Finalizer()))
-		w.Update(parent)
-	}
-	children := objectSet{}
-	for _, resource := range definition.Children {
-		children.add(resource, w.claimChildren(parent, resource))
-	}
-	related, err := w.related(ctx, kind, body)
-	if err != nil {
-		return "", nil, err
-	}
-	body.Children, body.Related = children, related
-	encoded, err := json.Marshal(body)
-	if body.Finalizing {
-		return mc.Finalize, encoded, err
-	}
-	return mc.Sync, encoded, err
+	return seen.hook(), seen.body(), nil
 }
 
-// installed is a kind's definition without the optional kinds that are off.
-func (w *World) installed(kind mc.Kind) mc.Definition {
-	definition := kind.Definition()
-	definition.Children = slices.DeleteFunc(slices.Clone(definition.Children), func(child mc.Resource) bool {
-		return slices.Contains(w.Off, child.Switch)
+// observe returns nil for a parent that Metacontroller cannot sync now.
+func (w *World) observe(ctx context.Context, key Key) (*observation, error) {
+	seen := &observation{kind: w.kindOf(key), parent: w.cached(kindOfKey(key)).find(key), children: map[kindKey]shelf{}, related: map[kindKey]shelf{}}
+	if seen.kind == nil || seen.parent == nil {
+		return nil, nil
+	}
+	if finalizer := seen.kind.Definition().Finalizer(); !seen.parent.deleting && !slices.Contains(seen.parent.object.GetFinalizers(), finalizer) {
+		if live := w.entry(key); live == nil || live.uid != seen.parent.uid || live.deleting {
+			return nil, nil
+		}
+		w.Amend(key, func(parent *Object) {
+			removeFinalizers(parent, finalizer)
+			parent.SetFinalizers(append(parent.GetFinalizers(), finalizer))
+		})
+		seen.parent = w.entry(key)
+	}
+	var err error
+	if seen.customization, err = w.customize(ctx, seen.kind, seen.parent); err != nil {
+		return nil, err
+	}
+	seen.all = []*entry{seen.parent}
+	for _, resource := range seen.definition.Children {
+		children, ok := w.claimChildren(seen.parent, resource)
+		if !ok {
+			return nil, nil
+		}
+		seen.children[kindOfResource(resource)], seen.all = children, append(seen.all, children...)
+	}
+	for _, rule := range seen.rules {
+		matching := seen.related[rule.kind]
+		for _, e := range w.cached(rule.kind) {
+			if rule.matches(e) && !slices.Contains(matching, e) {
+				matching, seen.all = append(matching, e), append(seen.all, e)
+			}
+		}
+		seen.related[rule.kind] = matching
+	}
+	return seen, nil
+}
+
+func (r *rule) matches(e *entry) bool {
+	return (r.Namespace == "" || e.key.Namespace == r.Namespace) && (len(r.Names) == 0 || slices.Contains(r.Names, e.key.Name)) && r.selector.Matches(labels.Set(e.labels))
+}
+
+func (o *observation) hook() mc.Hook {
+	if o.parent.deleting {
+		return mc.Finalize
+	}
+	return mc.Sync
+}
+
+// body is in hook version v2: objects are by "Kind.apiVersion", then by "namespace/name".
+func (o *observation) body() []byte {
+	size := 4096 + len(o.controller)
+	for _, e := range o.all {
+		size += len(e.json()) + len(e.key.Namespace) + len(e.key.Name) + 8
+	}
+	body := append(append(append(append(make([]byte, 0, size), `{"controller":`...), o.controller...), `,"parent":`...), o.parent.json()...)
+	body = appendSet(append(body, `,"children":`...), o.children)
+	body = appendSet(append(body, `,"related":`...), o.related)
+	return append(strconv.AppendBool(append(body, `,"finalizing":`...), o.parent.deleting), '}')
+}
+
+func appendSet(body []byte, set map[kindKey]shelf) []byte {
+	member := func(index int, name string) {
+		if index > 0 {
+			body = append(body, ',')
+		}
+		body, _ = jsontext.AppendQuote(body, name)
+		body = append(body, ':')
+	}
+	body = append(body, '{')
+	for i, kind := range sortedKinds(set) {
+		member(i, kind.kind+"."+kind.apiVersion)
+		body = append(body, '{')
+		slices.SortFunc(set[kind], func(a, b *entry) int { return compareNames(a.key, b.key) })
+		for j, e := range set[kind] {
+			member(j, path.Join(e.key.Namespace, e.key.Name))
+			body = append(body, e.json()...)
+		}
+		body = append(body, '}')
+	}
+	return append(body, '}')
+}
+
+func sortedKinds(set map[kindKey]shelf) []kindKey {
+	return slices.SortedFunc(maps.Keys(set), func(a, b kindKey) int {
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.apiVersion, b.apiVersion))
 	})
-	return definition
 }
 
 func (w *World) kindOf(key Key) mc.Kind {
 	for _, kind := range w.kinds {
-		if KeyFor(kind.Definition().Parent, key.Namespace, key.Name) == key {
+		if kindOfResource(kind.Definition().Parent) == kindOfKey(key) {
 			return kind
 		}
 	}
 	return nil
 }
 
-func (w *World) claimChildren(parent *Object, resource mc.Resource) []*Object {
-	return slices.DeleteFunc(w.List(resource), func(object *Object) bool {
-		if object.GetNamespace() != parent.GetNamespace() || object.GetLabels()[mc.ControllerUIDLabel] != string(parent.GetUID()) {
-			return true
+// claimChildren fails if an orphan's parent turns out to be gone or going.
+func (w *World) claimChildren(parent *entry, resource mc.Resource) (children shelf, ok bool) {
+	for _, e := range w.cached(kindOfResource(resource)) {
+		if e.key.Namespace != parent.key.Namespace || e.labels[mc.ControllerUIDLabel] != string(parent.uid) {
+			continue
 		}
-		if metav1.GetControllerOf(object) == nil && parent.GetDeletionTimestamp() == nil && object.GetDeletionTimestamp() == nil {
-			own(object, parent)
-			w.Update(object)
+		if live := w.entry(e.key); e.controller() == "" && !parent.deleting && !e.deleting && live != nil && live.uid == e.uid {
+			if owner := w.entry(parent.key); owner == nil || owner.uid != parent.uid || owner.deleting {
+				return nil, false
+			}
+			if live.controller() == "" {
+				w.Amend(e.key, func(orphan *Object) { own(orphan, parent.object) })
+			}
+			children = append(children, w.cached(kindOfKey(e.key)).find(e.key))
+		} else if e.controller() == parent.uid {
+			children = append(children, e)
 		}
-		return !metav1.IsControlledBy(object, parent)
-	})
+	}
+	return children, true
 }
 
 func own(object, owner *Object) {
 	object.SetOwnerReferences(append(object.GetOwnerReferences(), *metav1.NewControllerRef(owner, owner.GroupVersionKind())))
-}
-
-func (w *World) related(ctx context.Context, kind mc.Kind, body request) (objectSet, error) {
-	encoded, err := json.Marshal(body)
-	if err != nil {
-		return nil, err
-	}
-	var reply mc.CustomizeReply
-	if err := w.call(ctx, Call{Kind: kind, Hook: mc.Customize, Parent: KeyOf(body.Parent), Request: encoded}, &reply); err != nil {
-		return nil, err
-	}
-	related, readable := objectSet{}, w.installed(kind).Reads()
-	for _, rule := range reply.RelatedResources {
-		index := slices.IndexFunc(readable, func(r mc.Resource) bool { return r.APIVersion == rule.APIVersion && r.Plural == rule.Resource })
-		if index < 0 {
-			return nil, fmt.Errorf("customize asks for %s, which the controller does not list as related", rule.Resource)
-		}
-		selector := labels.Everything()
-		if rule.LabelSelector != nil {
-			if selector, err = metav1.LabelSelectorAsSelector(rule.LabelSelector); err != nil {
-				return nil, fmt.Errorf("customize rule for %s: %w", rule.Resource, err)
-			}
-		}
-		related.add(readable[index], slices.DeleteFunc(w.List(readable[index]), func(object *Object) bool {
-			return rule.Namespace != "" && object.GetNamespace() != rule.Namespace ||
-				len(rule.Names) > 0 && !slices.Contains(rule.Names, object.GetName()) ||
-				!selector.Matches(labels.Set(object.GetLabels()))
-		}))
-	}
-	return related, nil
 }

@@ -5,35 +5,58 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"iter"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
+func (w *World) entry(key Key) *entry { return w.shelves[kindOfKey(key)].find(key) }
+
 // Get returns a copy of an object, or nil.
-func (w *World) Get(key Key) *Object { return w.objects[key].DeepCopy() }
+func (w *World) Get(key Key) *Object { return w.Peek(key).DeepCopy() }
+
+// Peek returns the stored object itself, which must not be changed, or nil.
+func (w *World) Peek(key Key) *Object {
+	if e := w.entry(key); e != nil {
+		return e.object
+	}
+	return nil
+}
 
 // List returns copies of the objects of a kind, sorted by namespace and name.
 func (w *World) List(resource mc.Resource) []*Object {
 	var objects []*Object
-	for _, key := range w.keys(func(key Key) bool { return key.APIVersion == resource.APIVersion && key.Kind == resource.Kind }) {
-		objects = append(objects, w.Get(key))
+	for _, object := range w.All(resource) {
+		objects = append(objects, object.DeepCopy())
 	}
 	return objects
 }
 
-func (w *World) keys(match func(Key) bool) []Key {
-	keys := slices.DeleteFunc(slices.Collect(maps.Keys(w.objects)), func(key Key) bool { return !match(key) })
-	slices.SortFunc(keys, func(a, b Key) int {
-		return cmp.Or(strings.Compare(a.Kind, b.Kind), strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
-	})
+// All is [World.List] without the copies. Writes do not disturb it.
+func (w *World) All(resource mc.Resource) iter.Seq2[Key, *Object] {
+	return func(yield func(Key, *Object) bool) {
+		for _, e := range w.shelves[kindOfResource(resource)] {
+			if !yield(e.key, e.object) {
+				return
+			}
+		}
+	}
+}
+
+// Keys lists every object, by kind, namespace and name.
+func (w *World) Keys() (keys []Key) {
+	for _, kind := range sortedKinds(w.shelves) {
+		for _, e := range w.shelves[kind] {
+			keys = append(keys, e.key)
+		}
+	}
 	return keys
 }
 
@@ -66,49 +89,109 @@ func (w *World) Apply(object *Object) (Key, error) {
 // Update replaces a stored object, status included, and reports whether that changed it.
 // An object that is being deleted goes once it has no finalizer left.
 func (w *World) Update(object *Object) bool {
-	key := KeyOf(object)
-	stored := w.objects[key]
-	if stored == nil || reflect.DeepEqual(stored.Object, object.Object) {
+	stored := w.entry(KeyOf(object))
+	if stored == nil || equal(stored.object.Object, object.Object) {
 		return false
 	}
-	w.writes++
-	object = object.DeepCopy()
-	if !reflect.DeepEqual(stored.Object["spec"], object.Object["spec"]) {
-		object.SetGeneration(stored.GetGeneration() + 1)
-	}
-	w.objects[key] = object
-	if object.GetDeletionTimestamp() != nil && len(object.GetFinalizers()) == 0 {
-		delete(w.objects, key)
-	}
+	w.replace(stored, object.DeepCopy())
 	return true
+}
+
+// Amend is a quick [World.Update] of an object's metadata alone.
+func (w *World) Amend(key Key, change func(*Object)) bool {
+	stored := w.entry(key)
+	if stored == nil {
+		return false
+	}
+	object := &Object{Object: maps.Clone(stored.object.Object)}
+	object.Object["metadata"] = runtime.DeepCopyJSONValue(object.Object["metadata"])
+	if change(object); equal(object.Object["metadata"], stored.object.Object["metadata"]) {
+		return false
+	}
+	w.replace(stored, object)
+	return true
+}
+
+// SetStatus is a quick [World.Update] of an object's status alone. The world keeps the map.
+func (w *World) SetStatus(key Key, status map[string]any) {
+	stored := w.entry(key)
+	if stored == nil || equal(stored.object.Object["status"], status) {
+		return
+	}
+	next := *stored
+	next.object, next.encoded = &Object{Object: maps.Clone(stored.object.Object)}, nil
+	if next.object.Object["status"] = status; status == nil {
+		delete(next.object.Object, "status")
+	}
+	w.put(key, &next)
+}
+
+// replace takes the object over.
+func (w *World) replace(stored *entry, object *Object) {
+	if !equal(stored.object.Object["spec"], object.Object["spec"]) {
+		object.SetGeneration(stored.object.GetGeneration() + 1)
+	}
+	if next := newEntry(object); next.deleting && len(object.GetFinalizers()) == 0 {
+		w.put(stored.key, nil)
+	} else {
+		w.put(stored.key, next)
+	}
+}
+
+// put is every write.
+func (w *World) put(key Key, next *entry) {
+	kind, before := kindOfKey(key), w.Peek(key)
+	w.writes++
+	w.shelves[kind] = w.shelves[kind].with(key, next)
+	if w.backlog[kind] != nil {
+		w.backlog[kind] = append(w.backlog[kind], w.shelves[kind])
+	}
+	if w.OnWrite != nil {
+		w.OnWrite(before, w.Peek(key))
+	}
+}
+
+// equal compares JSON values, many times faster than reflection does. No status is the same as an empty one.
+func equal(a, b any) bool {
+	switch a := a.(type) {
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		return ok && maps.EqualFunc(a, b, equal)
+	case []any:
+		b, ok := b.([]any)
+		return ok && slices.EqualFunc(a, b, equal)
+	case nil:
+		object, ok := b.(map[string]any)
+		return b == nil || ok && object == nil
+	}
+	return a == b
 }
 
 // Delete does what a user's kubectl delete does. Deleting a Namespace deletes all that it holds.
 func (w *World) Delete(key Key, propagation metav1.DeletionPropagation) {
-	object := w.Get(key)
-	if object == nil || object.GetDeletionTimestamp() != nil {
+	if stored := w.entry(key); stored == nil || stored.deleting {
 		return
 	}
-	switch {
-	case key.Kind == mc.Namespaces.Kind:
-		object.SetFinalizers(append(object.GetFinalizers(), namespaceFinalizer))
-	case propagation == metav1.DeletePropagationForeground:
-		object.SetFinalizers(append(object.GetFinalizers(), metav1.FinalizerDeleteDependents))
-	case propagation == metav1.DeletePropagationOrphan:
-		object.SetFinalizers(append(object.GetFinalizers(), metav1.FinalizerOrphanDependents))
-	}
-	object.SetDeletionTimestamp(&metav1.Time{Time: w.Now})
-	object.SetGeneration(object.GetGeneration() + 1)
-	w.Update(object)
+	w.Amend(key, func(object *Object) {
+		switch {
+		case key.Kind == mc.Namespaces.Kind:
+			object.SetFinalizers(append(object.GetFinalizers(), namespaceFinalizer))
+		case propagation == metav1.DeletePropagationForeground:
+			object.SetFinalizers(append(object.GetFinalizers(), metav1.FinalizerDeleteDependents))
+		case propagation == metav1.DeletePropagationOrphan:
+			object.SetFinalizers(append(object.GetFinalizers(), metav1.FinalizerOrphanDependents))
+		}
+		object.SetDeletionTimestamp(&metav1.Time{Time: w.Now})
+		object.SetGeneration(object.GetGeneration() + 1)
+	})
 }
 
 // create stores a new object, unless the name is taken or its Namespace is being deleted.
 func (w *World) create(object *Object) bool {
 	key := KeyOf(object)
-	if w.objects[key] != nil || w.terminating(key.Namespace) {
+	if w.entry(key) != nil || w.terminating(key.Namespace) {
 		return false
 	}
-	w.writes++
 	w.created[key]++
 	if object.GetUID() == "" {
 		// The same history gives the same UIDs, so that output can be compared.
@@ -117,7 +200,10 @@ func (w *World) create(object *Object) bool {
 	}
 	object.SetGeneration(max(1, object.GetGeneration()))
 	object.SetCreationTimestamp(metav1.Time{Time: w.Now})
-	w.objects[key] = object
+	if w.Admit != nil {
+		w.Admit(object)
+	}
+	w.put(key, newEntry(object))
 	return true
 }
 
@@ -126,8 +212,8 @@ func (w *World) ensureNamespace(name string) {
 }
 
 func (w *World) terminating(namespace string) bool {
-	object := w.objects[KeyFor(mc.Namespaces.Resource, "", namespace)]
-	return object != nil && object.GetDeletionTimestamp() != nil
+	stored := w.entry(KeyFor(mc.Namespaces.Resource, "", namespace))
+	return stored != nil && stored.deleting
 }
 
 func absorbStringData(object *Object) error {

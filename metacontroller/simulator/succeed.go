@@ -17,40 +17,46 @@ import (
 func Succeed(skip func(Key) bool) func(*World) {
 	return func(w *World) {
 		each := func(resource mc.Resource, status func(*Object) map[string]any) {
-			for _, object := range w.List(resource) {
-				if object.GetDeletionTimestamp() == nil && (skip == nil || !skip(KeyOf(object))) {
-					object.Object["status"] = status(object)
-					w.Update(object)
+			for _, e := range w.shelves[kindOfResource(resource)] {
+				if !e.deleting && (skip == nil || !skip(e.key)) {
+					w.SetStatus(e.key, status(e.object))
 				}
 			}
 		}
 		each(mc.Claims.Resource, boundClaim)
-		each(mc.Services.Resource, allocatedService)
+		each(mc.Services.Resource, w.allocatedService)
 		each(mc.Jobs.Resource, completedJob)
 		each(mc.Deployments.Resource, w.rolledOutDeployment)
-		each(mc.Pods.Resource, runningPod)
+		each(mc.Pods.Resource, w.runningPod)
 	}
 }
 
 // ServiceIP is the cluster IP of every Service. It is reserved for documentation, and leads nowhere.
 const ServiceIP = "192.0.2.2"
 
-func allocatedService(service *Object) map[string]any {
-	if spec, ok := service.Object["spec"].(map[string]any); ok && spec["clusterIP"] == nil && spec["type"] != "ExternalName" {
-		spec["clusterIP"] = ServiceIP
+// fillIn sets a field of the spec that is unset.
+func (w *World) fillIn(object *Object, field, value string) {
+	if spec, ok := object.Object["spec"].(map[string]any); ok && spec[field] == nil {
+		object = object.DeepCopy()
+		_ = unstructured.SetNestedField(object.Object, value, "spec", field)
+		w.replace(w.entry(KeyOf(object)), object)
+	}
+}
+
+func (w *World) allocatedService(service *Object) map[string]any {
+	if kind, _, _ := unstructured.NestedString(service.Object, "spec", "type"); kind != "ExternalName" {
+		w.fillIn(service, "clusterIP", ServiceIP)
 	}
 	return map[string]any{"loadBalancer": map[string]any{}}
 }
 
 // runningPod leaves the Pod of a Job to the actor that asked for it with [World.JobPod].
-func runningPod(pod *Object) map[string]any {
+func (w *World) runningPod(pod *Object) map[string]any {
 	if owner := metav1.GetControllerOf(pod); owner != nil && owner.Kind == mc.Jobs.Kind {
 		status, _ := pod.Object["status"].(map[string]any)
 		return status
 	}
-	if spec, ok := pod.Object["spec"].(map[string]any); ok && spec["nodeName"] == nil {
-		spec["nodeName"] = "node"
-	}
+	w.fillIn(pod, "nodeName", "node")
 	return map[string]any{"phase": "Running", "podIP": "192.0.2.1", "conditions": trueCondition("Ready")}
 }
 
@@ -95,13 +101,14 @@ func (w *World) rolledOutDeployment(deployment *Object) map[string]any {
 	}
 	var names []string
 	for i := range replicas {
-		pod := podOf(deployment, fmt.Sprintf("%s-%.5s%d-%d", deployment.GetName(), deployment.GetUID(), deployment.GetGeneration(), i))
-		w.create(pod)
-		names = append(names, pod.GetName())
+		name := fmt.Sprintf("%s-%.5s%d-%d", deployment.GetName(), deployment.GetUID(), deployment.GetGeneration(), i)
+		if names = append(names, name); w.entry(KeyFor(mc.Pods.Resource, deployment.GetNamespace(), name)) == nil {
+			w.create(podOf(deployment, name))
+		}
 	}
-	for _, pod := range w.List(mc.Pods.Resource) {
-		if metav1.IsControlledBy(pod, deployment) && !slices.Contains(names, pod.GetName()) {
-			w.Delete(KeyOf(pod), metav1.DeletePropagationBackground)
+	for _, pod := range w.shelves[kindOfResource(mc.Pods.Resource)] {
+		if pod.controller() == deployment.GetUID() && !slices.Contains(names, pod.key.Name) {
+			w.Delete(pod.key, metav1.DeletePropagationBackground)
 		}
 	}
 	return map[string]any{

@@ -30,11 +30,21 @@ type World struct {
 	Off []string
 	// OnCall, if set, sees every answered hook call.
 	OnCall func(Call)
+	// OnWrite, if set, sees every write by anyone, and must change neither object. One is nil for a creation or a removal.
+	OnWrite func(before, after *Object)
+	// Admit, if set, may change each new object, as an admission plugin does.
+	Admit func(*Object)
+	// Refuse, if set, picks the writes of Metacontroller that fail.
+	Refuse func(Verb, Key) bool
 	// Events lists what Metacontroller did, in order.
 	Events []Event
 
-	kinds    []mc.Kind
-	objects  map[Key]*Object
+	kinds   []mc.Kind
+	shelves map[kindKey]shelf
+	// backlog holds, for a kind that lags, what its cache shows and each later state.
+	backlog  map[kindKey][]shelf
+	memories map[Key]memory
+	refused  bool
 	created  map[Key]int
 	writes   int
 	stepping int
@@ -66,12 +76,13 @@ type Call struct {
 // Verb is what Metacontroller did to an object.
 type Verb string
 
-// Create, Update and Delete act on children; Finalize lets a parent go.
+// Create, Update and Delete act on children; Finalize lets a parent go. Report writes its status, and makes no [Event].
 const (
 	Create   Verb = "create"
 	Update   Verb = "update"
 	Delete   Verb = "delete"
 	Finalize Verb = "finalize"
+	Report   Verb = "report"
 )
 
 // Event is one of Metacontroller's writes, other than to a status.
@@ -86,7 +97,7 @@ func (e Event) String() string { return fmt.Sprintf("%s %s", e.Verb, e.Object) }
 
 // NewAt returns a world whose clock starts at now. It holds the Namespace kube-system and a default StorageClass.
 func NewAt(now time.Time, kinds ...mc.Kind) *World {
-	world := &World{Now: now, Rand: rand.Reader, kinds: kinds, objects: map[Key]*Object{}, created: map[Key]int{}}
+	world := &World{Now: now, Rand: rand.Reader, kinds: kinds, shelves: map[kindKey]shelf{}, backlog: map[kindKey][]shelf{}, memories: map[Key]memory{}, created: map[Key]int{}}
 	world.ensureNamespace("kube-system")
 	world.create(&Object{Object: map[string]any{
 		"apiVersion": mc.StorageClasses.APIVersion, "kind": mc.StorageClasses.Kind,
@@ -102,7 +113,7 @@ func (w *World) Step(ctx context.Context) (bool, error) {
 	w.stepping++
 	w.Now = w.Now.Add(time.Second)
 	// Collecting first leaves what a deleted child owned, such as its Pods, visible for one more sync.
-	w.collectGarbage()
+	w.CollectGarbage()
 	for _, parent := range w.Parents() {
 		if err := w.Sync(ctx, parent); err != nil {
 			return false, fmt.Errorf("%s: %w", parent, err)
@@ -113,6 +124,9 @@ func (w *World) Step(ctx context.Context) (bool, error) {
 	}
 	return w.writes != before, nil
 }
+
+// Writes counts every write so far, by anyone.
+func (w *World) Writes() int { return w.writes }
 
 // ErrRestless means that the writes never stopped.
 var ErrRestless = errors.New("the objects keep changing")
@@ -133,8 +147,8 @@ func (w *World) Settle(ctx context.Context) error {
 func (w *World) Parents() []Key {
 	var parents []Key
 	for _, kind := range w.kinds {
-		for _, parent := range w.List(kind.Definition().Parent) {
-			parents = append(parents, KeyOf(parent))
+		for parent := range w.All(kind.Definition().Parent) {
+			parents = append(parents, parent)
 		}
 	}
 	return parents
