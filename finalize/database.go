@@ -88,7 +88,7 @@ func reasonToGiveUp(req *database.Request, trouble *database.Trouble) string {
 		return ""
 	}
 	const kept = ". If its volumes were retained, they keep the database and its login"
-	switch host := cluster.Type.Related(req.Observed, req.Parent.Namespace, ref.Name); {
+	switch host := cluster.Sources.Related(req.Observed, req.Parent.Namespace, ref.Name); {
 	case req.NamespaceTerminating():
 		return fmt.Sprintf("the drop failed (%s) while the namespace is being deleted, along with the Cluster %s and its PVCs", trouble.Reason, ref.Name)
 	case trouble.Reason == database.ReasonClusterMissing:

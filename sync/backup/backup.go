@@ -21,7 +21,7 @@ var (
 		mc.ConfigMaps.Resource, mc.ServiceAccounts.Resource, mc.Roles.Resource, mc.RoleBindings.Resource,
 		mc.Jobs.Resource, foreign.Snapshots.Resource,
 	}
-	Related = []mc.Resource{cluster.Type.Resource, mc.Pods.Resource, mc.Claims.Resource}
+	Related = []mc.Resource{cluster.Sources.Resource, mc.Pods.Resource, mc.Claims.Resource}
 )
 
 // The conditions of a Backup, beside the ones that every kind has.

@@ -48,13 +48,17 @@ func (p *planner) startJob() {
 // sourceCluster returns a copy of the Cluster, with its defaults.
 func (p *planner) sourceCluster() *v1alpha1.Cluster {
 	name := p.backup.Spec.Cluster.Name
-	related := cluster.Type.Related(p.Observed, p.backup.Namespace, name)
+	related := cluster.Sources.Related(p.Observed, p.backup.Namespace, name)
 	if related == nil || related.DeletionTimestamp != nil {
 		p.res.Hold(ConditionCompleted, "ClusterMissing", "The Cluster %s does not exist in this namespace, or is being deleted. Create it.", name)
 		return nil
 	}
+	if related.Unreadable {
+		p.res.Hold(ConditionCompleted, "ClusterInvalid", "Correct the spec of the Cluster %s. Its own conditions name the fault.", name)
+		return nil
+	}
 	source := &v1alpha1.Cluster{}
-	err := json.Unmarshal([]byte(toJSON(related)), source)
+	err := json.Unmarshal([]byte(toJSON(&related.Cluster)), source)
 	source.Default()
 	if err := cmp.Or[error](err, source.Validate().ToAggregate()); err != nil {
 		p.res.Hold(ConditionCompleted, "ClusterInvalid", "Correct the spec of the Cluster %s: %v", name, err)

@@ -26,7 +26,10 @@ func clusterRules(parent *v1alpha1.Database) []metacontroller.Rule {
 }
 
 func relatedCluster(req *Request) *v1alpha1.Cluster {
-	return cluster.Type.Related(req.Observed, req.Parent.Namespace, req.Parent.Spec.ClusterRef.Name)
+	if source := cluster.Sources.Related(req.Observed, req.Parent.Namespace, req.Parent.Spec.ClusterRef.Name); source != nil {
+		return &source.Cluster
+	}
+	return nil
 }
 
 // clusterSite finds the primary of the Database's Cluster. All that it reads is in the hands of the

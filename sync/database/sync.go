@@ -17,7 +17,7 @@ import (
 var Databases = metacontroller.NewType[v1alpha1.Database](metacontroller.Resource{APIVersion: v1alpha1.APIVersion, Kind: "Database", Plural: "databases"})
 
 // Related are the kinds that a Database reads, beside Secrets.
-var Related = []metacontroller.Resource{cluster.Type.Resource, metacontroller.Services.Resource}
+var Related = []metacontroller.Resource{cluster.Sources.Resource, metacontroller.Services.Resource}
 
 // Request is a hook call for a Database.
 type Request = metacontroller.Request[*v1alpha1.Database]
