@@ -10,7 +10,7 @@ GENERATED := charts/statehook/Chart.yaml charts/statehook/generated metacontroll
 # Slow tests and benchmarks run only when they are named.
 SKIP ?= $(if $(RUN),,^Test(Full|Bench))
 
-.PHONY: help build demo test bench bench-pods lint generate check-generated e2e e2e-full e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
+.PHONY: help build demo test simulate fuzz bench bench-pods lint generate check-generated e2e e2e-full e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -27,6 +27,9 @@ test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 	@if command -v micromamba >/dev/null; then hack/install postgres-13 postgres-18 mysql; \
 	else echo "WARNING: without micromamba, the tests on MySQL and on PostgreSQL 13 and 18 are SKIPPED." >&2; fi
 	go test ./...
+
+simulate: ## Run 100,000 random histories of edits and faults; HISTORIES and SEED choose others
+	@GOGC=400 go run ./hack/simulate -histories $(or $(HISTORIES),100000) -seed $(or $(SEED),0)
 
 bench: ## Measure the figures of docs/performance.md that need no node
 	@hack/install postgres

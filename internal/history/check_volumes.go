@@ -1,0 +1,39 @@
+package history
+
+import (
+	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// checkFill lets a Job be repeated until a server has used its work. The Job itself leaves a finished data directory alone.
+func (r *Runner) checkFill(before, job *object) {
+	if label(job, instanceLabel) == "" {
+		return
+	}
+	if before == nil {
+		r.require(!r.disks[r.dataOf(job)].ran, RuleFilledOnce, "Job %s is made for a volume that a server has used", job.GetName())
+		for k, claim := range r.world.All(mc.Claims.Resource) {
+			r.require(label(job, jobRoleLabel) != "initdb" || !r.disks[claim.GetUID()].ran || isDeleting(claim), RuleFilledOnce, "Job %s starts a new database beside %s", job.GetName(), k)
+		}
+	} else if !hasEnded(before) && hasEnded(job) && !hasFailed(job) {
+		r.use(job, func(held *disk) { held.filled = true })
+	}
+}
+
+func (r *Runner) checkPod(before, pod *object) {
+	if annotation(pod, pgpod.InputAnnotation) == "" || phase(pod) != "Running" {
+		return
+	}
+	held := r.disks[r.dataOf(pod)]
+	if phase(before) != "Running" {
+		r.require(held.filled, RuleReadyVolumes, "Pod %s starts on a volume that no Job has filled", pod.GetName())
+		for _, name := range claimsOf(pod) {
+			former, known := held.partners[name]
+			r.require(!known || former == r.peek(mc.Claims.Resource, name).GetUID(), RuleReadyVolumes, "Pod %s starts with an empty volume in the place of %s", pod.GetName(), name)
+		}
+		r.use(pod, func(held *disk) { held.ran = true })
+	}
+	if report := annotation(pod, pgpod.ReportAnnotation); report != annotation(before, pgpod.ReportAnnotation) && pgpod.ReadReport(pod.GetAnnotations()).Retired {
+		r.use(pod, func(held *disk) { held.retired = true })
+	}
+}

@@ -1,0 +1,195 @@
+package history_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/statehook/statehook/internal/history"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// exchange is a call in the hands of a saboteur, who may change the request before the hook and the reply after it.
+type exchange struct {
+	history.Call
+	request struct {
+		Controller json.RawMessage            `json:"controller"`
+		Parent     *unstructured.Unstructured `json:"parent"`
+		Children   objects                    `json:"children"`
+		Related    objects                    `json:"related"`
+	}
+	reply mc.Reply
+	calls int
+}
+
+type objects map[string]map[string]*unstructured.Unstructured
+
+func (e *exchange) says(reason string) bool {
+	return strings.Contains(fmt.Sprint(e.reply.Status), "reason:"+reason)
+}
+
+func (e *exchange) leaveOut(kind string) {
+	e.reply.Children = slices.DeleteFunc(e.reply.Children, func(child map[string]any) bool { return child["kind"] == kind })
+}
+
+func set(object map[string]any, value any, path ...string) {
+	_ = unstructured.SetNestedField(object, value, path...)
+}
+
+// sabotage is one rule of the hooks, broken on purpose.
+type sabotage struct {
+	start, caughtBy string
+	before, after   func(*exchange)
+}
+
+var sabotages = map[string]sabotage{
+	"an invalid spec drops the volumes": {start: "cluster", caughtBy: history.RuleNothingLost, after: func(e *exchange) {
+		if e.says(mc.ReasonInvalidSpec) {
+			e.leaveOut("PersistentVolumeClaim")
+		}
+	}},
+	"an outage is an error": {start: "database", caughtBy: history.RuleAnswers, after: func(e *exchange) {
+		if e.says("ServerSecretMissing") {
+			e.reply.Status = nil
+		}
+	}},
+	"the status is the memory": {start: "database", caughtBy: history.RuleNothingLost, before: func(e *exchange) {
+		if e.request.Parent.Object["status"] == nil {
+			for _, secret := range e.request.Children["Secret.v1"] {
+				delete(secret.Object, "data")
+			}
+		}
+	}},
+	"a password is used before it is stored": {start: "new database", caughtBy: history.RuleStoredFirst, before: func(e *exchange) {
+		if len(e.request.Children["Secret.v1"]) == 0 {
+			secret := &unstructured.Unstructured{Object: map[string]any{"kind": "Secret", "data": map[string]any{"password": base64.StdEncoding.EncodeToString([]byte("just-made-up"))}}}
+			secret.SetName("orders-postgres")
+			e.request.Children["Secret.v1"] = map[string]*unstructured.Unstructured{"": secret}
+		}
+	}},
+	"the status never rests": {start: "database", caughtBy: history.RuleConverges, after: func(e *exchange) {
+		last, _, _ := unstructured.NestedInt64(e.request.Parent.Object, "status", "syncs")
+		e.reply.Status["syncs"] = last + 1
+	}},
+	"a hook has state of its own": {start: "database", caughtBy: history.RuleFunction, after: func(e *exchange) { e.reply.ResyncAfterSeconds = float64(1000 + e.calls%2) }},
+	"finalize ignores the policy": {start: "database", caughtBy: history.RuleNothingLost, before: func(e *exchange) {
+		if e.Hook == mc.Finalize {
+			set(e.request.Parent.Object, "Delete", "spec", "deletionPolicy")
+		}
+	}},
+	"finalize ignores an orphan deletion": {start: "database", caughtBy: history.RuleNothingLost, before: func(e *exchange) {
+		e.request.Parent.SetFinalizers(slices.DeleteFunc(e.request.Parent.GetFinalizers(), func(name string) bool { return name == "orphan" }))
+		delete(e.request.Related["Secret.v1"], "demo/orders-postgres")
+	}},
+	"finalize never ends": {start: "database", caughtBy: history.RuleConverges, after: func(e *exchange) { e.reply.Finalized = false }},
+	"a password reaches the status": {start: "database", caughtBy: history.RuleSecrecy, after: func(e *exchange) {
+		for _, secret := range e.reply.Children {
+			e.reply.Status["hint"], _, _ = unstructured.NestedString(secret, "data", "password")
+		}
+	}},
+	"a condition is not kstatus": {start: "database", caughtBy: history.RuleWellFormed, after: func(e *exchange) {
+		conditions, _ := e.reply.Status["conditions"].([]any)
+		e.reply.Status["conditions"] = slices.DeleteFunc(conditions, func(c any) bool { return strings.Contains(fmt.Sprint(c), "type:Reconciling") })
+	}},
+	"an unknown field is ignored": {start: "database", caughtBy: history.RuleRefusedByName, before: func(e *exchange) {
+		unstructured.RemoveNestedField(e.request.Parent.Object, "spec", "owner")
+	}},
+	"a value is written as it is": {start: "cluster", caughtBy: history.RuleTextStaysText, after: func(e *exchange) {
+		value, _, _ := unstructured.NestedString(e.request.Parent.Object, "spec", "postgresql", "parameters", "app.text")
+		e.reply.Children = append(e.reply.Children, map[string]any{
+			"apiVersion": "v1", "kind": "ConfigMap", "data": map[string]any{"postgresql.conf": "app.text = " + value},
+			"metadata": map[string]any{"name": fmt.Sprint("conf-", len(value)), "namespace": "demo"},
+		})
+	}},
+	"the operator's image is in a hash": {start: "cluster", caughtBy: history.RuleUpgradeIsGentle, before: func(e *exchange) {
+		if e.OperatorImage != "statehook:1" {
+			set(e.request.Parent.Object, e.OperatorImage, "metadata", "annotations", "statehook.dev/restart")
+		}
+	}},
+	"a restored parent overlooks what it had": {start: "cluster", caughtBy: history.RuleFilledOnce, before: func(e *exchange) {
+		for kind, related := range e.request.Related {
+			maps.DeleteFunc(related, func(string, *unstructured.Unstructured) bool { return kind != "Namespace.v1" })
+		}
+	}},
+	"a Pod does not wait for its Job": {start: "new cluster", caughtBy: history.RuleReadyVolumes, before: func(e *exchange) {
+		for _, claim := range e.request.Children["PersistentVolumeClaim.v1"] {
+			set(claim.Object, "ready", "metadata", "annotations", "cnpg.io/pvcStatus")
+		}
+	}},
+	"a scale-down does not wait for the manager": {start: "replicas", caughtBy: history.RuleNothingLost, before: func(e *exchange) {
+		if replica := e.request.Children["Pod.v1"]["demo/pg-2"]; replica != nil && strings.Contains(fmt.Sprint(e.request.Parent.Object["spec"]), "instances:1") {
+			set(replica.Object, `{"protocol":1,"retired":true}`, "metadata", "annotations", "statehook.dev/report")
+		}
+	}},
+	"a detach does not wait for the Pod": {start: "cinder", caughtBy: history.RuleRemoveAlone, before: func(e *exchange) {
+		if e.Hook == mc.Finalize && e.request.Parent.GetKind() != "Cinder" {
+			clear(e.request.Related["Pod.v1"])
+			set(e.request.Parent.Object, "true", "metadata", "annotations", "statehook.dev/force-detach")
+		}
+	}},
+	"an upgrade skips a phase": {start: "cinder", caughtBy: history.RuleEveryPhase, after: func(e *exchange) {
+		for _, child := range e.reply.Children {
+			if rollout, found, _ := unstructured.NestedString(child, "data", "rollout.json"); found {
+				set(child, strings.Replace(rollout, `"Migrating"`, `"RollingUpdate"`, 1), "data", "rollout.json")
+			}
+		}
+	}},
+}
+
+func (s sabotage) call(call history.Call, calls int) (mc.Answer, error) {
+	e := &exchange{Call: call, calls: calls}
+	body := call.Body
+	if err := json.Unmarshal(body, &e.request); err != nil {
+		return mc.Answer{}, err
+	}
+	if s.before != nil {
+		s.before(e)
+		body, _ = json.Marshal(e.request)
+	}
+	answer, err := call.Forward(body)
+	if s.after == nil || err != nil {
+		return answer, err
+	}
+	err = json.Unmarshal(answer.Body, &e.reply)
+	if s.after(e); e.reply.Status == nil {
+		return answer, errors.New("status 500")
+	}
+	answer.Body, _ = json.Marshal(e.reply)
+	return answer, err
+}
+
+func TestRandomHistoriesCatchEachBrokenRule(t *testing.T) {
+	for name, s := range sabotages {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			runner, calls := history.NewRunner(t.Context()), 0
+			runner.Sabotage = func(call history.Call) (mc.Answer, error) {
+				calls++
+				return s.call(call, calls)
+			}
+			for seed := range uint64(20_000) {
+				if history.StartOf(seed) != s.start {
+					continue
+				}
+				made, err := runner.Generate(seed)
+				if violation, broken := errors.AsType[*history.Violation](err); broken && violation.Rule == s.caughtBy {
+					shrunk, still := runner.Shrink(made)
+					t.Logf("seed %d, %d calls: %v\n%s", seed, calls, still, shrunk)
+					require.Equal(t, s.caughtBy, still.Rule)
+					runner.Sabotage = nil
+					require.NoError(t, runner.Replay(history.Parse(shrunk.String())), "without the sabotage, that history is harmless")
+					return
+				}
+			}
+			t.Fatal("no history noticed")
+		})
+	}
+}
