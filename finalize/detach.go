@@ -10,6 +10,9 @@ import (
 	"github.com/statehook/statehook/sync/cinder"
 )
 
+// podPatience ends the wait for a Pod that its Deployment cannot make.
+const podPatience = time.Minute
+
 // detachment takes a satellite off its Cinder. The data in its store is never touched.
 type detachment struct {
 	*cinder.Satellite
@@ -47,6 +50,13 @@ func beginDetach(s *cinder.Satellite, res *mc.Response, canHaveRun bool) *detach
 
 // stop reports whether the process has ended.
 func (d *detachment) stop() bool {
+	// A cache that never showed the Pod would not show that it is still there either.
+	unseen := len(mc.Deployments.Children(d.Observed)) > 0 && mc.Pods.Known(d.Observed) && len(mc.Pods.AllRelated(d.Observed, d.Parent.GetNamespace(), d.Labels())) == 0
+	if rest := podPatience - d.Now.Sub(d.Parent.GetDeletionTimestamp().Time); unseen && rest > 0 && d.jobs != nil {
+		d.res.Wait(mc.ConditionFinalized, "StoppingProcesses", "Waiting up to a minute to see the process's Pod, so that its end can be seen too.")
+		d.res.ResyncAfter(rest)
+		return false
+	}
 	return stopCinderProcesses(d.Observed, d.res, d.Parent.GetNamespace(), d.Labels())
 }
 
