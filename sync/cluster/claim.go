@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -67,6 +69,9 @@ func (p *planner) describeClaim(claim *corev1.PersistentVolumeClaim, volume volu
 	claim.Annotations[annotationClaimStatus] = claimReady
 	if volume.role == pgpod.DataVolume && !of.filled {
 		claim.Annotations[annotationClaimStatus] = claimInitializing
+	} else if volume.role == pgpod.DataVolume && len(of.claims) > 1 {
+		// Its own name sorts first.
+		claim.Annotations[annotationPartners] = strings.Join(of.claimNames()[1:], " ")
 	}
 }
 

@@ -67,7 +67,7 @@ func (p *planner) observeInstances() {
 	for _, job := range mc.Jobs.Children(p.Observed) {
 		of(job.Name).jobs = append(of(job.Name).jobs, job)
 	}
-	for _, name := range p.filledClaims() {
+	for _, name := range p.claimsWithData() {
 		if mc.Claims.Child(p.Observed, name) == nil {
 			of(name).lost = append(of(name).lost, name)
 		}
@@ -87,6 +87,19 @@ func (p *planner) observeInstances() {
 		one.filled, one.departing = p.hasData(one), p.isDeparting(one)
 		p.instances = append(p.instances, one)
 	}
+}
+
+// claimsWithData asks the data claims too, in case the ConfigMap was lost along with one of their partners.
+func (p *planner) claimsWithData() []string {
+	names := p.filledClaims()
+	for _, claim := range mc.Claims.Children(p.Observed) {
+		for partner := range strings.FieldsSeq(claim.Annotations[annotationPartners]) {
+			if strings.HasPrefix(partner, claim.Name+"-") && !slices.Contains(names, partner) {
+				names = append(names, partner)
+			}
+		}
+	}
+	return names
 }
 
 // initialized is true for good once any volume has held data.

@@ -27,6 +27,9 @@ const (
 // annotationSpecHash on a Pod or Job sums up what it was made from.
 const annotationSpecHash = api.KeyPrefix + "spec-hash"
 
+// annotationPartners on a filled data claim names the instance's other claims.
+const annotationPartners = api.KeyPrefix + "partners"
+
 // metadata is what every child starts from.
 func (p *planner) metadata(name string) metav1.ObjectMeta {
 	metadata := metav1.ObjectMeta{

@@ -7,6 +7,7 @@ children:
       cnpg.io/nodeSerial: "1"
       cnpg.io/operatorVersion: "1"
       cnpg.io/pvcStatus: ready
+      statehook.dev/partners: pg-1-tbs-archive pg-1-wal
     labels:
       app.kubernetes.io/component: database
       app.kubernetes.io/instance: pg
