@@ -41,10 +41,16 @@ func (s *cinderSite) call(t *testing.T, method, path, body string) (object cinde
 	return object
 }
 
-// addType makes a volume type for a backend. The scheduler has a place for its volumes after that one's first report.
+// addType makes a volume type for a backend.
 func (s *cinderSite) addType(t *testing.T, backend string) {
 	t.Helper()
 	s.call(t, "POST", "/types", fmt.Sprintf(`{"volume_type": {"name": %[1]q, "extra_specs": {"volume_backend_name": %[1]q}}}`, backend))
+	s.awaitPool(t, backend)
+}
+
+// awaitPool waits for a backend's first report, before which the scheduler has no place for its volumes.
+func (s *cinderSite) awaitPool(t *testing.T, backend string) {
+	t.Helper()
 	kube.Eventually(t, func() error {
 		answer, err := s.try(t, "GET", "/scheduler-stats/get_pools", "")
 		if err == nil && !strings.Contains(answer, `"cinder@`+backend+`#`) {

@@ -40,6 +40,8 @@ type ledger struct {
 	login  *url.Userinfo
 	lastID atomic.Int64
 	stop   func()
+	// lifetime is the test's, which may outlast the subtest that calls start.
+	lifetime context.Context
 
 	mutex sync.Mutex
 	acks  []ack
@@ -49,9 +51,17 @@ func startLedger(t *testing.T, c *kube.Client) *ledger {
 	t.Helper()
 	requireNode(t)
 	mustSQL(t, c, primaryOf(t, c, "pg"), "app", "CREATE TABLE ledger (id bigint PRIMARY KEY); GRANT ALL ON ledger TO app")
-	l := &ledger{c: c, login: url.UserPassword("app", string(kube.Await(t, c, mc.Secrets, "pg-app").Data["password"]))}
-	service := kube.Await(t, c, mc.Services, "pg-rw").Spec.ClusterIP
-	ctx, cancel := context.WithCancel(t.Context())
+	l := &ledger{c: c, lifetime: t.Context(), stop: func() {}, login: url.UserPassword("app", string(kube.Await(t, c, mc.Secrets, "pg-app").Data["password"]))}
+	t.Cleanup(func() { l.stop() })
+	l.start(t)
+	return l
+}
+
+// start runs the clients until stop is called. They keep the address that the Service has now.
+func (l *ledger) start(t *testing.T) {
+	t.Helper()
+	service := kube.Await(t, l.c, mc.Services, "pg-rw").Spec.ClusterIP
+	ctx, cancel := context.WithCancel(l.lifetime)
 	var clients sync.WaitGroup
 	clients.Go(func() { l.write(ctx, service, true) })
 	clients.Go(func() { l.followPods(ctx, &clients) })
@@ -59,9 +69,7 @@ func startLedger(t *testing.T, c *kube.Client) *ledger {
 		cancel()
 		clients.Wait()
 	}
-	t.Cleanup(l.stop)
 	l.awaitAck(t, time.Now(), 0)
-	return l
 }
 
 func (l *ledger) followPods(ctx context.Context, clients *sync.WaitGroup) {
