@@ -26,105 +26,124 @@ type environment struct {
 	*kube.Client
 	audit kube.AuditLog
 
+	service, metacontroller *os.Process
+
 	dir, server string
 	tokens      map[string]string
 }
 
-func startEnvironment(t *testing.T) *environment {
-	t.Helper()
-	home := os.Getenv("METACONTROLLER_HOME")
-	require.NotEmpty(t, home, "run this with `make e2e`")
-	e := &environment{dir: t.TempDir(), server: freeAddress(t), tokens: map[string]string{"admin": rand.Text(), "metacontroller": rand.Text()}}
-	e.audit.Path = filepath.Join(e.dir, "audit.log")
-	e.startKubernetes(t)
+// The settings that docs/install.md asks for.
+const metacontrollerQPS, metacontrollerBurst, metacontrollerWorkers = 100, 200, 10
 
-	service := freeAddress(t)
-	e.start(t, kube.RepositoryPath("bin", "statehook"), "serve", "--listen", service)
-	controllers, err := exec.CommandContext(t.Context(), "helm", "template", "statehook", kube.RepositoryPath("charts", "statehook"), "--namespace=statehook",
-		"--show-only=templates/controllers.yaml", "--set=optionalKinds.mariadb=true,optionalKinds.httproutes=true").Output()
-	require.NoError(t, err)
-	e.Kubectl(t, "create", "namespace", "statehook")
-	e.Kubectl(t, "create", "-f", filepath.Join(home, "metacontroller-crds-v1.yaml"), "-f", kube.RepositoryPath("metacontroller", "manifests", "crds.yaml"))
-	e.Kubectl(t, "create", "-f", "testdata/mariadb-crds.yaml", "-f",
+func startEnvironment(tb testing.TB, metacontrollerFlags ...string) *environment {
+	tb.Helper()
+	home := os.Getenv("METACONTROLLER_HOME")
+	require.NotEmpty(tb, home, "run this with `make e2e`")
+	e := &environment{dir: tb.TempDir(), server: freeAddress(tb), tokens: map[string]string{"admin": rand.Text(), "metacontroller": rand.Text()}}
+	e.audit.Path = filepath.Join(e.dir, "audit.log")
+	authority, cert, key := e.writeCertificates(tb)
+	e.startKubernetes(tb, cert, key)
+
+	e.Kubectl(tb, "create", "namespace", "statehook")
+	e.Kubectl(tb, "create", "-f", filepath.Join(home, "metacontroller-crds-v1.yaml"), "-f", kube.RepositoryPath("metacontroller", "manifests", "crds.yaml"))
+	e.Kubectl(tb, "create", "-f", "testdata", "-f",
 		filepath.Join(os.Getenv("STATEHOOK_CACHE"), "tools/gateway-api/source/config/crd/standard/gateway.networking.k8s.io_httproutes.yaml"))
-	e.Kubectl(t, "wait", "--for", "condition=Established", "crd", "--all")
-	// The endpointConfigs name another host, so these calls need no Secret.
-	e.Apply(t, strings.ReplaceAll(string(controllers), "https://statehook.statehook.svc/", "http://"+service+"/"))
+	e.Kubectl(tb, "wait", "--for", "condition=Established", "crd", "--all")
+	e.startService(tb, authority, cert, key)
 
 	// The controller manager starts last, so that its garbage collector knows the CRDs from the start.
-	e.start(t, "kube-controller-manager", "--kubeconfig", e.Kubeconfig, "--leader-elect=false", "--secure-port=0",
+	e.start(tb, "kube-controller-manager", "--kubeconfig", e.Kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--controllers", "garbage-collector-controller,namespace-controller,persistentvolumeclaim-protection-controller,serviceaccount-controller")
-	e.start(t, filepath.Join(home, "metacontroller"), "--kubeconfig", e.writeKubeconfig(t, "metacontroller"),
-		"--client-go-qps=100", "--client-go-burst=200", "--workers=10", "--cache-flush-interval=2s",
-		"--metrics-address", freeAddress(t), "--health-probe-bind-address", freeAddress(t))
+	e.metacontroller = e.start(tb, filepath.Join(home, "metacontroller"), append(metacontrollerFlags, "--kubeconfig", e.writeKubeconfig(tb, "metacontroller"),
+		fmt.Sprint("--client-go-qps=", metacontrollerQPS), fmt.Sprint("--client-go-burst=", metacontrollerBurst), fmt.Sprint("--workers=", metacontrollerWorkers),
+		"--metrics-address", freeAddress(tb), "--health-probe-bind-address", freeAddress(tb))...)
 	return e
 }
 
-func (e *environment) startKubernetes(t *testing.T) {
-	t.Helper()
+// writeCertificates returns the paths of one certificate, for both the API server and the service.
+func (e *environment) writeCertificates(tb testing.TB) (authority, cert, key string) {
+	tb.Helper()
 	issuer := pki.Issuer{Now: time.Now(), Rand: rand.Reader}
-	authority, err := issuer.NewAuthority("test")
-	require.NoError(t, err)
-	serving, err := issuer.Server(authority, pki.Pair{}, []string{"kubernetes"})
-	require.NoError(t, err)
-	e.write(t, "ca.crt", string(authority.Cert))
-	cert, key := e.write(t, "api.crt", string(serving.Cert)), e.write(t, "api.key", string(serving.Key))
+	root, err := issuer.NewAuthority("test")
+	require.NoError(tb, err)
+	serving, err := issuer.Server(root, pki.Pair{}, []string{"kubernetes", "localhost"})
+	require.NoError(tb, err)
+	return e.write(tb, "ca.crt", string(root.Cert)), e.write(tb, "tls.crt", string(serving.Cert)), e.write(tb, "tls.key", string(serving.Key))
+}
+
+// startService runs the service as the chart does, with TLS and a token, and points the chart's controllers at it.
+func (e *environment) startService(tb testing.TB, authority, cert, key string) {
+	tb.Helper()
+	port, token := testproc.FreePort(tb), e.write(tb, "token", rand.Text())
+	e.service = e.start(tb, kube.RepositoryPath("bin", "statehook"), "serve", fmt.Sprint("--listen=127.0.0.1:", port), "--tls-cert", cert, "--tls-key", key, "--token-file", token)
+	e.In("statehook").Kubectl(tb, "create", "secret", "generic", "credentials", "--from-file", authority, "--from-file", token)
+	controllers, err := exec.CommandContext(tb.Context(), "helm", "template", "statehook", kube.RepositoryPath("charts", "statehook"), "--namespace=statehook",
+		"--show-only=templates/controllers.yaml", "--set=existingSecret=credentials",
+		"--set=optionalKinds.mariadb=true,optionalKinds.httproutes=true,optionalKinds.volumesnapshots=true").Output()
+	require.NoError(tb, err)
+	e.Apply(tb, strings.ReplaceAll(string(controllers), "statehook.statehook.svc", fmt.Sprint("localhost:", port)))
+}
+
+func (e *environment) startKubernetes(tb testing.TB, cert, key string) {
+	tb.Helper()
 	var tokens strings.Builder
 	for user, token := range e.tokens {
 		fmt.Fprintf(&tokens, "%s,%s,%[2]s,system:masters\n", token, user)
 	}
 
-	etcd := "http://" + freeAddress(t)
-	e.start(t, "etcd", "--data-dir", "etcd", "--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", "http://"+freeAddress(t))
+	etcd := "http://" + freeAddress(tb)
+	e.start(tb, "etcd", "--data-dir", "etcd", "--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", "http://"+freeAddress(tb))
 	_, port, _ := net.SplitHostPort(e.server)
-	e.start(t, "kube-apiserver", "--etcd-servers", etcd, "--bind-address", "127.0.0.1", "--secure-port", port,
+	e.start(tb, "kube-apiserver", "--etcd-servers", etcd, "--bind-address", "127.0.0.1", "--secure-port", port,
 		"--advertise-address", "127.0.0.1", "--endpoint-reconciler-type", "none", "--service-cluster-ip-range", "10.96.0.0/16",
-		"--tls-cert-file", cert, "--tls-private-key-file", key, "--token-auth-file", e.write(t, "tokens.csv", tokens.String()), "--authorization-mode", "RBAC",
+		"--tls-cert-file", cert, "--tls-private-key-file", key, "--token-auth-file", e.write(tb, "tokens.csv", tokens.String()), "--authorization-mode", "RBAC",
 		"--service-account-key-file", cert, "--service-account-signing-key-file", key, "--service-account-issuer", "https://kubernetes",
 		"--audit-policy-file", kube.RepositoryPath("e2e", "audit-policy.yaml"), "--audit-log-path", e.audit.Path)
 
-	e.Client, err = kube.Connect(e.writeKubeconfig(t, "admin"))
-	require.NoError(t, err)
-	kube.Eventually(t, func() error {
-		_, err := e.Try(t.Context(), "", "get", "--raw", "/readyz")
+	var err error
+	e.Client, err = kube.Connect(e.writeKubeconfig(tb, "admin"))
+	require.NoError(tb, err)
+	kube.Eventually(tb, func() error {
+		_, err := e.Try(tb.Context(), "", "get", "--raw", "/readyz")
 		return err
 	})
 }
 
-func (e *environment) writeKubeconfig(t *testing.T, user string) string {
-	t.Helper()
-	return e.write(t, user+".kubeconfig", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "test",
+func (e *environment) writeKubeconfig(tb testing.TB, user string) string {
+	tb.Helper()
+	return e.write(tb, user+".kubeconfig", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Config", "current-context": "test",
 		"clusters": [{"name": "test", "cluster": {"server": "https://%s", "tls-server-name": "kubernetes", "certificate-authority": "ca.crt"}}],
 		"users": [{"name": "test", "user": {"token": %q}}],
 		"contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}]}`, e.server, e.tokens[user]))
 }
 
-func (e *environment) write(t *testing.T, name, content string) string {
-	t.Helper()
+func (e *environment) write(tb testing.TB, name, content string) string {
+	tb.Helper()
 	path := filepath.Join(e.dir, name)
-	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	require.NoError(tb, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
 // start runs a program until the test ends, and keeps its log if the test fails.
-func (e *environment) start(t *testing.T, program string, args ...string) {
-	t.Helper()
+func (e *environment) start(tb testing.TB, program string, args ...string) *os.Process {
+	tb.Helper()
 	name := filepath.Base(program) + ".log"
 	log, err := os.Create(filepath.Join(e.dir, name))
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = e.dir, log, log
-	exited := testproc.Start(t, cmd)
-	t.Cleanup(func() {
+	exited := testproc.Start(tb, cmd)
+	tb.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		<-exited
-		require.NoError(t, log.Close())
-		if t.Failed() {
+		require.NoError(tb, log.Close())
+		if tb.Failed() {
 			content, err := os.ReadFile(log.Name())
-			require.NoError(t, err)
-			require.NoError(t, os.WriteFile(filepath.Join(kube.Artifacts(t), name), content, 0o644))
+			require.NoError(tb, err)
+			require.NoError(tb, os.WriteFile(filepath.Join(kube.Artifacts(tb), name), content, 0o644))
 		}
 	})
+	return cmd.Process
 }
 
 // namespace returns a client for a new namespace.
@@ -136,13 +155,14 @@ func (e *environment) namespace(t *testing.T, name string) *kube.Client {
 	return client
 }
 
-func freeAddress(t *testing.T) string {
-	t.Helper()
-	return fmt.Sprintf("127.0.0.1:%d", testproc.FreePort(t))
+func freeAddress(tb testing.TB) string {
+	tb.Helper()
+	return fmt.Sprintf("127.0.0.1:%d", testproc.FreePort(tb))
 }
 
 func TestUnderMetacontroller(t *testing.T) {
-	e := startEnvironment(t)
+	// The flush resyncs every parent, which is how the tests see that a sync writes nothing.
+	e := startEnvironment(t, "--cache-flush-interval=2s")
 	for name, test := range map[string]func(*testing.T, *environment){
 		"PostgreSQL database": testPostgresDatabase,
 		"MariaDB database":    testMariaDBDatabase,

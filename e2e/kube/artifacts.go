@@ -21,10 +21,10 @@ func RepositoryPath(elements ...string) string {
 }
 
 // Artifacts returns the directory in which a test leaves what explains its failure.
-func Artifacts(t *testing.T) string {
-	t.Helper()
-	dir := RepositoryPath("artifacts", strings.ReplaceAll(t.Name(), "/", "-"))
-	require.NoError(t, os.MkdirAll(dir, 0o755))
+func Artifacts(tb testing.TB) string {
+	tb.Helper()
+	dir := RepositoryPath("artifacts", strings.ReplaceAll(tb.Name(), "/", "-"))
+	require.NoError(tb, os.MkdirAll(dir, 0o755))
 	return dir
 }
 

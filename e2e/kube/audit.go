@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -28,30 +29,52 @@ type Activity struct {
 	Syncs map[string]int
 }
 
-// Activity reads the whole log.
-func (l AuditLog) Activity(t *testing.T, namespace string) Activity {
-	t.Helper()
+// Request is one of Metacontroller's calls to the API server.
+type Request struct {
+	Verb           string
+	ObjectRef      struct{ Resource, Namespace, Name string }
+	ResponseStatus struct{ Code int }
+	Received       time.Time `json:"requestReceivedTimestamp"`
+}
+
+// Object is such as "secrets/pg-app".
+func (r Request) Object() string { return r.ObjectRef.Resource + "/" + r.ObjectRef.Name }
+
+// IsWrite is true for a write that was refused, too.
+func (r Request) IsWrite() bool { return r.Verb != "get" }
+
+// Requests reads the whole log.
+func (l AuditLog) Requests(tb testing.TB) (requests []Request) {
+	tb.Helper()
 	content, err := os.ReadFile(l.Path)
-	require.NoError(t, err)
-	activity := Activity{Syncs: map[string]int{}}
+	require.NoError(tb, err)
 	for line := range bytes.Lines(content) {
 		if !bytes.HasSuffix(line, []byte("\n")) {
 			break // The API server is still writing it.
 		}
 		var event struct {
-			Verb      string
-			User      struct{ Username string }
-			ObjectRef struct{ Resource, Namespace, Name string }
+			Request
+			User struct{ Username string }
 		}
-		require.NoError(t, json.Unmarshal(line, &event))
-		if !strings.HasSuffix(event.User.Username, "metacontroller") || event.ObjectRef.Namespace != namespace {
-			continue
+		require.NoError(tb, json.Unmarshal(line, &event))
+		if strings.HasSuffix(event.User.Username, "metacontroller") {
+			requests = append(requests, event.Request)
 		}
-		object := event.ObjectRef.Resource + "/" + event.ObjectRef.Name
-		if event.Verb == "get" {
-			activity.Syncs[object]++
-		} else {
-			activity.Writes = append(activity.Writes, event.Verb+" "+object)
+	}
+	return requests
+}
+
+// Activity sums up the requests in one namespace.
+func (l AuditLog) Activity(t *testing.T, namespace string) Activity {
+	t.Helper()
+	activity := Activity{Syncs: map[string]int{}}
+	for _, request := range l.Requests(t) {
+		switch {
+		case request.ObjectRef.Namespace != namespace:
+		case request.IsWrite():
+			activity.Writes = append(activity.Writes, request.Verb+" "+request.Object())
+		default:
+			activity.Syncs[request.Object()]++
 		}
 	}
 	return activity

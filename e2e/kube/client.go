@@ -62,33 +62,34 @@ func (c *Client) Try(ctx context.Context, stdin string, args ...string) (string,
 }
 
 // Kubectl runs kubectl, which must succeed.
-func (c *Client) Kubectl(t *testing.T, args ...string) string {
-	t.Helper()
-	output, err := c.Try(t.Context(), "", args...)
-	require.NoError(t, err)
+func (c *Client) Kubectl(tb testing.TB, args ...string) string {
+	tb.Helper()
+	output, err := c.Try(tb.Context(), "", args...)
+	require.NoError(tb, err)
 	return output
 }
 
 // Apply runs kubectl apply on manifests.
-func (c *Client) Apply(t *testing.T, manifests string) {
-	t.Helper()
-	_, err := c.Try(t.Context(), manifests, "apply", "-f", "-")
-	require.NoError(t, err)
+func (c *Client) Apply(tb testing.TB, manifests string) {
+	tb.Helper()
+	_, err := c.Try(tb.Context(), manifests, "apply", "-f", "-")
+	require.NoError(tb, err)
 }
 
 // Example returns a file of examples/, moved into the client's namespace. The replacements are
 // pairs of old and new text, and each old text must occur.
-func (c *Client) Example(t *testing.T, name string, replacements ...string) string {
-	t.Helper()
+func (c *Client) Example(tb testing.TB, name string, replacements ...string) string {
+	tb.Helper()
 	content, err := os.ReadFile(RepositoryPath("examples", name))
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	for i := 0; i < len(replacements); i += 2 {
-		require.Contains(t, string(content), replacements[i])
+		require.Contains(tb, string(content), replacements[i])
 	}
 	return strings.NewReplacer(append(replacements, "namespace: demo", "namespace: "+c.Namespace)...).Replace(string(content))
 }
 
-func (c *Client) resource(resource mc.Resource) dynamic.ResourceInterface {
+// Resource reaches the objects of a kind. A client for the namespace "" lists and watches them all.
+func (c *Client) Resource(resource mc.Resource) dynamic.ResourceInterface {
 	all := c.dynamic.Resource(schema.FromAPIVersionAndKind(resource.APIVersion, resource.Kind).GroupVersion().WithResource(resource.Plural))
 	if resource.ClusterScoped {
 		return all
@@ -99,7 +100,7 @@ func (c *Client) resource(resource mc.Resource) dynamic.ResourceInterface {
 // Find returns an object, or the reason why it cannot.
 func Find[T mc.Object](ctx context.Context, c *Client, kind mc.Type[T], name string) (T, error) {
 	typed := kind.New()
-	object, err := c.resource(kind.Resource).Get(ctx, name, metav1.GetOptions{})
+	object, err := c.Resource(kind.Resource).Get(ctx, name, metav1.GetOptions{})
 	if err == nil {
 		err = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed)
 	}
@@ -108,7 +109,7 @@ func Find[T mc.Object](ctx context.Context, c *Client, kind mc.Type[T], name str
 
 // FindAll returns the objects that match a label selector.
 func FindAll[T mc.Object](ctx context.Context, c *Client, kind mc.Type[T], selector string) ([]T, error) {
-	list, err := c.resource(kind.Resource).List(ctx, metav1.ListOptions{LabelSelector: selector})
+	list, err := c.Resource(kind.Resource).List(ctx, metav1.ListOptions{LabelSelector: selector})
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +137,7 @@ func (c *Client) Children(t *testing.T, kind mc.Kind, name string) map[string]st
 		if resource.Optional() {
 			continue
 		}
-		list, err := c.resource(resource).List(t.Context(), metav1.ListOptions{LabelSelector: definition.Parent.ParentLabel() + "=" + name})
+		list, err := c.Resource(resource).List(t.Context(), metav1.ListOptions{LabelSelector: definition.Parent.ParentLabel() + "=" + name})
 		require.NoError(t, err)
 		for _, child := range list.Items {
 			children[resource.Kind+"/"+child.GetName()] = string(child.GetUID())

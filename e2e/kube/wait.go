@@ -40,9 +40,9 @@ func Poll(ctx context.Context, check func() error) error {
 }
 
 // Eventually waits until check returns nil.
-func Eventually(t *testing.T, check func() error) {
-	t.Helper()
-	require.NoError(t, Poll(t.Context(), check))
+func Eventually(tb testing.TB, check func() error) {
+	tb.Helper()
+	require.NoError(tb, Poll(tb.Context(), check))
 }
 
 // Await waits for an object to exist and to pass all the tests, and returns it.
@@ -65,7 +65,7 @@ func Await[T mc.Object](t *testing.T, c *Client, kind mc.Type[T], name string, t
 func (c *Client) AwaitGone(t *testing.T, resource mc.Resource, name string) {
 	t.Helper()
 	Eventually(t, func() error {
-		_, err := c.resource(resource).Get(t.Context(), name, metav1.GetOptions{})
+		_, err := c.Resource(resource).Get(t.Context(), name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
 			return nil
 		}
@@ -79,7 +79,7 @@ func (c *Client) AwaitReason(t *testing.T, parent mc.Resource, name, reason stri
 	t.Helper()
 	var ready *metav1.Condition
 	Eventually(t, func() error {
-		object, err := c.resource(parent).Get(t.Context(), name, metav1.GetOptions{})
+		object, err := c.Resource(parent).Get(t.Context(), name, metav1.GetOptions{})
 		if err != nil {
 			return err
 		}
