@@ -21,8 +21,13 @@ func setStatus(t *testing.T, c *kube.Client, object, status string) {
 func completeJob(t *testing.T, c *kube.Client, name string) {
 	t.Helper()
 	kube.Await(t, c, mc.Jobs, name)
-	setStatus(t, c, "job/"+name, fmt.Sprintf(`{"succeeded": 1, "startTime": %[1]q, "completionTime": %[1]q, "conditions": [
-		{"type": "SuccessCriteriaMet", "status": "True"}, {"type": "Complete", "status": "True"}]}`, time.Now().Format(time.RFC3339)))
+	setStatus(t, c, "job/"+name, completedStatus())
+}
+
+// completedStatus has all that the API server demands of a Job that has succeeded.
+func completedStatus() string {
+	return fmt.Sprintf(`{"succeeded": 1, "startTime": %[1]q, "completionTime": %[1]q, "conditions": [
+		{"type": "SuccessCriteriaMet", "status": "True"}, {"type": "Complete", "status": "True"}]}`, time.Now().Format(time.RFC3339))
 }
 
 func failJob(t *testing.T, c *kube.Client, name string) {
