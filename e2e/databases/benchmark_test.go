@@ -1,13 +1,17 @@
 package databases
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/internal/sqltest"
+	"github.com/statehook/statehook/sync/database"
 )
 
 // BenchmarkThousandDatabases makes each database both ways in turn, so that both meet the same server.
@@ -47,4 +51,40 @@ func BenchmarkCallsBesideAStalledServer(b *testing.B) {
 		b.ReportMetric(longest.Seconds(), "longest-call-s")
 		require.Less(b, longest, 1500*time.Millisecond)
 	}
+}
+
+// timedAdmin adds up how long the hook waits for SQL.
+type timedAdmin struct {
+	sqladmin.Admin
+	total time.Duration
+}
+
+func (a *timedAdmin) Ensure(ctx context.Context, tenant sqladmin.Tenant) error {
+	defer func(start time.Time) { a.total += time.Since(start) }(time.Now())
+	return a.Admin.Ensure(ctx, tenant)
+}
+
+// BenchmarkSQLOfASettledSync has no target. Its yardstick is one bare login, of which a sync needs two.
+func BenchmarkSQLOfASettledSync(b *testing.B) {
+	const rounds = 200
+	server := sqltest.StartPostgres(b)
+	admin := &timedAdmin{Admin: sqladmin.NewLive(patience)}
+	w := newWorld(b, hooks.Database(database.Syncer{Namespace: "statehook", Admin: admin}), server)
+	key := w.create("shop", "orders", named("orders"))
+	w.awaitReady(key)
+	admin.total = 0
+	uri := w.uri(key)
+	var login time.Duration
+	for b.Loop() {
+		for range rounds {
+			require.NoError(b, w.Sync(b.Context(), key))
+			w.RequireReady(key)
+			start := time.Now()
+			require.NoError(b, sqltest.Login(uri))
+			login += time.Since(start)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(admin.total.Seconds()*1000/float64(rounds*b.N), "sql-ms/sync")
+	b.ReportMetric(login.Seconds()*1000/float64(rounds*b.N), "ms/login")
 }
