@@ -72,13 +72,14 @@ func serve(ctx context.Context, config server.Config, options hooks.Options) err
 	if err != nil {
 		return err
 	}
+	collectGarbageEarly()
 	admin := sqladmin.NewLive(sqladmin.DefaultPatience)
 	options.Admin = admin
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	slog.Info("serving", "url", listener.URL(), "version", version.Version)
-	err = listener.Serve(ctx, mc.NewRouter(mc.RouterOptions{Token: listener.Token, Registry: registry}, hooks.All(options)...))
+	err = listener.Serve(ctx, mc.NewRouter(mc.RouterOptions{Token: listener.Token, Registry: registry}, takingTurns(hooks.All(options))...))
 
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), sqlGrace)
 	defer cancel()

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"os"
+	"runtime/debug"
+
+	"github.com/statehook/statehook/internal/server"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/database"
+)
+
+const (
+	// A call takes milliseconds, so two at once answer more than Metacontroller's rate limit lets it ask.
+	callsAtOnce = 2
+	// Next to nothing outlives a call, so collecting twice as often as Go's default costs little.
+	gcPercent = 50
+)
+
+func collectGarbageEarly() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+}
+
+// takingTurns leaves out Databases: their calls are small, and may wait a second for a SQL server.
+func takingTurns(kinds []mc.Kind) []mc.Kind {
+	turns := make(server.Turns, callsAtOnce)
+	for i, kind := range kinds {
+		if kind.Definition().Parent.Kind != database.Databases.Kind {
+			kinds[i] = turns.Limit(kind)
+		}
+	}
+	return kinds
+}
