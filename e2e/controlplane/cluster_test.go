@@ -62,8 +62,8 @@ func testCluster(t *testing.T, e *environment) {
 	children := c.Children(t, clusterKind, "pg")
 	require.Equal(t, []string{
 		"ConfigMap/pg-config", "PersistentVolumeClaim/pg-1", "PersistentVolumeClaim/pg-1-tbs-archive", "PersistentVolumeClaim/pg-1-wal",
-		"Pod/pg-1", "PodDisruptionBudget/pg-primary", "Role/pg", "RoleBinding/pg", "Secret/pg-app", "Secret/pg-ca", "Secret/pg-input", "Secret/pg-replication", "Secret/pg-server",
-		"Service/pg-r", "Service/pg-ro", "Service/pg-rw", "ServiceAccount/pg",
+		"Pod/pg-1", "PodDisruptionBudget/pg-primary", "Role/pg", "RoleBinding/pg", "Secret/pg-app", "Secret/pg-ca", "Secret/pg-database-admin", "Secret/pg-input",
+		"Secret/pg-replication", "Secret/pg-server", "Service/pg-r", "Service/pg-ro", "Service/pg-rw", "ServiceAccount/pg",
 	}, slices.Sorted(maps.Keys(children)))
 	e.audit.RequireQuiet(t, c.Namespace, "clusters/pg")
 
@@ -108,7 +108,11 @@ func testClusterDeletion(t *testing.T, e *environment) {
 	require.Empty(t, kube.List(t, c, mc.Jobs, "cnpg.io/jobRole=initdb"), "initdb would run again")
 
 	t.Log("With the policy Delete they go")
+	input := kube.Await(t, c, mc.Pods, "pg-1").Annotations[pgpod.InputAnnotation]
 	c.Apply(t, manifests+"  deletionPolicy: Delete\n")
+	kube.Await(t, c, mc.Pods, "pg-1", func(pod *corev1.Pod) bool { return pod.Annotations[pgpod.InputAnnotation] != input })
+	applyInput(t, c)
+	c.AwaitReady(t, clusters, "pg")
 	kube.Await(t, c, mc.Claims, "pg-1", func(claim *corev1.PersistentVolumeClaim) bool { return len(claim.OwnerReferences) == 1 })
 	e.audit.RequireQuiet(t, c.Namespace, "clusters/pg")
 	c.Kubectl(t, "delete", "clusters.statehook.dev", "pg")
