@@ -12,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/statehook/statehook/internal/bounded"
 )
 
 // ErrBadRequest marks a body that is no hook request.
@@ -54,6 +56,7 @@ func decodeEnvelope(body []byte, definition Definition) (*envelope, error) {
 }
 
 var decodeOptions = json.WithUnmarshalers(json.JoinUnmarshalers(
+	bounded.Quantities,
 	// Managed fields are a third of a request, and no hook reads them.
 	json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error { return decoder.SkipValue() }),
 	// The type's own method starts another decoder for each value.
@@ -191,6 +194,9 @@ func describeJSONError(err error) string {
 	place := cmp.Or(string(semantic.JSONPointer), "the top")
 	if fault, ok := errors.AsType[requestFault](err); ok {
 		return fmt.Sprintf("at %.200s: %s", place, fault)
+	}
+	if errors.Is(err, bounded.ErrQuantity) {
+		return fmt.Sprintf("at %.200s: %v", place, bounded.ErrQuantity)
 	}
 	return fmt.Sprintf("at %.200s: the value has the wrong type or format", place)
 }

@@ -51,8 +51,8 @@ func TestABadSpecIsAConditionThatNamesTheField(t *testing.T) {
 	for spec, want := range map[string]string{
 		`{"count": -1}`:       "spec.count: Invalid value: -1",
 		`{"count": "three"}`:  "spec.count: expected int, got string",
-		`{"cuont": 1}`:        `unknown field \"spec.cuont\"`,
-		`{"Count": 1}`:        `unknown field \"spec.Count\"`,
+		`{"cuont": 1}`:        `unknown field \"spec.cuont\" (the nearest known one is \"count\")`,
+		`{"Count": 1}`:        `unknown field \"spec.Count\" (the nearest known one is \"count\")`,
 		`{"size": "1 gig"}`:   "spec.size: quantities must match",
 		`["not", "a", "map"]`: "spec: expected struct, got array",
 	} {

@@ -11,6 +11,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/statehook/statehook/internal/bounded"
 )
 
 // LastAppliedAnnotation is where Metacontroller records the child that a hook last returned.
@@ -24,7 +26,7 @@ func held(resource Resource, child Object) fields {
 		return cleaned(child)
 	}
 	var applied fields
-	if utiljson.Unmarshal([]byte(child.GetAnnotations()[LastAppliedAnnotation]), &applied) != nil || applied == nil {
+	if utiljson.Unmarshal([]byte(child.GetAnnotations()[LastAppliedAnnotation]), &applied) != nil || applied == nil || bounded.TooDeep(applied) {
 		return cleaned(child)
 	}
 	delete(applied, "status")
@@ -47,7 +49,7 @@ func decodeApplied(resource Resource, child, into Object) bool {
 	if _, secret := child.(*corev1.Secret); secret || resource.Group() == rbacv1.GroupName || !bytes.HasPrefix(encoded, []byte("{")) {
 		encoded, _ = json.Marshal(held(resource, child))
 	}
-	if json.Unmarshal(encoded, into) != nil {
+	if json.Unmarshal(encoded, into, decodeOptions) != nil {
 		return false
 	}
 	if holder, ok := into.(metav1.ObjectMetaAccessor); ok {

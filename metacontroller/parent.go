@@ -12,11 +12,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/internal/bounded"
+	"github.com/statehook/statehook/internal/spelling"
 )
 
 // Parent is a pointer to a kind that users write.
@@ -63,7 +67,7 @@ func (p *rawParent) decodeInto(parent Parent) error {
 	if err != nil {
 		return err
 	}
-	return parent.Validate().ToAggregate()
+	return api.JoinFaults(parent.Validate())
 }
 
 func (p *rawParent) decodeSpec(parent Parent) error {
@@ -71,6 +75,9 @@ func (p *rawParent) decodeSpec(parent Parent) error {
 		return nil
 	}
 	encoded := slices.Concat([]byte(`{"spec":`), p.Spec, []byte(`}`))
+	if err := checkQuantities(encoded, parent); err != nil {
+		return err
+	}
 	unknown, err := strictjson.UnmarshalStrict(encoded, parent)
 	if err != nil {
 		if mismatch, ok := errors.AsType[*stdjson.UnmarshalTypeError](err); ok {
@@ -78,17 +85,35 @@ func (p *rawParent) decodeSpec(parent Parent) error {
 		}
 		return fmt.Errorf("%s: %w", placeOfFault(encoded, parent), err)
 	}
-	if len(unknown) > 0 {
-		return errors.New(strings.ReplaceAll(errors.Join(unknown...).Error(), "\n", "; "))
-	}
-	return nil
+	return spelling.Explain(unknown, parent)
 }
+
+// checkQuantities goes before the strict decoder, which cannot be told how to read a quantity.
+// Faults of other kinds are passed over, as that decoder passes over them.
+func checkQuantities(encoded []byte, like Parent) (fault error) {
+	if !bounded.HasCostlyNumber(encoded) {
+		return nil
+	}
+	check := json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *resource.Quantity) error {
+		value, err := decoder.ReadValue()
+		if fault == nil && bounded.HasCostlyNumber(value) {
+			fault = fmt.Errorf("%s: %w", dotted(decoder.StackPointer()), bounded.ErrQuantity)
+		}
+		return err
+	})
+	_ = json.Unmarshal(encoded, newLike(like), jsonv1.ReportErrorsWithLegacySemantics(true), json.WithUnmarshalers(check))
+	return fault
+}
+
+func newLike(parent Parent) any { return reflect.New(reflect.TypeOf(parent).Elem()).Interface() }
+
+func dotted(place jsontext.Pointer) string { return strings.Join(slices.Collect(place.Tokens()), ".") }
 
 // placeOfFault asks a second decoder. The first names Go's fields, and none at all for a bad quantity.
 func placeOfFault(encoded []byte, like Parent) string {
-	err := json.Unmarshal(encoded, reflect.New(reflect.TypeOf(like).Elem()).Interface())
+	err := json.Unmarshal(encoded, newLike(like))
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		return strings.Join(slices.Collect(semantic.JSONPointer.Tokens()), ".")
+		return dotted(semantic.JSONPointer)
 	}
 	return "spec"
 }

@@ -64,7 +64,7 @@ func (t Type[T]) New() T {
 
 // CheckJSON says where an object does not fit the kind's Go type. It quotes no value.
 func (r Resource) CheckJSON(object []byte) error {
-	if err := json.Unmarshal(object, r.newObject()); err != nil {
+	if err := json.Unmarshal(object, r.newObject(), decodeOptions); err != nil {
 		return errors.New(describeJSONError(err))
 	}
 	return nil

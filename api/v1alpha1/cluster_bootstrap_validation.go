@@ -131,9 +131,10 @@ func (s *ClusterSpec) validateSnapshotSources(sources *SnapshotSources, path *fi
 	if sources.WalStorage != nil {
 		errs = slices.Concat(errs, snapshot(*sources.WalStorage, path.Child("walStorage")), check(s.WalStorage != nil, path.Child("walStorage"), omitted, "needs spec.walStorage"))
 	}
+	declared := s.tablespaceNames()
 	for _, name := range slices.Sorted(maps.Keys(sources.TablespaceStorage)) {
-		declared, key := slices.ContainsFunc(s.Tablespaces, func(t Tablespace) bool { return t.Name == name }), path.Child("tablespaceStorage").Key(name)
-		errs = slices.Concat(errs, snapshot(sources.TablespaceStorage[name], key), check(declared, key, name, "is not in spec.tablespaces"))
+		key := path.Child("tablespaceStorage").Key(name)
+		errs = append(errs, slices.Concat(snapshot(sources.TablespaceStorage[name], key), check(declared[name], key, name, "is not in spec.tablespaces"))...)
 	}
 	return errs
 }

@@ -222,11 +222,11 @@ func validateExternalClusters(clusters []ExternalCluster, path *field.Path) (err
 	seen := map[string]bool{}
 	for i, external := range clusters {
 		path := path.Index(i)
-		errs = slices.Concat(errs,
+		errs = append(errs, slices.Concat(
 			check(serverName.MatchString(external.Name) && !seen[external.Name], path.Child("name"), external.Name, "must be unique, and letters, digits and _.-"),
 			check(len(external.ConnectionParameters) > 0 || external.BarmanObjectStore != nil, path, omitted, "needs connectionParameters or barmanObjectStore"),
 			validateKeyRefs(external.secretFields(), path),
-			external.BarmanObjectStore.validate(path.Child("barmanObjectStore")))
+			external.BarmanObjectStore.validate(path.Child("barmanObjectStore")))...)
 		for _, key := range slices.Sorted(maps.Keys(external.ConnectionParameters)) {
 			errs = append(errs, check(connectionKey.MatchString(key) && key != "password" && key != "sslpassword", path.Child("connectionParameters").Key(key), omitted,
 				"must be a parameter of libpq other than a password, which belongs in a Secret")...)

@@ -103,11 +103,11 @@ func (s *ClusterSpec) validateReplication(path *field.Path) field.ErrorList {
 		// PostgreSQL takes any prefix that is not ambiguous.
 		off := slices.Contains([]string{"of", "off", "f", "fa", "fal", "fals", "false", "n", "no", "0"}, value)
 		weakens := name == "fsync" && off || name == "synchronous_commit" && (off || value == "local" || value == "remote_write")
-		errs = slices.Concat(errs,
+		errs = append(errs, slices.Concat(
 			check(name != "wal_level" || value != "minimal", path.Child("wal_level"), value, "must be replica or logical"),
 			check(!weakens || s.PostgreSQL.Synchronous.Quorum() == 0, path.Key(key), value, "would acknowledge commits that no replica has on disk, against synchronous.dataDurability: required"),
 			check(!off || *s.Instances == 1 || !slices.Contains([]string{"wal_log_hints", "full_page_writes", "max_wal_senders", "max_replication_slots"}, name),
-				path.Key(key), value, "replicas need it"))
+				path.Key(key), value, "replicas need it"))...)
 	}
 	return sorted(errs)
 }

@@ -102,6 +102,14 @@ func (t *Tablespace) VolumeName() string {
 	return "tbs-" + strings.NewReplacer("_", "-", "$", "-").Replace(name)
 }
 
+func (s *ClusterSpec) tablespaceNames() map[string]bool {
+	names := map[string]bool{}
+	for _, tablespace := range s.Tablespaces {
+		names[tablespace.Name] = true
+	}
+	return names
+}
+
 var tablespaceName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_$]*$`)
 
 func validateTablespaces(tablespaces []Tablespace, path *field.Path) field.ErrorList {
@@ -118,9 +126,8 @@ func validateTablespaces(tablespaces []Tablespace, path *field.Path) field.Error
 			errs = append(errs, field.Invalid(name, tablespace.Name, "shares the volume name "+volume+" with another tablespace"))
 		}
 		seen[volume] = true
-		errs = slices.Concat(errs,
-			tablespace.Storage.validate(path.Index(i).Child("storage"), false),
-			validateSQLName(tablespace.Owner.Name, path.Index(i).Child("owner", "name")))
+		errs = append(errs, tablespace.Storage.validate(path.Index(i).Child("storage"), false)...)
+		errs = append(errs, validateSQLName(tablespace.Owner.Name, path.Index(i).Child("owner", "name"))...)
 	}
 	return errs
 }

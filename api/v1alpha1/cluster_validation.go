@@ -91,9 +91,9 @@ func (s *ClusterSpec) ValidateChange(earlier *ClusterSpec) field.ErrorList {
 	forbid(*s.PostgresUID != *earlier.PostgresUID, path.Child("postgresUID"), "cannot change from %d", *earlier.PostgresUID)
 	forbid(*s.PostgresGID != *earlier.PostgresGID, path.Child("postgresGID"), "cannot change from %d", *earlier.PostgresGID)
 	forbid(s.WalStorage == nil && earlier.WalStorage != nil, path.Child("walStorage"), "cannot be removed")
+	kept := s.tablespaceNames()
 	for _, tablespace := range earlier.Tablespaces {
-		kept := slices.ContainsFunc(s.Tablespaces, func(t Tablespace) bool { return t.Name == tablespace.Name })
-		forbid(!kept, path.Child("tablespaces"), "%s cannot be removed", tablespace.Name)
+		forbid(!kept[tablespace.Name], path.Child("tablespaces"), "%s cannot be removed", tablespace.Name)
 	}
 	now, method := s.Bootstrap.Application()
 	then, _ := earlier.Bootstrap.Application()

@@ -120,6 +120,7 @@ func readManifests(paths []string, stdin io.Reader) ([]*simulator.Object, error)
 		}
 		all = append(all, objects...)
 	}
+	render.DropAbsentOwners(all)
 	return all, nil
 }
 

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,7 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	strictjson "sigs.k8s.io/json"
 
+	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/internal/spelling"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
@@ -18,15 +22,38 @@ import (
 
 func checkParent(object *simulator.Object) error {
 	for _, key := range slices.Sorted(maps.Keys(object.Object)) {
-		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status"}, key) {
-			return fmt.Errorf("unknown field %q; is it indented too little?", key)
+		if known := []string{"apiVersion", "kind", "metadata", "spec", "status"}; !slices.Contains(known, key) {
+			return fmt.Errorf("unknown field %q (the nearest known one is %q); is it indented too little?", key, spelling.Nearest(key, known))
 		}
+	}
+	if err := checkSpelling(object); err != nil {
+		return err
 	}
 	metadata := &metav1.ObjectMeta{
 		Name: object.GetName(), Namespace: cmp.Or(object.GetNamespace(), metav1.NamespaceDefault),
 		Labels: object.GetLabels(), Annotations: object.GetAnnotations(),
 	}
-	return validation.ValidateObjectMeta(metadata, true, validation.NameIsDNSSubdomain, field.NewPath("metadata")).ToAggregate()
+	return api.JoinFaults(validation.ValidateObjectMeta(metadata, true, validation.NameIsDNSSubdomain, field.NewPath("metadata")))
+}
+
+// checkSpelling covers Secrets, ConfigMaps and metadata. Elsewhere, an unknown field may be a newer Kubernetes's.
+func checkSpelling(object *simulator.Object) error {
+	var content, target any = object.Object, nil
+	switch object.GetKind() {
+	case mc.Secrets.Kind:
+		target = mc.Secrets.New()
+	case mc.ConfigMaps.Kind:
+		target = mc.ConfigMaps.New()
+	default:
+		content, target = map[string]any{"metadata": object.Object["metadata"]}, &metav1.PartialObjectMetadata{}
+	}
+	encoded, err := json.Marshal(content)
+	if err != nil {
+		return err
+	}
+	// A value of the wrong type is named by another check.
+	unknown, _ := strictjson.UnmarshalStrict(encoded, target)
+	return spelling.Explain(unknown, target)
 }
 
 // checkTypes refuses an object that a hook would be sent, and could not decode.
@@ -37,7 +64,7 @@ func checkTypes(kinds []mc.Kind, object *simulator.Object) error {
 				continue
 			}
 			encoded, err := object.MarshalJSON()
-			return cmp.Or(err, resource.CheckJSON(encoded))
+			return cmp.Or(err, resource.CheckJSON(encoded), checkSpelling(object))
 		}
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -16,6 +18,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/statehook/statehook/internal/bounded"
+	"github.com/statehook/statehook/internal/spelling"
 )
 
 // MaxBytes is the size of the largest input.
@@ -35,6 +40,7 @@ func Read(input io.Reader) ([]*unstructured.Unstructured, error) {
 	}
 
 	var objects []*unstructured.Unstructured
+	var aliases bounded.Aliases
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
 	for number := 1; ; number++ {
@@ -42,11 +48,23 @@ func Read(input io.Reader) ([]*unstructured.Unstructured, error) {
 		if errors.Is(err, io.EOF) {
 			return objects, nil
 		}
+		if err == nil && !isJSON(document) {
+			err = aliases.Add(document)
+		}
 		if err == nil {
 			objects, err = appendDocument(objects, document)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("document %d: %w", number, err)
+		}
+	}
+}
+
+// isJSON is true of a stream of JSON values too, which is no YAML.
+func isJSON(document []byte) bool {
+	for values := json.NewDecoder(bytes.NewReader(document)); ; {
+		if err := values.Decode(new(json.RawMessage)); err != nil {
+			return errors.Is(err, io.EOF)
 		}
 	}
 }
@@ -66,6 +84,9 @@ func appendDocument(objects []*unstructured.Unstructured, document []byte) ([]*u
 		}
 		var content any
 		err := utiljson.Unmarshal(encoded, &content)
+		if bounded.TooDeep(content) {
+			return nil, fmt.Errorf("it is nested deeper than %d levels", bounded.MaxDepth)
+		}
 		if err == nil && content != nil {
 			objects, err = appendObject(objects, content)
 		}
@@ -83,7 +104,7 @@ func appendObject(objects []*unstructured.Unstructured, content any) ([]*unstruc
 	object := &unstructured.Unstructured{Object: members}
 	switch {
 	case object.GetAPIVersion() == "" || object.GetKind() == "":
-		return nil, errors.New("apiVersion or kind is missing")
+		return nil, fmt.Errorf("apiVersion or kind is missing%s%s", misspelt(members, "", "apiVersion"), misspelt(members, "", "kind"))
 	case object.IsList():
 		items, _ := members["items"].([]any)
 		for i, item := range items {
@@ -94,7 +115,19 @@ func appendObject(objects []*unstructured.Unstructured, content any) ([]*unstruc
 		}
 		return objects, nil
 	case object.GetName() == "":
-		return nil, fmt.Errorf("the %s has no metadata.name", object.GetKind())
+		metadata, _ := members["metadata"].(map[string]any)
+		return nil, fmt.Errorf("the %s has no metadata.name%s%s", object.GetKind(), misspelt(members, "", "metadata"), misspelt(metadata, "metadata.", "name"))
 	}
 	return append(objects, object), nil
+}
+
+// misspelt names the member that was probably meant to be a missing one.
+func misspelt(members map[string]any, place, wanted string) string {
+	if _, present := members[wanted]; present || len(members) == 0 {
+		return ""
+	}
+	if written := spelling.Nearest(wanted, slices.Sorted(maps.Keys(members))); spelling.Distance(written, wanted) <= 2 {
+		return fmt.Sprintf("; unknown field %q (the nearest known one is %q)", place+written, wanted)
+	}
+	return ""
 }

@@ -6,6 +6,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/internal/bounded"
 	"github.com/statehook/statehook/internal/oslo"
 	mc "github.com/statehook/statehook/metacontroller"
 )
@@ -32,7 +33,12 @@ func (p *planner) addPolicy(config oslo.Config, files map[string]string) bool {
 			p.res.Hold(ConditionConfig, "WaitingForConfig", "Create the ConfigMap %s with the key %s, which spec.policyOverrides names.", name, policyYAML)
 			return false
 		}
-		if err := yaml.Unmarshal([]byte(source.Data[policyYAML]), &stored); err != nil {
+		text := []byte(source.Data[policyYAML])
+		err := new(bounded.Aliases).Add(text)
+		if err == nil {
+			err = yaml.Unmarshal(text, &stored)
+		}
+		if err != nil {
 			p.res.Stall(ConditionConfig, "ConfigError", "The key %s of ConfigMap %s must map names to rules: %v", policyYAML, name, err)
 			return false
 		}

@@ -1,7 +1,6 @@
 package cinder
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/internal/bounded"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -91,7 +91,7 @@ func (p *planner) wantRollout() {
 
 func decodeRollout(configMap *corev1.ConfigMap) (*Rollout, error) {
 	var rollout Rollout
-	err := json.Unmarshal([]byte(configMap.Data[rolloutKey]), &rollout)
+	err := bounded.Unmarshal([]byte(configMap.Data[rolloutKey]), &rollout)
 	if rollout.Format > rolloutFormat {
 		err = errNewerFormat
 	} else if err == nil && rollout.Format < 1 {

@@ -5,6 +5,7 @@ package cluster
 import (
 	"context"
 
+	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/foreign"
 	"github.com/statehook/statehook/internal/pgpod"
@@ -72,7 +73,7 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 	p := &planner{Settings: s, Observed: req.Observed, res: res, cluster: req.Parent}
 	if last := p.lastValid(); last != nil && len(p.filledClaims()) > 0 {
 		if errs := req.Parent.Spec.ValidateChange(&last.Spec); len(errs) > 0 {
-			res.RefuseSpec(errs.ToAggregate())
+			res.RefuseSpec(api.JoinFaults(errs))
 			s.KeepRunning(ctx, req, res)
 			return
 		}

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/bounded"
 	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
 )
@@ -91,7 +92,7 @@ func (p *planner) filledClaims() []string { return strings.Fields(p.remembered(k
 // lastValid returns the Cluster with the spec that was last acted on, or nil.
 func (p *planner) lastValid() *v1alpha1.Cluster {
 	last := &v1alpha1.Cluster{ObjectMeta: p.cluster.ObjectMeta}
-	if json.Unmarshal([]byte(p.remembered(pgpod.SpecFile)), &last.Spec) != nil {
+	if bounded.Unmarshal([]byte(p.remembered(pgpod.SpecFile)), &last.Spec) != nil {
 		return nil
 	}
 	// Users can edit the ConfigMap too.

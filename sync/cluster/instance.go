@@ -15,6 +15,9 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
+// maxRemembered is more instances than a Cluster has while all of them are being replaced.
+const maxRemembered = 4 * v1alpha1.MaxInstances
+
 // instance is one PostgreSQL server: a set of volumes, and the Job or Pod that uses them.
 type instance struct {
 	serial  int
@@ -68,7 +71,9 @@ func (p *planner) observeInstances() {
 		of(job.Name).jobs = append(of(job.Name).jobs, job)
 	}
 	for _, name := range p.claimsWithData() {
-		if mc.Claims.Child(p.Observed, name) == nil {
+		// Users can edit that list, and each name in it would cost as much as an instance.
+		fits := len(bySerial) < maxRemembered || bySerial[serialOf(p.cluster.Name, name)] != nil
+		if fits && mc.Claims.Child(p.Observed, name) == nil {
 			of(name).lost = append(of(name).lost, name)
 		}
 	}
@@ -94,12 +99,13 @@ func (p *planner) claimsWithData() []string {
 	names := p.filledClaims()
 	for _, claim := range mc.Claims.Children(p.Observed) {
 		for partner := range strings.FieldsSeq(claim.Annotations[annotationPartners]) {
-			if strings.HasPrefix(partner, claim.Name+"-") && !slices.Contains(names, partner) {
+			if strings.HasPrefix(partner, claim.Name+"-") {
 				names = append(names, partner)
 			}
 		}
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // initialized is true for good once any volume has held data.

@@ -131,10 +131,10 @@ func (e *Exposure) validate(path *field.Path, spec *CinderSpec) (errs field.Erro
 	if policy, path := e.NetworkPolicy, path.Child("networkPolicy", "ingress"); policy != nil {
 		errs = append(errs, check(len(policy.Ingress) > 0, path, omitted, "needs a source")...)
 		for i, source := range policy.Ingress {
-			errs = slices.Concat(errs,
+			errs = append(errs, slices.Concat(
 				check(source.NamespaceSelector != nil, path.Index(i), omitted, "needs namespaceSelector"),
 				validateSelector(path.Index(i).Child("namespaceSelector"), source.NamespaceSelector),
-				validateSelector(path.Index(i).Child("podSelector"), source.PodSelector))
+				validateSelector(path.Index(i).Child("podSelector"), source.PodSelector))...)
 		}
 	}
 	return append(errs, e.Autoscaling.validate(path.Child("autoscaling"), spec.API.Deployment.Resources)...)

@@ -79,7 +79,7 @@ func (o *Overrides) validate(path *field.Path) field.ErrorList {
 		oneOf(logging.Child("level"), cmp.Or(o.Logging.Level, "INFO"), logLevels...))
 	for name, level := range o.Logging.PerLoggerLevels {
 		key := logging.Child("perLoggerLevels").Key(name)
-		errs = slices.Concat(errs, matches(key, name, loggerPattern), oneOf(key, level, logLevels...))
+		errs = append(errs, slices.Concat(matches(key, name, loggerPattern), oneOf(key, level, logLevels...))...)
 	}
 	if policy, path := o.PolicyOverrides, path.Child("policyOverrides"); policy != nil {
 		errs = slices.Concat(errs, validateRef(path.Child("configMapRef"), policy.ConfigMapRef),
@@ -90,16 +90,16 @@ func (o *Overrides) validate(path *field.Path) field.ErrorList {
 	}
 	for section, options := range o.ExtraConfig {
 		path := path.Child("extraConfig").Key(section)
-		errs = slices.Concat(errs, matches(path, section, sectionPattern),
-			validateOptions(path, options, func(option string) bool { return guardedOption.MatchString(SectionName(section) + "." + option) }))
+		errs = append(errs, slices.Concat(matches(path, section, sectionPattern),
+			validateOptions(path, options, func(option string) bool { return guardedOption.MatchString(SectionName(section) + "." + option) }))...)
 	}
 	return sorted(errs)
 }
 
 func validateOptions(path *field.Path, options map[string]string, guarded func(string) bool) (errs field.ErrorList) {
 	for option, value := range options {
-		errs = slices.Concat(errs, matches(path.Key(option), option, optionPattern), oneLine(path.Key(option), value),
-			check(!guarded(option), path.Key(option), omitted, "statehook sets this option"))
+		errs = append(errs, slices.Concat(matches(path.Key(option), option, optionPattern), oneLine(path.Key(option), value),
+			check(!guarded(option), path.Key(option), omitted, "statehook sets this option"))...)
 	}
 	return sorted(errs)
 }

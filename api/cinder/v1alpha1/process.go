@@ -118,8 +118,8 @@ func (p *Process) validate(path *field.Path) field.ErrorList {
 		api.ValidateRefused(*d, path))
 	for i, spread := range d.TopologySpreadConstraints {
 		path := path.Child("topologySpreadConstraints").Index(i)
-		errs = slices.Concat(errs, check(spread.MaxSkew > 0 && spread.TopologyKey != "", path, omitted, "needs maxSkew and topologyKey"),
-			oneOf(path.Child("whenUnsatisfiable"), spread.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway))
+		errs = append(errs, slices.Concat(check(spread.MaxSkew > 0 && spread.TopologyKey != "", path, omitted, "needs maxSkew and topologyKey"),
+			oneOf(path.Child("whenUnsatisfiable"), spread.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway))...)
 	}
 	return errs
 }

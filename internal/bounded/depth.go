@@ -1,0 +1,27 @@
+package bounded
+
+// MaxDepth is the deepest nesting of a Kubernetes object. The size of indented output grows with its square.
+const MaxDepth = 100
+
+// TooDeep reports whether decoded JSON has more than [MaxDepth] levels of objects and arrays.
+func TooDeep(value any) bool { return deeper(value, MaxDepth) }
+
+func deeper(value any, levels int) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, member := range value {
+			if levels == 0 || deeper(member, levels-1) {
+				return true
+			}
+		}
+	case []any:
+		for _, item := range value {
+			if levels == 0 || deeper(item, levels-1) {
+				return true
+			}
+		}
+	default:
+		return false
+	}
+	return levels == 0
+}
