@@ -80,6 +80,11 @@ func (p *planner) followJob() {
 		p.failJob("has lost its annotation " + PlanAnnotation)
 		return
 	}
+	// Users can edit the annotation, and the Role is made from it.
+	if slices.ContainsFunc(plan.Snapshots, func(snapshot pgpod.PlannedSnapshot) bool { return !p.isOwnSnapshot(snapshot.Name) }) {
+		p.failJob("names a snapshot that is not this Backup's in its annotation " + PlanAnnotation)
+		return
+	}
 	if len(plan.Snapshots) > 0 {
 		p.wantRBAC(&plan)
 	}

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -60,7 +61,7 @@ func (p *planner) sourceCluster() *v1alpha1.Cluster {
 	source := &v1alpha1.Cluster{}
 	err := json.Unmarshal([]byte(toJSON(&related.Cluster)), source)
 	source.Default()
-	if err := cmp.Or[error](err, source.Validate().ToAggregate()); err != nil {
+	if err := cmp.Or(err, api.JoinFaults(source.Validate())); err != nil {
 		p.res.Hold(ConditionCompleted, "ClusterInvalid", "Correct the spec of the Cluster %s: %v", name, err)
 		return nil
 	}
@@ -113,6 +114,12 @@ func (p *planner) planSnapshot(source *v1alpha1.Cluster, instance string, claim 
 	}
 	snapshot.Class = cmp.Or(own, classes.ClassName)
 	return snapshot
+}
+
+// isOwnSnapshot reports whether [planner.planSnapshot] can give that name.
+func (p *planner) isOwnSnapshot(name string) bool {
+	suffix, own := strings.CutPrefix(name, p.backup.Name)
+	return own && (suffix == "" || suffix == walSuffix || strings.HasPrefix(suffix, "-tbs-"))
 }
 
 func claimNames(pod *corev1.PodSpec) (names []string) {

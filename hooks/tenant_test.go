@@ -1,0 +1,298 @@
+package hooks_test
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/internal/sqladmin"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/hooktest"
+	"github.com/statehook/statehook/metacontroller/simulator"
+	"github.com/statehook/statehook/sync/backup"
+)
+
+// spyAdmin records what would be done on a SQL server.
+type spyAdmin struct {
+	sqladmin.Pretend
+	tenants []sqladmin.Tenant
+}
+
+func (s *spyAdmin) Ensure(_ context.Context, tenant sqladmin.Tenant) error {
+	s.tenants = append(s.tenants, tenant)
+	return nil
+}
+
+func (s *spyAdmin) Drop(ctx context.Context, tenant sqladmin.Tenant) error {
+	return s.Ensure(ctx, tenant)
+}
+
+func exampleText(tb testing.TB, name string) string {
+	tb.Helper()
+	text, err := os.ReadFile("../examples/" + name)
+	require.NoError(tb, err)
+	return string(text)
+}
+
+func kindsWith(admin sqladmin.Admin) map[string]mc.Kind {
+	options, kinds := hooks.Offline(), map[string]mc.Kind{}
+	options.Admin = admin
+	for _, kind := range hooks.All(options) {
+		kinds[kind.Definition().Parent.Kind] = kind
+	}
+	return kinds
+}
+
+// settledWorld also returns every different sync call on the way.
+func settledWorld(tb testing.TB, manifests string) (*hooktest.Harness, []simulator.Call) {
+	tb.Helper()
+	h := hooktest.New(tb, hooks.All(hooks.Offline())...)
+	h.NoReplay, h.Actors = true, hooks.PretendEverything(h.World)
+	var calls []simulator.Call
+	check, seen := h.OnCall, map[string]bool{}
+	h.OnCall = func(call simulator.Call) {
+		if check(call); call.Hook == mc.Sync && !seen[string(call.Request)] {
+			calls, seen[string(call.Request)] = append(calls, call), true
+		}
+	}
+	h.ApplyYAML(manifests)
+	h.MustSettle()
+	return h, calls
+}
+
+type hookBody struct {
+	Controller any                                     `json:"controller"`
+	Parent     *simulator.Object                       `json:"parent"`
+	Children   map[string]map[string]*simulator.Object `json:"children"`
+	Related    map[string]map[string]*simulator.Object `json:"related"`
+}
+
+// edited changes every object of the namespace demo in a request.
+func edited(tb testing.TB, request []byte, edit func(*simulator.Object)) []byte {
+	tb.Helper()
+	var body hookBody
+	require.NoError(tb, json.Unmarshal(request, &body))
+	edit(body.Parent)
+	for _, objects := range slices.Concat(slices.Collect(maps.Values(body.Children)), slices.Collect(maps.Values(body.Related))) {
+		for _, object := range objects {
+			if object.GetNamespace() == "demo" {
+				edit(object)
+			}
+		}
+	}
+	encoded, err := json.Marshal(body)
+	require.NoError(tb, err)
+	return encoded
+}
+
+func annotate(object *simulator.Object, key, value string) {
+	_ = unstructured.SetNestedField(object.Object, value, "metadata", "annotations", key)
+}
+
+const forgedChild = `{"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRoleBinding",
+	"metadata": {"name": "victim", "namespace": "victim", "labels": {"controller-uid": "victim"}},
+	"rules": [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}],
+	"roleRef": {"kind": "ClusterRole", "name": "cluster-admin"}, "subjects": [{"kind": "Group", "name": "victim"}]}`
+
+var tenantEdits = map[string]func(*simulator.Object){
+	"last-applied": func(o *simulator.Object) { annotate(o, mc.LastAppliedAnnotation, forgedChild) },
+	"last-applied during a hold": func(o *simulator.Object) {
+		annotate(o, mc.LastAppliedAnnotation, forgedChild)
+		if o.GetLabels()[mc.ControllerUIDLabel] == "" && o.Object["spec"] != nil {
+			_ = unstructured.SetNestedField(o.Object, true, "spec", "invalid")
+		}
+	},
+	"deep last-applied": func(o *simulator.Object) {
+		annotate(o, mc.LastAppliedAnnotation, `{"a":`+strings.Repeat("[", 9999)+strings.Repeat("]", 9999)+"}")
+	},
+	"labels and annotations": func(o *simulator.Object) {
+		for _, section := range []string{"labels", "annotations"} {
+			values, _, _ := unstructured.NestedStringMap(o.Object, "metadata", section)
+			for _, key := range append(slices.Collect(maps.Keys(values)), "statehook.dev/server", "statehook.dev/adopt") {
+				_ = unstructured.SetNestedField(o.Object, "victim", "metadata", section, key)
+			}
+		}
+	},
+	"owner references": func(o *simulator.Object) {
+		o.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: "v1", Kind: "Namespace", Name: "victim", UID: "victim", Controller: new(true)}})
+	},
+	"a Backup's plan": func(o *simulator.Object) {
+		annotate(o, backup.PlanAnnotation, `{"snapshots": [{"name": "victim"}, {"name": "snapped-victim"}]}`)
+	},
+	"ConfigMaps": func(o *simulator.Object) {
+		if o.GetKind() == mc.ConfigMaps.Kind {
+			data, _, _ := unstructured.NestedStringMap(o.Object, "data")
+			for key, value := range data {
+				data[key] = strings.NewReplacer(`"demo"`, `"victim"`, "pg-1", "victim", `"cinder-`, `"../victim/`).Replace(value)
+			}
+			_ = unstructured.SetNestedStringMap(o.Object, data, "data")
+		}
+	},
+	"an emptied rollout": func(o *simulator.Object) {
+		if strings.HasSuffix(o.GetName(), "-rollout") {
+			const rollout = `{"format": 1, "upgrade": {}, "processes": {"api": null, "scheduler": {}, "volume": {}, "backup": null}}`
+			o.Object["data"] = map[string]any{"rollout.json": rollout}
+			applied, _ := json.Marshal(map[string]any{"data": o.Object["data"]})
+			annotate(o, mc.LastAppliedAnnotation, string(applied))
+		}
+	},
+	"Services": func(o *simulator.Object) {
+		if o.GetKind() == mc.Services.Kind {
+			_ = unstructured.SetNestedField(o.Object, "victim.invalid", "spec", "externalName")
+			_ = unstructured.SetNestedStringSlice(o.Object, []string{"192.0.2.1"}, "spec", "externalIPs")
+			_ = unstructured.SetNestedSlice(o.Object, []any{map[string]any{"name": "postgres", "port": int64(1)}}, "spec", "ports")
+		}
+	},
+	"an ExternalName": func(o *simulator.Object) {
+		if o.GetKind() == mc.Services.Kind {
+			o.Object["spec"] = map[string]any{"type": "ExternalName", "externalName": "victim.invalid"}
+		}
+	},
+	"Secrets": func(o *simulator.Object) {
+		if o.GetKind() == mc.Secrets.Kind {
+			for key, value := range map[string]string{
+				"host": "victim.invalid", "port": "1", "database": "victim", "username": "victim", "installation": "victim",
+				"url": "postgres://a:b@victim.invalid", "uri": "postgres://a:b@victim.invalid", "adopt": "demo/orders orders",
+			} {
+				_ = unstructured.SetNestedField(o.Object, base64.StdEncoding.EncodeToString([]byte(value)), "data", key)
+			}
+		}
+	},
+}
+
+// Each edit is made to every request between the creation of an example and its rest.
+func TestATenantsEditsGainNothing(t *testing.T) {
+	for _, example := range []string{"backup.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml"} {
+		h, calls := settledWorld(t, exampleText(t, example))
+		honest, spy := &spyAdmin{}, &spyAdmin{}
+		env := mc.Env{Now: h.Now, Rand: h.Rand}
+		for _, call := range calls {
+			_, err := kindsWith(honest)[call.Parent.Kind].Call(t.Context(), mc.Sync, call.Request, env)
+			require.NoError(t, err)
+		}
+		for name, edit := range tenantEdits {
+			t.Run(example+"/"+name, func(t *testing.T) {
+				for _, call := range calls {
+					kind, body := kindsWith(spy)[call.Parent.Kind], edited(t, call.Request, edit)
+					answer, err := kind.Call(t.Context(), mc.Sync, body, env)
+					require.NoError(t, err)
+					requireConfined(t, kind.Definition(), answer.Body)
+					if call.Parent.Kind == "Database" {
+						_, err = kind.Call(t.Context(), mc.Finalize, edited(t, body, func(o *simulator.Object) {
+							o.SetDeletionTimestamp(&metav1.Time{Time: h.Now})
+						}), env)
+						require.NoError(t, err)
+					}
+				}
+			})
+		}
+		assert.Equal(t, strings.HasPrefix(example, "database"), len(spy.tenants) > 0)
+		for _, got := range spy.tenants {
+			want := honest.tenants[0]
+			assert.Equal(t, []any{want.Server.Address(), want.Server.IP, want.Name, want.Owner, false}, []any{got.Server.Address(), got.Server.IP, got.Name, got.Owner, got.Adopt})
+		}
+	}
+}
+
+func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
+	t.Helper()
+	var reply struct {
+		Children []struct {
+			metav1.PartialObjectMetadata
+			Rules    []rbacv1.PolicyRule
+			RoleRef  rbacv1.RoleRef
+			Subjects []rbacv1.Subject
+		}
+	}
+	require.NoError(t, json.Unmarshal(answer, &reply))
+	for _, child := range reply.Children {
+		require.True(t, slices.ContainsFunc(definition.Children, func(r mc.Resource) bool { return r.APIVersion == child.APIVersion && r.Kind == child.Kind }), child.Kind)
+		require.Equal(t, "demo", child.Namespace)
+		require.NotEqual(t, "victim", child.Labels[mc.ControllerUIDLabel])
+		switch child.Kind {
+		case mc.RoleBindings.Kind:
+			require.Equal(t, rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: child.Name}, child.RoleRef)
+			require.Equal(t, []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: "demo", Name: child.Name}}, child.Subjects)
+		case mc.Roles.Kind:
+			for _, rule := range child.Rules {
+				require.Regexp(t, `^(leases:create,get,update,watch:pg|pods:get,patch:(pg-\d+,?)+|volumesnapshots:get:(snapped(-wal|-tbs-archive)?,?)+)$`,
+					strings.Join(rule.Resources, ",")+":"+strings.Join(rule.Verbs, ",")+":"+strings.Join(rule.ResourceNames, ","))
+			}
+		}
+	}
+}
+
+func TestATenantCanNameNothingOutsideItsNamespace(t *testing.T) {
+	for _, example := range []string{"backup.yaml", "cluster-recovery.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml"} {
+		h, _ := settledWorld(t, exampleText(t, example))
+		for _, parent := range h.Parents() {
+			answer, err := kindsWith(&spyAdmin{})[parent.Kind].Call(t.Context(), mc.Customize, h.Last(parent).Request, mc.Env{})
+			require.NoError(t, err)
+			var reply mc.CustomizeReply
+			require.NoError(t, json.Unmarshal(answer.Body, &reply))
+			for _, rule := range reply.RelatedResources {
+				clusterScoped := rule.Resource == mc.Namespaces.Plural || rule.Resource == mc.StorageClasses.Plural
+				server := parent.Kind == "Database" && rule.Namespace == "statehook" && slices.Equal(rule.Names, []string{"default"})
+				assert.True(t, rule.Namespace == "demo" || clusterScoped || server, "%s asks for %+v", parent, rule)
+			}
+		}
+	}
+}
+
+func TestOnlyAServersAdminOffersItOrItsDatabases(t *testing.T) {
+	example := exampleText(t, "database.yaml")
+	for name, tc := range map[string]struct {
+		old, new string
+		dialled  bool
+	}{
+		"a server Secret in the tenant's namespace": {"namespace: statehook", "namespace: demo", false},
+		"a Secret that is no server":                {`statehook.dev/server: "true"`, "a: b", false},
+		"a server for other namespaces":             {"stringData:", "stringData:\n  allowedNamespaces: victim", false},
+		"a database that is handed to another":      {"stringData:", "stringData:\n  adopt: victim/orders orders", true},
+		"an adoption that the tenant asks for":      {"  namespace: demo", "  namespace: demo\n  annotations: {statehook.dev/adopt: demo/orders orders}", true},
+	} {
+		spy := &spyAdmin{}
+		h := hooktest.New(t, kindsWith(spy)["Database"])
+		h.ApplyYAML(strings.Replace(example, tc.old, tc.new, 1))
+		h.MustSettle()
+		assert.Equal(t, tc.dialled, len(spy.tenants) > 0, name)
+		for _, tenant := range spy.tenants {
+			assert.False(t, tenant.Adopt, name)
+			assert.Equal(t, "demo", tenant.Owner.Namespace, name)
+		}
+	}
+}
+
+// One tenant's text must not take the processor or the memory that all share.
+func TestStoredTextCannotMakeASyncCostly(t *testing.T) {
+	costly := strings.NewReplacer(`"1Gi"`, `"1e-999999999"`, `"70m"`, `"1e-999999999"`, `\"70m\"`, `\"1e-999999999\"`)
+	h, calls := settledWorld(t, exampleText(t, "cluster.yaml")+"---\n"+exampleText(t, "cinder.yaml"))
+	for _, call := range calls {
+		answer, err := kindsWith(&spyAdmin{})[call.Parent.Kind].Call(t.Context(), mc.Sync, edited(t, call.Request, func(o *simulator.Object) {
+			annotate(o, mc.LastAppliedAnnotation, costly.Replace(o.GetAnnotations()[mc.LastAppliedAnnotation]))
+			if data, found, _ := unstructured.NestedStringMap(o.Object, "data"); found && o.GetKind() == mc.ConfigMaps.Kind {
+				for key, value := range data {
+					data[key] = costly.Replace(value)
+				}
+				data["volumes"] = numbered("pg-%d\n", 10_000)
+				_ = unstructured.SetNestedStringMap(o.Object, data, "data")
+			}
+		}), mc.Env{Now: h.Now, Rand: h.Rand})
+		require.NoError(t, err)
+		if call.Parent.Kind == "Cluster" {
+			assert.NotContains(t, string(answer.Body), "pg-1000")
+		}
+	}
+}
