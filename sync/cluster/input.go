@@ -10,6 +10,7 @@ import (
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/pgtext"
 	"github.com/statehook/statehook/internal/pki"
 	mc "github.com/statehook/statehook/metacontroller"
 )
@@ -24,7 +25,7 @@ func (p *planner) wantInput() {
 	files := p.certificateFiles()
 	files[pgpod.PasswordFile] = p.password(application.Secret, appSecret(name), application.Owner)
 	required := slices.Collect(maps.Keys(files))
-	files[pgpod.AdminPasswordFile] = p.secretValue(AdminSecret(name), corev1.BasicAuthPasswordKey)
+	files[pgpod.AdminPasswordFile] = p.password(nil, AdminSecret(name), pgpod.AdminRole)
 	if spec.EnableSuperuserAccess {
 		files[pgpod.SuperuserPasswordFile] = p.password(spec.SuperuserSecret, superuserSecret(name), "postgres")
 	}
@@ -60,13 +61,21 @@ func (p *planner) certificateFiles() map[string][]byte {
 
 func (p *planner) password(own *api.LocalRef, generated, role string) []byte {
 	if own == nil {
-		return p.secretValue(generated, corev1.BasicAuthPasswordKey)
+		return p.checkedPassword(generated, p.secretValue(generated, corev1.BasicAuthPasswordKey))
 	}
 	if user := p.usersSecret(v1alpha1.KeyRef{Name: own.Name, Key: corev1.BasicAuthUsernameKey}); user != nil && string(user) != role {
 		p.res.Stall(ConditionSecretsReady, "WrongUsername", "The key username of Secret %s must be exactly %q, without a line break.", own.Name, role)
 		return nil
 	}
-	return p.usersSecret(v1alpha1.KeyRef{Name: own.Name, Key: corev1.BasicAuthPasswordKey})
+	return p.checkedPassword(own.Name, p.usersSecret(v1alpha1.KeyRef{Name: own.Name, Key: corev1.BasicAuthPasswordKey}))
+}
+
+// checkedPassword names the Secret of a password that the manager will refuse, which knows only the role.
+func (p *planner) checkedPassword(secret string, password []byte) []byte {
+	if err := pgtext.CheckPassword(string(password)); err != nil && len(password) > 0 {
+		p.res.Stall(ConditionSecretsReady, "InvalidPassword", "The key password of Secret %s %v. Correct it.", secret, err)
+	}
+	return password
 }
 
 // usersSecret reports a key that is missing, and returns nil for it.
