@@ -10,7 +10,7 @@ GENERATED := charts/statehook/Chart.yaml charts/statehook/generated metacontroll
 # Slow tests and benchmarks run only when they are named.
 SKIP ?= $(if $(RUN),,^Test(Full|Bench))
 
-.PHONY: help build demo test simulate fuzz bench bench-pods lint generate check-generated e2e e2e-full e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
+.PHONY: help build demo test simulate fuzz bench bench-hooks bench-scale bench-pods lint generate check-generated e2e e2e-full e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -31,9 +31,24 @@ test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 simulate: ## Run 100,000 random histories of edits and faults; HISTORIES and SEED choose others
 	@GOGC=400 go run ./hack/simulate -histories $(or $(HISTORIES),100000) -seed $(or $(SEED),0)
 
-bench: ## Measure the figures of docs/performance.md that need no node
+fuzz: ## Fuzz the readers and the writers, each for FUZZTIME
+	@hack/install postgres mariadb
+	@for package in ./metacontroller ./internal/{manifest,oslo,pgtext,sqladmin}; do \
+	  for target in $$(go test $$package -list '^Fuzz' | grep '^Fuzz'); do \
+	    go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),15s); done; done
+
+bench: bench-hooks bench-scale bench-pods ## Measure all the figures of docs/performance.md
+
+bench-hooks: ## Measure those that need no Kubernetes
 	@hack/install postgres
+	go test -run '^$$' -bench . -benchtime 300ms ./hooks
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/databases
+
+bench-scale: ## Measure 1,000 parents under the real Metacontroller
+	@hack/require-metacontroller
+	@hack/install postgres mariadb kubernetes gateway-api helm
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/ ./cmd/statehook
+	PATH=$(TOOLS)/kubernetes/bin:$(TOOLS)/helm/bin:$$PATH go test -tags e2e -run '^$$' -bench Scale -benchtime 1x -timeout 20m -v ./e2e/controlplane
 
 lint: check-generated ## Run go vet, golangci-lint and helm lint, and check the generated files
 	@hack/install golangci-lint helm
@@ -57,7 +72,7 @@ e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller
 e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
 	@RUN=^TestFull IMAGES=cloud e2e/run
 
-bench-pods: e2e-prerequisites ## Measure the figures of docs/performance.md that need the node
+bench-pods: e2e-prerequisites ## Measure those that need the node
 	@RUN=^TestBench e2e/run
 
 e2e-prerequisites:
