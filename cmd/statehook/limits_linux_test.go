@@ -44,10 +44,11 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	}
 	nested := func(levels int) string { return strings.Repeat("[", levels) + strings.Repeat("]", levels) }
 	repeatedText := "a: &a " + strings.Repeat("x", 500_000) + "\nb: [" + strings.Repeat("*a,", 20_000) + "]\n"
-	laughs := "l0: &l0 []\n"
+	levels := []byte("l0: &l0 []\n")
 	for i := range 80 {
-		laughs += fmt.Sprintf("l%d: &l%[1]d [*l%d, *l%[2]d]\n", i+1, i)
+		levels = fmt.Appendf(levels, "l%d: &l%[1]d [*l%d, *l%[2]d]\n", i+1, i)
 	}
+	laughs := string(levels)
 	cluster, cinder := example(t, "cluster.yaml"), example(t, "cinder.yaml")
 	policy, err := json.Marshal(repeatedText)
 	require.NoError(t, err)

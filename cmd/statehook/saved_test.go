@@ -88,7 +88,7 @@ func TestRenderNamesAMisspeltFieldAndTheNearestRightOne(t *testing.T) {
 		{"backup.yaml", "secretAccessKey", "secretAccesKey", "spec.backup.barmanObjectStore.s3Credentials."},
 		{"cluster.yaml", "spec", "sepc", ""},
 		{"cluster.yaml", "namespace", "namspace", "metadata."},
-		{"cluster.yaml", "name", "nmae", "metadata."},
+		{"cluster.yaml", "name", "namme", "metadata."},
 		{"cluster.yaml", "metadata", "metdata", ""},
 		{"cluster.yaml", "apiVersion", "apiversion", ""},
 		{"database.yaml", "stringData", "stringdata", ""},

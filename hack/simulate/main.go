@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -16,13 +15,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/statehook/statehook/internal/history"
+	"github.com/statehook/statehook/hooks/history"
 )
 
 func main() {
 	count, first := flag.Uint64("histories", 100_000, "how many to run"), flag.Uint64("seed", 0, "that of the first")
 	replay := flag.String("replay", "", "a history's file, to trace in place of a run")
-	out := flag.String("out", "internal/history/testdata", "where failures go")
+	out := flag.String("out", "hooks/history/testdata", "where failures go")
 	only := flag.String("start", "", "run only the histories whose start has this in its name")
 	flag.Parse()
 	var err error
@@ -92,12 +91,11 @@ func (c *campaign) runOne(runner *history.Runner, seed uint64) {
 	if c.done, c.calls = c.done+1, c.calls+runner.Calls-before; c.done%10_000 == 0 {
 		fmt.Println(c.done, "so far")
 	}
-	violation, broken := errors.AsType[*history.Violation](err)
-	if !broken {
+	if err == nil {
 		return
 	}
 	c.failures++
-	if made, violation = runner.Shrink(made); !c.reported[made.String()] {
+	if made, violation := runner.Shrink(made); !c.reported[made.String()] {
 		c.reported[made.String()] = true
 		file, text := filepath.Join(c.out, fmt.Sprintf("seed-%d.history", seed)), fmt.Sprintf("# %v\n%s", violation, made)
 		fmt.Printf("%s\n%s\n", file, text)

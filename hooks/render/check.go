@@ -38,7 +38,8 @@ func checkParent(object *simulator.Object) error {
 
 // checkSpelling covers Secrets, ConfigMaps and metadata. Elsewhere, an unknown field may be a newer Kubernetes's.
 func checkSpelling(object *simulator.Object) error {
-	var content, target any = object.Object, nil
+	var content any = object.Object
+	var target any
 	switch object.GetKind() {
 	case mc.Secrets.Kind:
 		target = mc.Secrets.New()

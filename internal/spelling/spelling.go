@@ -40,7 +40,7 @@ func Explain(complaints []error, target any) error {
 	return errors.New(strings.Join(messages, "; "))
 }
 
-// hint follows a path such as "spec.tablespaces[0].nmae" to the first name that its type lacks.
+// hint follows a path such as "spec.tablespaces[0].namme" to the first name that its type lacks.
 func hint(holder reflect.Type, path string) string {
 	for step := range strings.SplitSeq(path, ".") {
 		for holder.Kind() == reflect.Pointer || holder.Kind() == reflect.Slice {

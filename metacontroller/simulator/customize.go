@@ -3,10 +3,10 @@ package simulator
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -21,7 +21,7 @@ func (w *World) customize(ctx context.Context, kind mc.Kind, parent *entry) (*cu
 	}
 	made := &customization{version: version, definition: kind.Definition()}
 	made.definition.Children = slices.DeleteFunc(slices.Clone(made.definition.Children), func(child mc.Resource) bool { return slices.Contains(w.Off, child.Switch) })
-	made.controller = encode(made.definition.CompositeController())
+	made.controller, _ = json.Marshal(made.definition.CompositeController())
 	answer, err := w.call(ctx, Call{Kind: kind, Hook: mc.Customize, Parent: parent.key, Request: fmt.Appendf(nil, `{"controller":%s,"parent":%s}`, made.controller, parent.json())})
 	var reply mc.CustomizeReply
 	if err = cmp.Or(err, json.Unmarshal(answer, &reply)); err != nil {

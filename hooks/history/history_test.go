@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/statehook/statehook/internal/history"
+	"github.com/statehook/statehook/hooks/history"
 )
 
 // `make simulate` runs a hundred thousand.
@@ -29,6 +29,6 @@ func TestHistoriesThatOnceBrokeARule(t *testing.T) {
 	for _, file := range files {
 		content, err := os.ReadFile(file)
 		require.NoError(t, err)
-		require.NoError(t, runner.Replay(history.Parse(string(content))), "go run ./hack/simulate -replay internal/history/%s", file)
+		require.NoError(t, runner.Replay(history.Parse(string(content))), "go run ./hack/simulate -replay hooks/history/%s", file)
 	}
 }

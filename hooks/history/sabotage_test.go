@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/statehook/statehook/internal/history"
+	"github.com/statehook/statehook/hooks/history"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
