@@ -106,7 +106,7 @@ var (
 		"CinderBackupBackend": {`{"nfs":{"mountOptions":"nfsvers=4.1"}}`},
 	}
 	invalidEdits = map[string][]string{
-		"Cluster":             {`{"instances":0}`, `{"storage":{"size":"1e1.5"}}`, `{"deletionPolicy":"delete"}`, `{"instance":1}`},
+		"Cluster":             {`{"instances":0}`, `{"storage":{"size":"1e1.5"}}`, `{"storage":{"size":"1e-999999999"}}`, `{"deletionPolicy":"delete"}`, `{"instance":1}`},
 		"Backup":              {`{"method":"copy"}`, `{"deletionPolicy":"delete"}`, `{"target":"x"}`},
 		"Database":            {`{"connectionLimit":0}`, `{"deletionPolicy":"delete"}`, `{"owner":"x"}`},
 		"Cinder":              {`{"openStackRelease":"next"}`, `{"extraConfig":{"DEFAULT":{"quota_volumes":"1\n[injected]"}}}`, `{"replicas":1}`},

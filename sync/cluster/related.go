@@ -4,6 +4,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/bounded"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -20,7 +21,7 @@ type Source struct {
 
 // UnmarshalJSON implements [json.Unmarshaler].
 func (s *Source) UnmarshalJSON(text []byte) error {
-	if json.Unmarshal(text, &s.Cluster) == nil {
+	if bounded.Unmarshal(text, &s.Cluster) == nil {
 		return nil
 	}
 	*s = Source{Unreadable: true}
