@@ -43,7 +43,9 @@ func BenchmarkScale(b *testing.B) {
 			const headStart = time.Second * metacontrollerBurst / metacontrollerQPS
 			growth := (long + headStart).Seconds() / (short + headStart).Seconds()
 			report(b, growth, "growth")
-			assert.LessOrEqual(b, growth, float64(*manyParents)/float64(few), "from %v to %v is worse than linear", short, long)
+			// The rate limit makes the time all but exactly linear, so without a margin the noise would decide.
+			const noise = 1.05
+			assert.LessOrEqual(b, growth, noise*float64(*manyParents)/float64(few), "from %v to %v is worse than linear", short, long)
 
 			measureRest(b, f)
 			measureEdits(b, f)
