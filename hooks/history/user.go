@@ -109,6 +109,10 @@ func (r *Runner) delete(target key, cascade metav1.DeletionPropagation) {
 		r.did[destroyedMemory] = true
 	}
 	r.world.Delete(target, cascade)
+	if r.peek(mc.ConfigMaps.Resource, "cinder-rollout") == nil && len(r.world.List(mc.Deployments.Resource)) == 0 {
+		// Nothing is left that knows the installed release.
+		r.schema.served = false
+	}
 }
 
 // restoreFromDump is a backup tool's work: the same objects with new UIDs, and with neither owners nor status.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -104,10 +105,10 @@ func decodeRollout(configMap *corev1.ConfigMap) (*Rollout, error) {
 }
 
 // rememberedRollout returns what the Cinder last published. Without that, db-sync or the upgrade starts
-// again, and only the installed release has to be recovered, from the Deployments.
+// again, and only the installed release has to be recovered, from its own and its satellites' Deployments.
 func (p *planner) rememberedRollout() (*Rollout, error) {
 	rollout := &Rollout{}
-	for _, deployment := range mc.Deployments.Children(p.Observed) {
+	for _, deployment := range slices.Concat(mc.Deployments.Children(p.Observed), p.deploymentsOf(volumeComponent), p.deploymentsOf(backupComponent)) {
 		rollout.Schema.Release = max(rollout.Schema.Release, deployment.Annotations[installedReleaseAnnotation])
 	}
 	if published := mc.ConfigMaps.Applied(p.Observed, rolloutName(p.name)); published != nil {
