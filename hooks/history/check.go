@@ -73,7 +73,8 @@ func (r *Runner) mayDestroy(o *object) bool {
 		held := r.disks[r.dataOf(o)]
 		return !held.ran || held.retired && r.did[gaveUpInstances]
 	case mc.Secrets.Kind:
-		return strings.HasSuffix(o.GetName(), "-superuser") && r.did[endedSuperuser]
+		// Metacontroller reads a new parent live once, and may then get an earlier spec from its cache.
+		return strings.HasSuffix(o.GetName(), "-superuser") && (r.did[endedSuperuser] || r.world.Lags(cluster.Type.Resource))
 	}
 	return annotation(o, pgpod.SnapshotFinishedAnnotation) == ""
 }

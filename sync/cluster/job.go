@@ -31,12 +31,14 @@ func (p *planner) outcome(job *batchv1.Job) (succeeded, failed bool) {
 
 // hasData reports whether the instance's data volume holds a finished data directory.
 func (p *planner) hasData(of *instance) bool {
-	// A Job that is older than the claim may have filled another volume of that name.
 	return of.data != nil && (isReady(of.data) || of.pod != nil || slices.Contains(p.filledClaims(), of.name) ||
-		slices.ContainsFunc(of.jobs, func(job *batchv1.Job) bool {
-			succeeded, _ := p.outcome(job)
-			return succeeded && !job.CreationTimestamp.Before(&of.data.CreationTimestamp)
-		}))
+		slices.ContainsFunc(of.jobs, func(job *batchv1.Job) bool { return p.hasFilled(job, of.data) }))
+}
+
+// hasFilled is false for a Job that is older than the claim. That may have filled another volume of the name.
+func (p *planner) hasFilled(job *batchv1.Job, data *corev1.PersistentVolumeClaim) bool {
+	succeeded, _ := p.outcome(job)
+	return succeeded && !job.CreationTimestamp.Before(&data.CreationTimestamp)
 }
 
 // retireJobs waits until the claim has come back marked as ready: a request that showed neither would start the Job again.
