@@ -32,9 +32,9 @@ func (p *planner) startJob() {
 		Store: source.Spec.Backup.BarmanObjectStore.Named(source.Name), Retention: source.Spec.Backup.RetentionPolicy,
 	}
 	template := p.Clusters.BackupPod(source, primary.Name, "backup")
-	for _, name := range claimNames(&template.Spec) {
+	for _, name := range cluster.MountedClaims(&template.Spec) {
 		claim := mc.Claims.Related(p.Observed, p.backup.Namespace, name)
-		if claim == nil || !slices.Contains(claimNames(&primary.Spec), name) {
+		if claim == nil || !slices.Contains(cluster.MountedClaims(&primary.Spec), name) {
 			p.res.Wait(ConditionCompleted, "WaitingForVolume", "Waiting for the primary %s to use the PVC %s.", primary.Name, name)
 			return
 		}
@@ -120,13 +120,4 @@ func (p *planner) planSnapshot(source *v1alpha1.Cluster, instance string, claim 
 func (p *planner) isOwnSnapshot(name string) bool {
 	suffix, own := strings.CutPrefix(name, p.backup.Name)
 	return own && (suffix == "" || suffix == walSuffix || strings.HasPrefix(suffix, "-tbs-"))
-}
-
-func claimNames(pod *corev1.PodSpec) (names []string) {
-	for _, volume := range pod.Volumes {
-		if volume.PersistentVolumeClaim != nil {
-			names = append(names, volume.PersistentVolumeClaim.ClaimName)
-		}
-	}
-	return names
 }

@@ -94,29 +94,6 @@ func (p *planner) observeInstances() {
 	}
 }
 
-// claimsWithData asks the data claims too, in case the ConfigMap was lost along with one of their partners,
-// and the Jobs, whose success neither may have recorded yet.
-func (p *planner) claimsWithData() []string {
-	names := p.filledClaims()
-	for _, claim := range mc.Claims.Children(p.Observed) {
-		for partner := range strings.FieldsSeq(claim.Annotations[annotationPartners]) {
-			if strings.HasPrefix(partner, claim.Name+"-") {
-				names = append(names, partner)
-			}
-		}
-	}
-	for _, job := range mc.Jobs.Children(p.Observed) {
-		data := mc.Claims.Child(p.Observed, job.Labels[labelInstance])
-		for _, volume := range job.Spec.Template.Spec.Volumes {
-			if claim := volume.PersistentVolumeClaim; claim != nil && data != nil && p.hasFilled(job, data) {
-				names = append(names, claim.ClaimName)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 // initialized is true for good once any volume has held data.
 func (p *planner) initialized() bool {
 	return len(p.filledClaims()) > 0 || slices.ContainsFunc(p.instances, (*instance).isFilled)
