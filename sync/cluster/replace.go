@@ -46,19 +46,24 @@ func (p *planner) mayMove() bool {
 // misfit says why an instance needs new volumes. It is "" unless the spec asks for that.
 func (p *planner) misfit(of *instance) string {
 	for _, volume := range of.volumes {
-		if claim := mc.Claims.Child(p.Observed, volume.claim); claim != nil && p.claimMisfit(claim, volume) != "" {
-			return p.claimMisfit(claim, volume)
+		if claim := mc.Claims.Child(p.Observed, volume.claim); claim != nil {
+			if why := p.claimMisfit(claim, volume); why != "" {
+				return why
+			}
 		}
 	}
 	return ""
 }
 
 func (p *planner) claimMisfit(claim *corev1.PersistentVolumeClaim, volume volume) string {
-	storage, wanted := &p.cluster.Spec.Storage, volume.storage.ClaimSpec()
+	storage := &p.cluster.Spec.Storage
+	if !storage.Replace {
+		return ""
+	}
+	wanted := volume.storage.ClaimSpec()
 	size, wantedSize := claim.Spec.Resources.Requests.Storage(), wanted.Resources.Requests.Storage()
 	fixed := !ptr.Deref(storage.ResizeInUseVolumes, true) || mc.StorageClasses.Known(p.Observed) && !p.canExpand(claim)
 	switch {
-	case !storage.Replace:
 	case wanted.StorageClassName != nil && *wanted.StorageClassName != ptr.Deref(claim.Spec.StorageClassName, ""):
 		return fmt.Sprintf("PVC %s is not of the class %q", claim.Name, *wanted.StorageClassName)
 	case wantedSize.Cmp(*size) < 0:
