@@ -52,11 +52,7 @@ func decodeApplied(resource Resource, child, into Object) bool {
 	if json.Unmarshal(encoded, into, decodeOptions) != nil {
 		return false
 	}
-	if holder, ok := into.(metav1.ObjectMetaAccessor); ok {
-		if metadata, ok := holder.GetObjectMeta().(*metav1.ObjectMeta); ok {
-			*metadata = metav1.ObjectMeta{Labels: metadata.Labels, Annotations: metadata.Annotations, OwnerReferences: metadata.OwnerReferences}
-		}
-	}
+	setMetadata(into, metav1.ObjectMeta{Labels: into.GetLabels(), Annotations: into.GetAnnotations(), OwnerReferences: into.GetOwnerReferences()})
 	return true
 }
 

@@ -57,11 +57,7 @@ func (p *rawParent) decodeInto(parent Parent) error {
 	// A status that does not fit is as good as a wiped one.
 	_ = json.Unmarshal(slices.Concat([]byte(`{"status":`), p.Status, []byte(`}`)), parent, decodeOptions)
 	parent.GetObjectKind().SetGroupVersionKind(schema.FromAPIVersionAndKind(p.APIVersion, p.Kind))
-	if holder, ok := parent.(metav1.ObjectMetaAccessor); ok {
-		if metadata, ok := holder.GetObjectMeta().(*metav1.ObjectMeta); ok {
-			*metadata = p.Metadata
-		}
-	}
+	setMetadata(parent, p.Metadata)
 	err := p.decodeSpec(parent)
 	parent.Default()
 	if err != nil {

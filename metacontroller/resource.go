@@ -22,6 +22,14 @@ type Object interface {
 	GetObjectKind() schema.ObjectKind
 }
 
+func setMetadata(object Object, metadata metav1.ObjectMeta) {
+	if holder, ok := object.(metav1.ObjectMetaAccessor); ok {
+		if stored, ok := holder.GetObjectMeta().(*metav1.ObjectMeta); ok {
+			*stored = metadata
+		}
+	}
+}
+
 // Resource describes a kind of object.
 type Resource struct {
 	APIVersion, Kind, Plural string
