@@ -1,12 +1,12 @@
 package finalize
 
 import (
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster"
 )
 
 // howToRelease is for a parent whose children of the kind retained have a second owner.
@@ -19,10 +19,7 @@ func howToRelease(parent mc.Resource, retained string) string {
 func setOwners[T mc.Object](observed *mc.Observed, res *mc.Response, kind mc.Type[T], owners []metav1.OwnerReference) []string {
 	var pending []string
 	for _, child := range kind.Children(observed) {
-		retained := slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-			return owner.Kind == mc.Namespaces.Kind && owner.Name == metav1.NamespaceSystem
-		})
-		if retained == (len(owners) > 0) || child.GetDeletionTimestamp() != nil {
+		if cluster.IsRetained(child) == (len(owners) > 0) || child.GetDeletionTimestamp() != nil {
 			continue
 		}
 		applied := kind.Applied(observed, child.GetName())

@@ -63,7 +63,15 @@ func (r *Runner) calm() {
 	}
 }
 
-type readiness struct{ status, reason, message string }
+type readiness struct {
+	status, reason, message string
+	generation              int64
+}
+
+func (r *Runner) isReadyForItsSpec(parent key) bool {
+	ready := r.readiness(parent)
+	return ready.status == "True" && ready.generation == r.world.Peek(parent).GetGeneration()
+}
 
 func (r *Runner) readiness(parent key) readiness {
 	field, _, _ := unstructured.NestedFieldNoCopy(r.world.Peek(parent).Object, "status", "conditions")
@@ -71,7 +79,8 @@ func (r *Runner) readiness(parent key) readiness {
 	for _, condition := range conditions {
 		if fields, _ := condition.(map[string]any); fields["type"] == api.ConditionReady {
 			ready := &object{Object: fields}
-			return readiness{text(ready, "status"), text(ready, "reason"), text(ready, "message")}
+			generation, _ := fields["observedGeneration"].(int64)
+			return readiness{text(ready, "status"), text(ready, "reason"), text(ready, "message"), generation}
 		}
 	}
 	return readiness{}
@@ -83,6 +92,8 @@ func (r *Runner) isAtRest(parent key) bool {
 	switch ready.reason {
 	case "DataLost", "VolumeLost", "VolumeDeleted", "SnapshotLost":
 		return r.did[destroyedData]
+	case "JobFailed":
+		return r.did[destroyedData] && r.did[toreData]
 	case mc.ReasonNameConflict:
 		// A claim that was deleted before its adoption lasts as long as its Pod.
 		return r.did[destroyedData] && strings.Contains(ready.message, mc.Claims.Kind)

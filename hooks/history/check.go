@@ -27,6 +27,9 @@ func (r *Runner) checkWrite(before, after *object) {
 	if after == nil {
 		return
 	}
+	if parent, retains := retainingParent(after); retains && before == nil && holdsData(after) {
+		r.did[madeTooLate(k)] = isDeleting(r.world.Peek(parent))
+	}
 	if r.manifests[k] != nil {
 		r.noteParent(k, before, after)
 	}
@@ -80,13 +83,19 @@ func (r *Runner) mayDestroy(o *object) bool {
 }
 
 // mayCollect lets a Database's Secret go with it. The login gets a new password from the next one.
+// What a stale cache made after an orphan deletion was never orphaned, and follows the policy.
 func (r *Runner) mayCollect(o *object) bool {
+	parent, retains := retainingParent(o)
+	return !retains || r.did[askedToDestroy(parent)] || r.did[deletedUnderDelete(parent)] && r.did[madeTooLate(simulator.KeyOf(o))]
+}
+
+func retainingParent(o *object) (key, bool) {
 	for _, kind := range []mc.Resource{cluster.Type.Resource, backup.Type.Resource} {
-		if parent := label(o, kind.ParentLabel()); parent != "" {
-			return r.did[askedToDestroy(simulator.KeyFor(kind, namespace, parent))]
+		if name := label(o, kind.ParentLabel()); name != "" {
+			return simulator.KeyFor(kind, namespace, name), true
 		}
 	}
-	return true
+	return key{}, false
 }
 
 func (r *Runner) checkSecret(before, after *object) {

@@ -27,10 +27,8 @@ func (r *Runner) checkPod(before, pod *object) {
 	held := r.disks[r.dataOf(pod)]
 	if phase(before) != "Running" {
 		r.require(held.filled, RuleReadyVolumes, "Pod %s starts on a volume that no Job has filled", pod.GetName())
-		for _, name := range claimsOf(pod) {
-			former, known := held.partners[name]
-			r.require(!known || former == r.peek(mc.Claims.Resource, name).GetUID(), RuleReadyVolumes, "Pod %s starts with an empty volume in the place of %s", pod.GetName(), name)
-		}
+		replaced := r.replacedPartner(pod)
+		r.require(replaced == "", RuleReadyVolumes, "Pod %s starts with an empty volume in the place of %s", pod.GetName(), replaced)
 		r.use(pod, func(held *disk) { held.ran = true })
 	}
 	if report := annotation(pod, pgpod.ReportAnnotation); report != annotation(before, pgpod.ReportAnnotation) && pgpod.ReadReport(pod.GetAnnotations()).Retired {

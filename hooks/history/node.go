@@ -152,6 +152,27 @@ func (r *Runner) use(workload *object, change func(*disk)) {
 	r.disks[r.dataOf(workload)] = held
 }
 
+// replacedPartner names a claim of the workload that is not the one to which its instance's data was written.
+func (r *Runner) replacedPartner(workload *object) string {
+	for _, name := range claimsOf(workload) {
+		former, known := r.disks[r.dataOf(workload)].partners[name]
+		if claim := r.peek(mc.Claims.Resource, name); known && claim != nil && claim.GetUID() != former {
+			return name
+		}
+	}
+	return ""
+}
+
+// refuseTornData fails a Job that finds a data directory without its other volumes' content.
+func (r *Runner) refuseTornData(world *simulator.World) {
+	for k, job := range world.All(mc.Jobs.Resource) {
+		if r.replacedPartner(job) != "" {
+			r.did[toreData] = true
+			r.failJob(k)
+		}
+	}
+}
+
 func (r *Runner) failJob(k key) {
 	if job := r.world.Peek(k); !hasEnded(job) {
 		r.world.SetStatus(k, map[string]any{"failed": int64(1), "conditions": []any{map[string]any{"type": "Failed", "status": "True"}}})

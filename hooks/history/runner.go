@@ -104,7 +104,7 @@ func NewRunner(ctx context.Context) *Runner {
 	}
 	r.world = simulator.NewAt(time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC), kinds...)
 	r.world.Admit, r.world.OnWrite = admit, r.checkWrite
-	r.actors = []func(*simulator.World){r.endPods, simulator.Succeed(r.cannotRun), r.recallDisks, hooks.PretendManagers, hooks.PretendBackups, hooks.PretendSnapshotter}
+	r.actors = []func(*simulator.World){r.endPods, r.refuseTornData, simulator.Succeed(r.cannotRun), r.recallDisks, hooks.PretendManagers, hooks.PretendBackups, hooks.PretendSnapshotter}
 	r.saved[""] = savedStart{r.world.Save(), ledger{
 		manifests: map[key]*object{}, broken: map[key]bool{}, invalid: map[generation]bool{}, statuses: map[key]map[string]any{},
 		did: map[deed]bool{}, disks: map[types.UID]disk{}, databases: map[string]sqlDatabase{},

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/statehook/statehook/api"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
@@ -22,8 +23,9 @@ var (
 	deletedNamespace = deed{what: "deleted the namespace"}
 	gaveUpInstances  = deed{what: "asked for fewer or other instances"}
 	endedSuperuser   = deed{what: "switched superuser access off"}
-	// destroyedData and destroyedMemory explain a parent that needs a person.
+	// These explain a parent that needs a person.
 	destroyedData   = deed{what: "deleted something that held data"}
+	toreData        = deed{what: "deleted one volume of a data directory as its Job ended"}
 	destroyedMemory = deed{what: "deleted a parent's memory"}
 )
 
@@ -31,7 +33,9 @@ func deletedUnderDelete(parent key) deed { return deed{"deleted it under the pol
 func askedToDestroy(parent key) deed {
 	return deed{"deleted it under that policy, with its children", parent}
 }
-func orphaned(parent key) deed { return deed{"deleted it with --cascade=orphan", parent} }
+func tookDeleteBack(parent key) deed { return deed{"changed its policy from Delete to Retain", parent} }
+func madeTooLate(child key) deed     { return deed{"deleted its parent before it was made", child} }
+func orphaned(parent key) deed       { return deed{"deleted it with --cascade=orphan", parent} }
 
 func text(o *object, path ...string) string {
 	if o == nil {
@@ -77,6 +81,9 @@ func (r *Runner) edit(parent key, patch string, valid bool) {
 		r.invalid[generation{stored.GetUID(), stored.GetGeneration()}], r.broken[parent] = true, true
 		return
 	}
+	if text(r.manifests[parent], "spec", "deletionPolicy") == string(api.Delete) && text(next, "spec", "deletionPolicy") != string(api.Delete) {
+		r.did[tookDeleteBack(parent)] = true
+	}
 	r.manifests[parent] = next
 	delete(r.broken, parent)
 	r.did[gaveUpInstances] = r.did[gaveUpInstances] || strings.Contains(patch, `"instances"`) || strings.Contains(patch, `"replace"`)
@@ -102,6 +109,10 @@ func (r *Runner) delete(target key, cascade metav1.DeletionPropagation) {
 		r.did[deletedNamespace] = true
 	case r.manifests[target] != nil:
 		r.did[orphaned(target)] = cascade == metav1.DeletePropagationOrphan
+		// A foreground deletion calls no hook before it follows the owners, so the manual says to wait for Ready.
+		if cascade == metav1.DeletePropagationForeground && r.did[tookDeleteBack(target)] && !r.isReadyForItsSpec(target) {
+			r.did[askedToDestroy(target)] = true
+		}
 		r.schema.served = r.schema.served && target.Kind != "Cinder"
 	case holdsData(stored):
 		r.did[destroyedData] = true

@@ -41,7 +41,7 @@ func fill(ctx context.Context, layout postgres.Layout, write func(*job) error) e
 	return runJob(ctx, layout, func(j *job) error {
 		if disk.Exists(j.Path(pgpod.DataDir, "PG_VERSION")) {
 			slog.Info("the data directory exists, and is left as it is")
-			return nil
+			return j.checkLinks()
 		}
 		if disk.Exists(j.whole()) {
 			return j.publish()

@@ -26,6 +26,18 @@ func TestInitClearsOnlyItsOwnPartialWorkAndThenChangesNothing(t *testing.T) {
 	assert.Equal(t, before, p.Snapshot())
 }
 
+func TestARepeatedJobRefusesDataWhoseWALVolumeWasReplaced(t *testing.T) {
+	p := pgtest.NewPod(t)
+	p.Mount(pgpod.WALMount)
+	require.Zero(t, p.Do("init"))
+	require.Zero(t, p.Do("init"))
+	require.NoError(t, os.RemoveAll(p.Path(pgpod.WALDir)))
+	before := p.Snapshot()
+	assert.Equal(t, 1, p.Do("init"))
+	assert.Contains(t, p.Log(), pgpod.WALDir+" is empty, though the data directory needs it")
+	assert.Equal(t, before, p.Snapshot())
+}
+
 func TestNothingIsMadeOnTopOfOtherData(t *testing.T) {
 	p := pgtest.NewPod(t)
 	p.Spec.Tablespaces = []v1alpha1.Tablespace{{Name: "cold"}}

@@ -60,6 +60,17 @@ func (j *job) relinkTablespaces() (linked int, err error) {
 	return linked, nil
 }
 
+// checkLinks fails if an empty volume has taken the place of one that an earlier Job filled.
+func (j *job) checkLinks() error {
+	links, err := filepath.Glob(filepath.Join(j.dataDir, "pg_tblspc", "*"))
+	for _, link := range append(links, filepath.Join(j.dataDir, "pg_wal")) {
+		if target, notLinked := os.Readlink(link); notLinked == nil && !disk.HasContent(target) {
+			return fmt.Errorf("%s is empty, though the data directory needs it; delete all of the instance's PVCs, and it is made again", target)
+		}
+	}
+	return err
+}
+
 // relink points a link at target in one step.
 func (j *job) relink(link, target string) error {
 	if current, _ := os.Readlink(link); current == target {

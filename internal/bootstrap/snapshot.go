@@ -41,7 +41,7 @@ func RestoreSnapshot(ctx context.Context, layout postgres.Layout, snapshot Snaps
 		switch stage {
 		case stageFinished:
 			slog.Info("the volume has been restored, and is left as it is")
-			return nil
+			return j.checkLinks()
 		case j.stagePrepared(snapshot):
 			slog.Info("going on with the work of an earlier attempt")
 		case "":

@@ -27,6 +27,7 @@ func (p *planner) keepSnapshots() bool {
 	}
 	for _, snapshot := range foreign.Snapshots.Children(p.Observed) {
 		p.wantSnapshot(foreign.Snapshots.Applied(p.Observed, snapshot.Name))
+		cluster.AwaitRetention(p.res, p.backup.Spec.DeletionPolicy, snapshot)
 	}
 	return true
 }

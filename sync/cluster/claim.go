@@ -40,6 +40,7 @@ func (p *planner) wantClaims(of *instance, snapshots map[string]*foreign.VolumeS
 		if observed != nil {
 			claim.Spec = p.updatedClaimSpec(observed, volume)
 			copyBackupFiles(claim, observed.Annotations)
+			AwaitRetention(p.res, p.cluster.Spec.DeletionPolicy, observed)
 		} else if snapshot := snapshots[volume.claim]; snapshot != nil {
 			claim.Spec.DataSource = &corev1.TypedLocalObjectReference{APIGroup: new(v1alpha1.SnapshotGroup), Kind: foreign.Snapshots.Kind, Name: snapshot.Name}
 			copyBackupFiles(claim, snapshot.Annotations)

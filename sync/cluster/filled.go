@@ -21,7 +21,7 @@ func (p *planner) claimsWithData() []string {
 		}
 	}
 	for _, job := range mc.Jobs.Children(p.Observed) {
-		if data := mc.Claims.Child(p.Observed, job.Labels[labelInstance]); data != nil && p.hasFilled(job, data) {
+		if mc.Claims.Child(p.Observed, job.Labels[labelInstance]) != nil && p.hasFilled(job) {
 			names = append(names, MountedClaims(&job.Spec.Template.Spec)...)
 		}
 	}

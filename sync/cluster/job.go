@@ -32,13 +32,16 @@ func (p *planner) outcome(job *batchv1.Job) (succeeded, failed bool) {
 // hasData reports whether the instance's data volume holds a finished data directory.
 func (p *planner) hasData(of *instance) bool {
 	return of.data != nil && (isReady(of.data) || of.pod != nil || slices.Contains(p.filledClaims(), of.name) ||
-		slices.ContainsFunc(of.jobs, func(job *batchv1.Job) bool { return p.hasFilled(job, of.data) }))
+		slices.ContainsFunc(of.jobs, p.hasFilled))
 }
 
-// hasFilled is false for a Job that is older than the claim. That may have filled another volume of the name.
-func (p *planner) hasFilled(job *batchv1.Job, data *corev1.PersistentVolumeClaim) bool {
+// hasFilled is false for a Job that is older than one of its claims. It may have filled another volume of that name, so it runs again.
+func (p *planner) hasFilled(job *batchv1.Job) bool {
 	succeeded, _ := p.outcome(job)
-	return succeeded && !job.CreationTimestamp.Before(&data.CreationTimestamp)
+	return succeeded && !slices.ContainsFunc(MountedClaims(&job.Spec.Template.Spec), func(name string) bool {
+		claim := mc.Claims.Child(p.Observed, name)
+		return claim != nil && job.CreationTimestamp.Before(&claim.CreationTimestamp)
+	})
 }
 
 // retireJobs waits until the claim has come back marked as ready: a request that showed neither would start the Job again.

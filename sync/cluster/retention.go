@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api"
@@ -19,6 +21,20 @@ func SecondOwners(observed *mc.Observed, policy api.DeletionPolicy) (owners []me
 		return nil, false
 	}
 	return []metav1.OwnerReference{{APIVersion: mc.Namespaces.APIVersion, Kind: mc.Namespaces.Kind, Name: anchor.Name, UID: anchor.UID}}, true
+}
+
+// IsRetained reports whether a child has the second owner.
+func IsRetained(child metav1.Object) bool {
+	return slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.Kind == mc.Namespaces.Kind && owner.Name == metav1.NamespaceSystem
+	})
+}
+
+// AwaitRetention keeps a parent from being Ready while a foreground deletion would still take a child that it is to retain.
+func AwaitRetention(res *mc.Response, policy api.DeletionPolicy, child metav1.Object) {
+	if policy != api.Delete && !IsRetained(child) && child.GetDeletionTimestamp() == nil {
+		res.Wait(mc.ConditionChildrenOwned, "WaitingForOwners", "Waiting for the deletion policy to be recorded on %s. If that takes long, see the Events.", child.GetName())
+	}
 }
 
 // HoldForSecondOwner reports that [SecondOwners] found none.
