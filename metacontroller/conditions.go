@@ -29,6 +29,8 @@ const (
 	holdResync  = 15 * time.Second
 	stallResync = time.Minute
 
+	stuckAfter = 10 * time.Minute
+
 	// The API server refuses a whole status for one message above 32 KiB.
 	maxMessageBytes = 4096
 )
@@ -120,6 +122,14 @@ func (r *Response) trouble() []metav1.Condition {
 		}
 	}
 	return trouble
+}
+
+func (r *Response) stuck() *metav1.Condition {
+	deleted := r.observed.parent.GetDeletionTimestamp()
+	if deleted == nil || r.finalized || r.observed.Now.Sub(deleted.Time) < stuckAfter {
+		return nil
+	}
+	return new(r.worst().Condition)
 }
 
 // resyncDelay is the hook's own delay, or else the one that its worst trouble calls for.

@@ -80,6 +80,8 @@ type Answer struct {
 	Parent string
 	// Trouble holds the conditions that were set with Warn, Hold or Stall.
 	Trouble []metav1.Condition
+	// Stuck is what a parent still waits for, long after its deletion.
+	Stuck *metav1.Condition
 }
 
 // Kind is a [Controller] of any parent type.
@@ -119,7 +121,7 @@ func (c Controller[P]) Call(ctx context.Context, hook Hook, body []byte, env Env
 		if reply, err = res.reply(); err != nil {
 			return answer, fmt.Errorf("%s hook of %s: %w", hook, c.Parent.Kind, err)
 		}
-		answer.Trouble = res.trouble()
+		answer.Trouble, answer.Stuck = res.trouble(), res.stuck()
 	}
 	answer.Body, err = json.Marshal(reply, json.Deterministic(true))
 	return answer, err

@@ -78,12 +78,15 @@ func (h *hookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	start := time.Now()
 	answer, err := h.answer(w, r)
 	code := statusCode(err)
-	h.metrics.record(h.hook, h.plural, code, time.Since(start), answer.Trouble)
+	h.metrics.record(h.hook, h.plural, code, time.Since(start), answer)
 	switch code {
 	case http.StatusOK:
 		h.logger.Debug("answered", "parent", answer.Parent, "duration", time.Since(start))
 		for _, condition := range answer.Trouble {
 			h.logger.Warn("trouble", "parent", answer.Parent, "reason", condition.Reason, "message", condition.Message)
+		}
+		if stuck := answer.Stuck; stuck != nil {
+			h.logger.Warn("stuck finalizer", "parent", answer.Parent, "reason", stuck.Reason, "message", stuck.Message)
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(append(answer.Body, '\n'))

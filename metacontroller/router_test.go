@@ -2,12 +2,14 @@ package metacontroller_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -34,6 +36,22 @@ func send(router http.Handler, method, path string, body io.Reader, authorizatio
 
 func post(router http.Handler, path, body string) *httptest.ResponseRecorder {
 	return send(router, http.MethodPost, path, strings.NewReader(body), "")
+}
+
+func TestAFinalizerCountsAsStuckOnlyLongAfterTheDeletion(t *testing.T) {
+	var log bytes.Buffer
+	router := newRouter("", &log)
+	metricsAfter := func(age time.Duration, finalizer string) string {
+		body := fmt.Sprintf(`{"parent": {"apiVersion": "test.example/v1", "kind": "Widget", "metadata": {"name": "w", "namespace": "ns", "finalizers": [%q], "deletionTimestamp": %q}}}`,
+			finalizer, time.Now().Add(-age).Format(time.RFC3339))
+		assert.Equal(t, http.StatusOK, post(router, "/finalize/widgets", body).Code)
+		return send(router, http.MethodGet, "/metrics", nil, "").Body.String()
+	}
+	const ours = "metacontroller.io/compositecontroller-statehook-widgets"
+	assert.NotContains(t, metricsAfter(time.Minute, ours), "stuck")
+	assert.NotContains(t, metricsAfter(time.Hour, "another"), "stuck")
+	assert.Contains(t, metricsAfter(time.Hour, ours), `statehook_finalizer_stuck_total{kind="widgets",reason="Destroying"} 1`)
+	assert.Regexp(t, "stuck finalizer.*parent=ns/w", log.String())
 }
 
 func TestABodyThatIsNoHookRequestIsRefusedWithItsCause(t *testing.T) {
