@@ -26,8 +26,16 @@ func main() {
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "statehook",
-		Short:         "PostgreSQL clusters, SQL databases and OpenStack Cinder, as hooks for Metacontroller",
+		Use:   "statehook",
+		Short: "PostgreSQL clusters, SQL databases and OpenStack Cinder, as hooks for Metacontroller",
+		Example: `  # See what a manifest leads to, without a cluster
+  statehook render -f examples/cluster.yaml --steps
+
+  # Answer hook calls on 127.0.0.1:8080
+  statehook serve
+
+  # Complete commands and flags in this shell
+  source <(statehook completion bash)`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -41,4 +49,9 @@ func newRootCommand() *cobra.Command {
 		},
 	})
 	return root
+}
+
+// complete offers a flag's values to the shell.
+func complete(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }

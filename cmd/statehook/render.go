@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,9 +20,10 @@ import (
 
 type renderFlags struct {
 	options                hooks.Options
-	files                  []string
+	files, from            []string
 	output, parent         string
 	settle, steps, request bool
+	prune                  bool
 }
 
 func newRenderCommand() *cobra.Command {
@@ -29,8 +33,13 @@ func newRenderCommand() *cobra.Command {
 		Short: "Print the children that manifests would get, without a cluster",
 		Long: `Render reads parents, and whatever they refer to, and prints the children of their first sync.
 It opens no connection. It fails on an invalid manifest, but not on a reference that is only missing.`,
-		Example: `  statehook render -f examples/cluster.yaml --settle
-  statehook render -f examples/cinder.yaml --steps
+		Example: `  # All that a Cluster ends up with
+  statehook render -f examples/cluster.yaml --settle
+
+  # What an edit would create, change, restart and delete
+  sed 's/size: 1Gi/size: 2Gi/' examples/cluster.yaml | statehook render --from examples/cluster.yaml -f - --steps
+
+  # The same question, put to a running service
   statehook render -f examples/cluster.yaml --request | curl --data-binary @- localhost:8080/sync/clusters`,
 		// The shell turns -f *.yaml into one flag and some arguments.
 		RunE: func(cmd *cobra.Command, moreFiles []string) error {
@@ -40,14 +49,19 @@ It opens no connection. It fails on an invalid manifest, but not on a reference 
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.files, "filename", "f", nil, "file with manifests, or - for standard input; may be repeated")
+	flags.StringArrayVar(&f.from, "from", nil, "file with the manifests as they are now, which settle before the others are applied; may be repeated")
+	flags.BoolVar(&f.prune, "prune", false, "delete what --from has and the other manifests lack")
 	flags.StringVarP(&f.output, "output", "o", "yaml", "yaml or json")
 	flags.BoolVar(&f.settle, "settle", false, "pretend that every child succeeds, and print the final set")
-	flags.BoolVar(&f.steps, "steps", false, "tell what is created and deleted in which order, until all has settled")
+	flags.BoolVar(&f.steps, "steps", false, "tell what is created, changed and deleted in which order, until all has settled")
 	flags.BoolVar(&f.request, "request", false, "print the first parent's hook request, to send with curl")
 	flags.StringVar(&f.parent, "parent", "", "print only for this parent, given as NAME or KIND/NAME")
 	addHookFlags(cmd, &f.options)
 	cmd.MarkFlagsOneRequired("filename")
 	cmd.MarkFlagsMutuallyExclusive("steps", "request")
+	complete(cmd, "output", "yaml", "json")
+	_ = cmd.MarkFlagFilename("filename", "yaml", "yml", "json")
+	_ = cmd.MarkFlagFilename("from", "yaml", "yml", "json")
 	return cmd
 }
 
@@ -55,11 +69,18 @@ func (f *renderFlags) run(cmd *cobra.Command) error {
 	if f.output != "yaml" && f.output != "json" {
 		return fmt.Errorf("--output must be yaml or json, not %q", f.output)
 	}
+	if f.prune && len(f.from) == 0 {
+		return errors.New("--prune needs --from, which tells what exists now")
+	}
+	if slices.Contains(f.from, "-") && slices.Contains(f.files, "-") {
+		return errors.New("standard input can be read for --from or for --filename, but not for both")
+	}
+	earlier, earlierErr := readManifests(f.from, cmd.InOrStdin())
 	objects, err := readManifests(f.files, cmd.InOrStdin())
-	if err = cmp.Or(f.options.Validate(), err); err != nil {
+	if err = cmp.Or(f.options.Validate(), earlierErr, err); err != nil {
 		return err
 	}
-	run, err := f.load(objects)
+	run, err := f.load(cmd.Context(), earlier, objects)
 	if err != nil {
 		return err
 	}
@@ -75,7 +96,7 @@ func (f *renderFlags) run(cmd *cobra.Command) error {
 	if f.request {
 		if !settle {
 			// The sync above only showed that the manifests are valid.
-			if run, err = f.load(objects); err != nil {
+			if run, err = f.load(cmd.Context(), earlier, objects); err != nil {
 				return err
 			}
 		}
@@ -91,8 +112,14 @@ func (f *renderFlags) run(cmd *cobra.Command) error {
 	return run.PrintYAML(cmd.OutOrStdout())
 }
 
-func (f *renderFlags) load(objects []*simulator.Object) (*render.Run, error) {
-	run, err := render.Load(objects, f.options, mc.LiveEnv())
+func (f *renderFlags) load(ctx context.Context, earlier, objects []*simulator.Object) (run *render.Run, err error) {
+	if len(f.from) == 0 {
+		run, err = render.Load(objects, f.options, mc.LiveEnv())
+	} else if run, err = render.Load(earlier, f.options, mc.LiveEnv()); err != nil {
+		err = fmt.Errorf("--from: %w", err)
+	} else {
+		err = run.Change(ctx, objects, f.prune)
+	}
 	if err == nil && f.parent != "" {
 		err = run.Select(f.parent)
 	}

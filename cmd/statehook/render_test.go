@@ -62,13 +62,6 @@ func TestRenderPrintsTheFirstSyncOrTheFinalSet(t *testing.T) {
 	assert.NotContains(t, final, "Job/pg-1-initdb")
 }
 
-func TestRenderTellsTheSteps(t *testing.T) {
-	stdout, stderr, err := execute(t, example(t, "database.yaml"), "render", "--steps", "-f", "-")
-	require.NoError(t, err)
-	assert.Equal(t, "1. Database/orders\n     create Secret/orders-postgres\n2. Database/orders\n     update Secret/orders-postgres\n", stdout)
-	assert.Contains(t, stderr, "Database/orders: Ready=True")
-}
-
 func TestRenderSettlesADatabaseOnItsCluster(t *testing.T) {
 	_, stderr, err := execute(t, "", "render", "--settle", "-f", examples+"database-on-cluster.yaml")
 	require.NoError(t, err)

@@ -53,6 +53,7 @@ func newServeCommand() *cobra.Command {
 	flags.StringVar(&options.FaultNamespacePrefix, "fault-namespace-prefix", "", "obey the annotation "+fault.Annotation+" in namespaces that start with this")
 	flags.StringVar(&logLevel, "log-level", "info", "debug, info, warn or error")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	complete(cmd, "log-level", "debug", "info", "warn", "error")
 	addHookFlags(cmd, &options)
 	return cmd
 }

@@ -4,15 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
 	"github.com/statehook/statehook/api"
 	mc "github.com/statehook/statehook/metacontroller"
-	"github.com/statehook/statehook/metacontroller/simulator"
 )
 
 func (r *Run) children() ([]map[string]any, error) {
@@ -57,31 +56,14 @@ func (r *Run) PrintJSON(out io.Writer) error {
 	return encoder.Encode(map[string]any{"apiVersion": "v1", "kind": "List", "items": children})
 }
 
-// PrintSteps writes what Metacontroller would do, in order.
-func (r *Run) PrintSteps(out io.Writer) error {
-	var text strings.Builder
-	var previous simulator.Event
-	number := 0
-	for _, event := range r.world.Events {
-		if !slices.Contains(r.Parents, event.Parent) {
-			continue
-		}
-		if event.Step != previous.Step || event.Parent != previous.Parent {
-			number++
-			fmt.Fprintf(&text, "%d. %s\n", number, event.Parent)
-		}
-		fmt.Fprintf(&text, "     %s\n", event)
-		previous = event
-	}
-	_, err := io.WriteString(out, text.String())
-	return err
-}
-
-// PrintReadiness writes a line for each parent that has been synced.
+// PrintReadiness writes a line for each parent that has been synced, and one for each warning of a Ready one.
 func (r *Run) PrintReadiness(out io.Writer) {
 	for _, parent := range r.Parents {
-		if ready := r.condition(parent, api.ConditionReady); ready != nil {
-			_, _ = fmt.Fprintf(out, "%s: Ready=%s (%s): %s\n", parent, ready.Status, ready.Reason, ready.Message)
+		conditions := r.conditions(parent)
+		for _, c := range conditions {
+			if c.Type == api.ConditionReady || c.Status == metav1.ConditionFalse && meta.IsStatusConditionTrue(conditions, api.ConditionReady) {
+				_, _ = fmt.Fprintf(out, "%s: %s=%s (%s): %s\n", parent, c.Type, c.Status, c.Reason, c.Message)
+			}
 		}
 	}
 }

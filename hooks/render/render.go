@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/hooks"
@@ -24,48 +25,99 @@ type Run struct {
 	// Parents are in the order of the manifests.
 	Parents []simulator.Key
 
+	kinds   []mc.Kind
 	world   *simulator.World
 	replies map[simulator.Key][]byte
+	journal journal
+	// applied are the objects of the last manifests.
+	applied []simulator.Key
 }
 
 // Load applies the objects to a new simulated cluster.
 func Load(objects []*simulator.Object, options hooks.Options, env mc.Env) (*Run, error) {
 	kinds := hooks.All(options)
-	run := &Run{world: simulator.NewAt(env.Now, kinds...), replies: map[simulator.Key][]byte{}}
-	run.world.Rand = env.Rand
+	run := &Run{kinds: kinds, world: simulator.NewAt(env.Now, kinds...), replies: map[simulator.Key][]byte{}, journal: newJournal()}
+	run.world.Rand, run.world.OnWrite, run.world.Admit = env.Rand, run.noteWrite, run.assignDefaultClass
 	run.world.OnCall = func(call simulator.Call) {
 		if call.Hook != mc.Customize {
 			run.replies[call.Parent] = call.Response
+			run.noteAnswer(call.Parent)
 		}
 	}
-	var known []string
-	for _, kind := range kinds {
-		known = append(known, kind.Definition().Parent.Kind+" in "+kind.Definition().Parent.APIVersion)
-	}
-	for _, object := range objects {
-		isParent := slices.Contains(known, object.GetKind()+" in "+object.GetAPIVersion())
-		if err := checkTypes(kinds, object); err != nil && !isParent {
-			return nil, fmt.Errorf("%s: %w", simulator.KeyOf(object), err)
-		}
-		key, err := run.world.Apply(object)
-		if err != nil {
-			return nil, err
-		}
-		if isParent {
-			if err := checkParent(object); err != nil {
-				return nil, fmt.Errorf("%s: %w", key, err)
-			}
-			if !slices.Contains(run.Parents, key) {
-				run.Parents = append(run.Parents, key)
-			}
-		} else if inOurGroups(kinds, object) {
-			return nil, fmt.Errorf("%s in %s is unknown; the kinds are %s", key.Kind, key.APIVersion, strings.Join(known, ", "))
-		}
+	if err := run.apply(objects); err != nil {
+		return nil, err
 	}
 	if len(run.Parents) == 0 {
-		return nil, fmt.Errorf("the manifests hold nothing to render; the kinds are %s", strings.Join(known, ", "))
+		return nil, fmt.Errorf("the manifests hold nothing to render; the kinds are %s", strings.Join(run.parentKinds(), ", "))
 	}
 	return run, nil
+}
+
+// Change settles what was loaded, and applies other objects over it. The steps start from there.
+// With prune, it deletes each object that they leave out.
+func (r *Run) Change(ctx context.Context, objects []*simulator.Object, prune bool) error {
+	if err := r.Settle(ctx); err != nil {
+		return fmt.Errorf("before the change: %w", err)
+	}
+	r.world.Actors, r.world.Events = nil, nil
+	clear(r.journal.notes)
+	earlier := r.applied
+	if err := r.apply(objects); err != nil || !prune {
+		return err
+	}
+	for _, key := range earlier {
+		if !slices.Contains(r.applied, key) {
+			r.world.Delete(key, metav1.DeletePropagationBackground)
+		}
+	}
+	return nil
+}
+
+func (r *Run) parentKinds() (names []string) {
+	for _, kind := range r.kinds {
+		names = append(names, kind.Definition().Parent.Kind+" in "+kind.Definition().Parent.APIVersion)
+	}
+	return names
+}
+
+func (r *Run) apply(objects []*simulator.Object) error {
+	known := r.parentKinds()
+	r.applied = nil
+	for _, object := range objects {
+		isParent := slices.Contains(known, object.GetKind()+" in "+object.GetAPIVersion())
+		if err := checkTypes(r.kinds, object); err != nil && !isParent {
+			return fmt.Errorf("%s: %w", simulator.KeyOf(object), err)
+		}
+		key, err := r.world.Apply(object)
+		if err != nil {
+			return err
+		}
+		if r.applied = append(r.applied, key); isParent {
+			if err := checkParent(object); err != nil {
+				return fmt.Errorf("%s: %w", key, err)
+			}
+			if !slices.Contains(r.Parents, key) {
+				r.Parents = append(r.Parents, key)
+			}
+		} else if inOurGroups(r.kinds, object) {
+			return fmt.Errorf("%s in %s is unknown; the kinds are %s", key.Kind, key.APIVersion, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// assignDefaultClass does as the API server does. A default class among the manifests is newer than the simulator's, and so wins.
+func (r *Run) assignDefaultClass(claim *simulator.Object) {
+	if _, named, _ := unstructured.NestedString(claim.Object, "spec", "storageClassName"); named || claim.GetKind() != mc.Claims.Kind {
+		return
+	}
+	var name string
+	for key, class := range r.world.All(mc.StorageClasses.Resource) {
+		if class.GetAnnotations()["storageclass.kubernetes.io/is-default-class"] == "true" && (name == "" || slices.Contains(r.applied, key)) {
+			name = key.Name
+		}
+	}
+	_ = unstructured.SetNestedField(claim.Object, name, "spec", "storageClassName")
 }
 
 func inOurGroups(kinds []mc.Kind, object *simulator.Object) bool {
@@ -107,15 +159,17 @@ func (r *Run) Request(ctx context.Context) ([]byte, error) {
 	return indented.Bytes(), err
 }
 
-// condition is from a parent's last answer. It is nil if that lacks it.
-func (r *Run) condition(parent simulator.Key, name string) *metav1.Condition {
+// conditions are from a parent's last answer.
+func (r *Run) conditions(parent simulator.Key) []metav1.Condition {
 	var reply struct {
 		Status api.Status `json:"status"`
 	}
-	if json.Unmarshal(r.replies[parent], &reply) != nil {
-		return nil
-	}
-	return meta.FindStatusCondition(reply.Status.Conditions, name)
+	_ = json.Unmarshal(r.replies[parent], &reply)
+	return reply.Status.Conditions
+}
+
+func (r *Run) condition(parent simulator.Key, name string) *metav1.Condition {
+	return meta.FindStatusCondition(r.conditions(parent), name)
 }
 
 func (r *Run) invalidSpecs() error {

@@ -1,0 +1,117 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/statehook/statehook/api"
+)
+
+const maxDifferences, maxValueLength = 12, 60
+
+// leaves are an object's values, by path.
+type leaves map[string]string
+
+// differences tells how one JSON object differs from another, a line for each value.
+func differences(before, after string, secret bool) (lines []string) {
+	was, is := leaves{}, leaves{}
+	was.add("", before)
+	is.add("", after)
+	all := maps.Clone(was)
+	maps.Copy(all, is)
+	for _, path := range slices.Sorted(maps.Keys(all)) {
+		from, to := was[path], is[path]
+		switch {
+		case from == to || path == "metadata.name":
+		case secret && strings.HasPrefix(path, "data."):
+			lines = append(lines, "~ "+path)
+		case from == "":
+			lines = append(lines, fmt.Sprintf("+ %s: %s", path, shorten(to)))
+		case to == "":
+			lines = append(lines, fmt.Sprintf("- %s: %s", path, shorten(from)))
+		default:
+			lines = append(lines, fmt.Sprintf("~ %s: %s -> %s", path, shorten(from), shorten(to)))
+		}
+	}
+	// The hooks' own hashes and marks only follow from the rest, if there is any.
+	if rest := slices.DeleteFunc(slices.Clone(lines), isBookkeeping); len(rest) > 0 {
+		lines = rest
+	}
+	if more := len(lines) - maxDifferences; more > 1 {
+		lines = append(lines[:maxDifferences], fmt.Sprintf("and %d more", more))
+	}
+	return lines
+}
+
+func isBookkeeping(line string) bool {
+	return strings.HasPrefix(line[2:], "metadata.annotations."+api.KeyPrefix)
+}
+
+func shorten(value string) string {
+	if len([]rune(value)) > maxValueLength {
+		return fmt.Sprintf("%.*s...", maxValueLength, value)
+	}
+	return value
+}
+
+func (l leaves) add(path string, value any) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, member := range value {
+			l.add(strings.TrimPrefix(path+"."+key, "."), member)
+		}
+	case []any:
+		l.addList(path, value)
+	case string:
+		l.addText(path, value)
+	default:
+		l[path] = encode(value)
+	}
+}
+
+// addList goes by the items' names, so that a new item does not seem to change those after it.
+func (l leaves) addList(path string, items []any) {
+	for i, item := range items {
+		fields, isObject := item.(map[string]any)
+		if !isObject {
+			l[path] = encode(items)
+			return
+		}
+		key := fmt.Sprint(i)
+		for _, field := range []string{"name", "mountPath"} {
+			if name, named := fields[field].(string); named {
+				key = name
+			}
+		}
+		l.add(path+"["+key+"]", item)
+	}
+}
+
+// addText looks into the JSON and INI files that ConfigMaps hold.
+func (l leaves) addText(path, text string) {
+	var object map[string]any
+	if json.Unmarshal([]byte(text), &object) == nil {
+		l.add(path, object)
+		return
+	}
+	if !strings.Contains(text, "\n[") && !strings.HasPrefix(text, "[") || !strings.Contains(text, " = ") {
+		l[path] = encode(text)
+		return
+	}
+	section := ""
+	for line := range strings.Lines(text) {
+		if option, value, found := strings.Cut(strings.TrimSpace(line), " = "); found {
+			l[path+section+option] += encode(value)
+		} else if strings.HasPrefix(line, "[") {
+			section = strings.TrimSpace(line)
+		}
+	}
+}
+
+func encode(value any) string {
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}
