@@ -40,6 +40,7 @@ const (
 // +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=`.spec.cluster.name`
 // +kubebuilder:printcolumn:name=Method,type=string,JSONPath=`.spec.method`
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type Backup struct {

@@ -1,28 +1,26 @@
 # The service runs this image, and PostgreSQL Pods copy their manager from it. None is published:
-# build images/statehook/Dockerfile, and push it to where every node can pull it.
+# push the one that `make dist` builds to where every node can pull it.
 image:
   repository: statehook
   # Empty means the chart's appVersion.
   tag: ""
   # For the service's own Pods.
   pullPolicy: IfNotPresent
+  # Names of Secrets, for the service's own Pods. A Cluster names its own in spec.imagePullSecrets.
+  pullSecrets: []
 
-# The service keeps no state, so any replica can answer any call.
-replicas: 2
+# A system that is off has no CRDs, controllers or rights. Delete its parents before you switch it off:
+# their finalizers would hang.
+systems:
+  # Cluster and Backup.
+  clusters: true
+  # Database. It also installs the CRD of Cluster, to which a Database may refer.
+  databases: true
+  # Cinder, CinderBackend and CinderBackupBackend. Their CRDs have the names of the C5C3 operator's.
+  cinder: true
 
-# For each replica. A request holds a parent with all its children, and may be 64 MiB.
-resources:
-  requests:
-    cpu: 50m
-    memory: 64Mi
-  limits:
-    memory: 512Mi
-
-# Add each Cluster's <name>-any Service, and make it the subdomain of its Pods.
-createAnyService: false
-
-# Kinds of other projects, by their plural. Install a kind's CRD before you switch it on: without it,
-# Metacontroller stops acting on every parent that could use the kind.
+# Kinds of other projects. Install a kind's CRD before you switch it on: without it, Metacontroller
+# stops acting on every parent that could use the kind.
 optionalKinds:
   # For Backups of the method volumeSnapshot, and for restoring from them.
   volumesnapshots: false
@@ -30,6 +28,9 @@ optionalKinds:
   httproutes: false
   # mariadb-operator's Database, User and Grant, for a Cinder's spec.database.clusterRef.
   mariadb: false
+
+# Add each Cluster's <name>-any Service, and make it the subdomain of its Pods. A change restarts them.
+createAnyService: false
 
 # Obey the annotation statehook.dev/failure-scenario in the namespaces that start with this. Empty means nowhere.
 faultNamespacePrefix: ""
@@ -42,8 +43,51 @@ logLevel: info
 # them. `helm template` and Argo CD cannot see what was generated before, so they need this value.
 existingSecret: ""
 
+# Each new text here, such as a date, replaces the generated token and CA. With existingSecret, it has
+# the service and Metacontroller read that Secret again.
+rotateCredentials: ""
+
 metacontroller:
   # The account that Metacontroller runs as. The chart binds its ClusterRole to it.
   serviceAccount:
     name: metacontroller
     namespace: metacontroller
+  # The labels of its Pods, in that namespace. Empty means those of its own manifests and chart.
+  podLabels: {}
+
+# Admits only Metacontroller's Pods to the service.
+networkPolicy:
+  # true, false or auto. auto is true, except in an upgrade of an installation that has no such policy.
+  enabled: auto
+  # More peers, as in a NetworkPolicy's `from`. Prometheus needs one.
+  alsoFrom: []
+
+# The service keeps no state, so any replica can answer any call.
+replicas: 2
+
+# Lets a drain take one replica at a time.
+podDisruptionBudget:
+  enabled: true
+
+# For each replica. A request holds a parent with all its children, and may be 64 MiB.
+resources:
+  requests:
+    cpu: 50m
+    memory: 64Mi
+  limits:
+    memory: 512Mi
+
+# Where the service's Pods run.
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""
+
+# These two need the CRDs of the Prometheus Operator. Their labels are for its selectors.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 30s
+# The alerts of files/alerts.yaml.
+prometheusRule:
+  enabled: false
+  labels: {}

@@ -1,16 +1,24 @@
-// Command generate writes the files that follow from the hooks: the chart's data, the plain manifests
-// and the example requests. `make generate` runs it from the repository's root, with helm in its PATH.
+// Command generate writes the files that follow from the hooks: the chart's data, the plain manifests,
+// the field reference and the example requests. `make generate` runs it from the repository's root, with helm in its PATH.
 package main
 
 import (
 	"errors"
 	"log"
 	"os"
+
+	"github.com/statehook/statehook/hooks"
+	mc "github.com/statehook/statehook/metacontroller"
 )
 
 func main() {
+	var definitions []mc.Definition
+	for _, kind := range hooks.All(hooks.Offline()) {
+		definitions = append(definitions, kind.Definition())
+	}
 	err := errors.Join(
-		writeChart(),
+		writeChart(definitions),
+		writeFieldReference(definitions),
 		writeManifests(),
 		writeRequest("examples/requests/cluster.json", "examples/cluster.yaml", "Cluster/pg", false),
 		writeRequest("examples/requests/database.json", "examples/database.yaml", "Database/orders", false),

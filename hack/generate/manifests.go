@@ -8,7 +8,7 @@ import (
 
 // writeManifests renders the chart with a Secret that the user makes, so nothing in the result is random.
 func writeManifests() error {
-	for _, name := range []string{"crds.yaml", "rbac.yaml", "service.yaml", "deployment.yaml", "controllers.yaml"} {
+	for _, name := range []string{"crds.yaml", "rbac.yaml", "service.yaml", "deployment.yaml", "pdb.yaml", "networkpolicy.yaml", "controllers.yaml"} {
 		helm := exec.Command("helm", "template", "statehook", chart, "--namespace", "statehook",
 			"--set", "existingSecret=statehook-credentials", "--show-only", "templates/"+name)
 		helm.Stderr = os.Stderr

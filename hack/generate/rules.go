@@ -11,9 +11,8 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-// metacontrollerRules returns all that Metacontroller needs to run these kinds with dynamic apply,
-// while every optional kind is off.
-func metacontrollerRules(definitions []mc.Definition) []rbacv1.PolicyRule {
+// commonRules returns what Metacontroller needs whatever it runs.
+func commonRules() []rbacv1.PolicyRule {
 	role := permissions{}
 	// It watches its own kinds, even unused ones, and looks up each parent's CRD.
 	for _, resource := range []string{"compositecontrollers", "controllerrevisions", "decoratorcontrollers"} {
@@ -23,7 +22,12 @@ func metacontrollerRules(definitions []mc.Definition) []rbacv1.PolicyRule {
 	role.allow("", "events", "create", "patch")
 	// It reads the token and the CA through a cache of all Secrets.
 	role.allow("", mc.Secrets.Plural, "list", "watch")
+	return role.rules()
+}
 
+// systemRules returns what it needs to run these kinds with dynamic apply, while every optional kind is off.
+func systemRules(definitions []mc.Definition) []rbacv1.PolicyRule {
+	role := permissions{}
 	for _, definition := range definitions {
 		parent := definition.Parent
 		role.allow(parent.Group(), parent.Plural, "get", "list", "watch", "update")
@@ -35,22 +39,27 @@ func metacontrollerRules(definitions []mc.Definition) []rbacv1.PolicyRule {
 				role.allow(resource.Group(), resource.Plural, verbs...)
 			}
 		}
+		if parent.Kind == cluster.Type.Kind {
+			role.allowWhatManagersGet()
+		}
 	}
+	return role.rules()
+}
 
-	// Without escalate and bind, it can grant only what it holds.
+// allowWhatManagersGet is there because Metacontroller has neither escalate nor bind, and can grant only what it holds.
+func (p permissions) allowWhatManagersGet() {
 	for _, rule := range cluster.ManagerRules("", nil) {
 		for _, group := range rule.APIGroups {
 			for _, resource := range rule.Resources {
-				role.allow(group, resource, rule.Verbs...)
+				p.allow(group, resource, rule.Verbs...)
 			}
 		}
 	}
 	for _, child := range cluster.Children {
 		if !child.Optional() {
-			role.allow(child.Group(), child.Plural, cluster.AdoptionVerb(child))
+			p.allow(child.Group(), child.Plural, cluster.AdoptionVerb(child))
 		}
 	}
-	return role.rules()
 }
 
 // optionalRules returns what each key of the value optionalKinds adds.

@@ -4,6 +4,193 @@
 apiVersion: metacontroller.k8s.io/v1alpha1
 kind: CompositeController
 metadata:
+  name: statehook-cinders
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: secrets
+    updateStrategy:
+      method: InPlace
+  - apiVersion: v1
+    resource: configmaps
+    updateStrategy:
+      method: InPlace
+  - apiVersion: batch/v1
+    resource: jobs
+    updateStrategy:
+      method: OnDelete
+  - apiVersion: batch/v1
+    resource: cronjobs
+    updateStrategy:
+      method: InPlace
+  - apiVersion: v1
+    resource: services
+    updateStrategy:
+      method: InPlace
+  - apiVersion: apps/v1
+    resource: deployments
+    updateStrategy:
+      method: InPlace
+  - apiVersion: policy/v1
+    resource: poddisruptionbudgets
+    updateStrategy:
+      method: InPlace
+  - apiVersion: autoscaling/v2
+    resource: horizontalpodautoscalers
+    updateStrategy:
+      method: InPlace
+  - apiVersion: networking.k8s.io/v1
+    resource: networkpolicies
+    updateStrategy:
+      method: InPlace
+  generateSelector: true
+  parentResource:
+    apiVersion: cinder.openstack.c5c3.io/v1alpha1
+    resource: cinders
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/cinders?hash=c60da9c802ff40f3
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/cinders?hash=c60da9c802ff40f3
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/cinders?hash=c60da9c802ff40f3
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: statehook-cinderbackends
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: secrets
+    updateStrategy:
+      method: InPlace
+  - apiVersion: apps/v1
+    resource: deployments
+    updateStrategy:
+      method: InPlace
+  - apiVersion: batch/v1
+    resource: jobs
+    updateStrategy:
+      method: OnDelete
+  generateSelector: true
+  parentResource:
+    apiVersion: cinder.openstack.c5c3.io/v1alpha1
+    resource: cinderbackends
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/cinderbackends?hash=c60da9c802ff40f3
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/cinderbackends?hash=c60da9c802ff40f3
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/cinderbackends?hash=c60da9c802ff40f3
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: statehook-cinderbackupbackends
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: secrets
+    updateStrategy:
+      method: InPlace
+  - apiVersion: v1
+    resource: configmaps
+    updateStrategy:
+      method: InPlace
+  - apiVersion: apps/v1
+    resource: deployments
+    updateStrategy:
+      method: InPlace
+  - apiVersion: batch/v1
+    resource: jobs
+    updateStrategy:
+      method: OnDelete
+  generateSelector: true
+  parentResource:
+    apiVersion: cinder.openstack.c5c3.io/v1alpha1
+    resource: cinderbackupbackends
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/cinderbackupbackends?hash=c60da9c802ff40f3
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/cinderbackupbackends?hash=c60da9c802ff40f3
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/cinderbackupbackends?hash=c60da9c802ff40f3
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
   name: statehook-clusters
   labels:
     app.kubernetes.io/name: statehook
@@ -71,15 +258,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/clusters?hash=c234ffdb5f816169
+        url: https://statehook.statehook.svc/customize/clusters?hash=c60da9c802ff40f3
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/clusters?hash=c234ffdb5f816169
+        url: https://statehook.statehook.svc/finalize/clusters?hash=c60da9c802ff40f3
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/clusters?hash=c234ffdb5f816169
+        url: https://statehook.statehook.svc/sync/clusters?hash=c60da9c802ff40f3
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -132,15 +319,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/backups?hash=c234ffdb5f816169
+        url: https://statehook.statehook.svc/customize/backups?hash=c60da9c802ff40f3
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/backups?hash=c234ffdb5f816169
+        url: https://statehook.statehook.svc/finalize/backups?hash=c60da9c802ff40f3
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/backups?hash=c234ffdb5f816169
+        url: https://statehook.statehook.svc/sync/backups?hash=c60da9c802ff40f3
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -177,200 +364,12 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/databases?hash=c234ffdb5f816169
+        url: https://statehook.statehook.svc/customize/databases?hash=c60da9c802ff40f3
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/databases?hash=c234ffdb5f816169
+        url: https://statehook.statehook.svc/finalize/databases?hash=c60da9c802ff40f3
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/databases?hash=c234ffdb5f816169
----
-# Source: statehook/templates/controllers.yaml
-apiVersion: metacontroller.k8s.io/v1alpha1
-kind: CompositeController
-metadata:
-  name: statehook-cinders
-  labels:
-    app.kubernetes.io/name: statehook
-spec:
-  childResources:
-  - apiVersion: v1
-    resource: secrets
-    updateStrategy:
-      method: InPlace
-  - apiVersion: v1
-    resource: configmaps
-    updateStrategy:
-      method: InPlace
-  - apiVersion: batch/v1
-    resource: jobs
-    updateStrategy:
-      method: OnDelete
-  - apiVersion: batch/v1
-    resource: cronjobs
-    updateStrategy:
-      method: InPlace
-  - apiVersion: v1
-    resource: services
-    updateStrategy:
-      method: InPlace
-  - apiVersion: apps/v1
-    resource: deployments
-    updateStrategy:
-      method: InPlace
-  - apiVersion: policy/v1
-    resource: poddisruptionbudgets
-    updateStrategy:
-      method: InPlace
-  - apiVersion: autoscaling/v2
-    resource: horizontalpodautoscalers
-    updateStrategy:
-      method: InPlace
-  - apiVersion: networking.k8s.io/v1
-    resource: networkpolicies
-    updateStrategy:
-      method: InPlace
-  generateSelector: true
-  parentResource:
-    apiVersion: cinder.openstack.c5c3.io/v1alpha1
-    resource: cinders
-  resyncPeriodSeconds: 600
-  endpointConfigs:
-  - host: statehook.statehook.svc
-    caBundle:
-      secretRef:
-        key: ca.crt
-        name: statehook-credentials
-        namespace: statehook
-    authorization:
-      type: Bearer
-      secretRef:
-        key: token
-        name: statehook-credentials
-        namespace: statehook
-  hooks:
-    customize:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/customize/cinders?hash=c234ffdb5f816169
-    finalize:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/finalize/cinders?hash=c234ffdb5f816169
-    sync:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/sync/cinders?hash=c234ffdb5f816169
----
-# Source: statehook/templates/controllers.yaml
-apiVersion: metacontroller.k8s.io/v1alpha1
-kind: CompositeController
-metadata:
-  name: statehook-cinderbackends
-  labels:
-    app.kubernetes.io/name: statehook
-spec:
-  childResources:
-  - apiVersion: v1
-    resource: secrets
-    updateStrategy:
-      method: InPlace
-  - apiVersion: apps/v1
-    resource: deployments
-    updateStrategy:
-      method: InPlace
-  - apiVersion: batch/v1
-    resource: jobs
-    updateStrategy:
-      method: OnDelete
-  generateSelector: true
-  parentResource:
-    apiVersion: cinder.openstack.c5c3.io/v1alpha1
-    resource: cinderbackends
-  resyncPeriodSeconds: 600
-  endpointConfigs:
-  - host: statehook.statehook.svc
-    caBundle:
-      secretRef:
-        key: ca.crt
-        name: statehook-credentials
-        namespace: statehook
-    authorization:
-      type: Bearer
-      secretRef:
-        key: token
-        name: statehook-credentials
-        namespace: statehook
-  hooks:
-    customize:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/customize/cinderbackends?hash=c234ffdb5f816169
-    finalize:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/finalize/cinderbackends?hash=c234ffdb5f816169
-    sync:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/sync/cinderbackends?hash=c234ffdb5f816169
----
-# Source: statehook/templates/controllers.yaml
-apiVersion: metacontroller.k8s.io/v1alpha1
-kind: CompositeController
-metadata:
-  name: statehook-cinderbackupbackends
-  labels:
-    app.kubernetes.io/name: statehook
-spec:
-  childResources:
-  - apiVersion: v1
-    resource: secrets
-    updateStrategy:
-      method: InPlace
-  - apiVersion: v1
-    resource: configmaps
-    updateStrategy:
-      method: InPlace
-  - apiVersion: apps/v1
-    resource: deployments
-    updateStrategy:
-      method: InPlace
-  - apiVersion: batch/v1
-    resource: jobs
-    updateStrategy:
-      method: OnDelete
-  generateSelector: true
-  parentResource:
-    apiVersion: cinder.openstack.c5c3.io/v1alpha1
-    resource: cinderbackupbackends
-  resyncPeriodSeconds: 600
-  endpointConfigs:
-  - host: statehook.statehook.svc
-    caBundle:
-      secretRef:
-        key: ca.crt
-        name: statehook-credentials
-        namespace: statehook
-    authorization:
-      type: Bearer
-      secretRef:
-        key: token
-        name: statehook-credentials
-        namespace: statehook
-  hooks:
-    customize:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/customize/cinderbackupbackends?hash=c234ffdb5f816169
-    finalize:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/finalize/cinderbackupbackends?hash=c234ffdb5f816169
-    sync:
-      version: v2
-      webhook:
-        url: https://statehook.statehook.svc/sync/cinderbackupbackends?hash=c234ffdb5f816169
-
+        url: https://statehook.statehook.svc/sync/databases?hash=c60da9c802ff40f3

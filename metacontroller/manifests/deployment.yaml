@@ -18,14 +18,14 @@ spec:
       labels:
         app.kubernetes.io/name: statehook
       annotations:
-        statehook.dev/credentials-hash: "439083f38956ba51"
+        statehook.dev/credentials-hash: "799c55d702efedb7"
         # Kustomize can replace an image in an annotation, but not inside an argument.
         statehook.dev/operator-image: "statehook:0.1.0"
     spec:
       automountServiceAccountToken: false
-      enableServiceLinks: false
       # The sleep, then up to 10 seconds for open calls and 15 for running SQL.
       terminationGracePeriodSeconds: 35
+      enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -45,6 +45,17 @@ spec:
         - name: statehook
           image: "statehook:0.1.0"
           imagePullPolicy: IfNotPresent
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
           args:
             - serve
             - --listen=:8443
@@ -75,17 +86,6 @@ spec:
             preStop:
               sleep:
                 seconds: 3
-          resources:
-            limits:
-              memory: 512Mi
-            requests:
-              cpu: 50m
-              memory: 64Mi
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
           volumeMounts:
             - name: credentials
               mountPath: /etc/statehook

@@ -6,6 +6,8 @@ resources:
   - rbac.yaml
   - service.yaml
   - deployment.yaml
+  - pdb.yaml
+  - networkpolicy.yaml
   - controllers.yaml
 configurations:
   - image-fields.yaml

@@ -11,23 +11,6 @@ rules:
   - apiGroups:
     - ""
     resources:
-    - configmaps
-    - persistentvolumeclaims
-    - pods
-    - secrets
-    - serviceaccounts
-    - services
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
-    - update
-    - watch
-  - apiGroups:
-    - ""
-    resources:
     - events
     verbs:
     - create
@@ -35,7 +18,7 @@ rules:
   - apiGroups:
     - ""
     resources:
-    - namespaces
+    - secrets
     verbs:
     - list
     - watch
@@ -43,6 +26,36 @@ rules:
     - apiextensions.k8s.io
     resources:
     - customresourcedefinitions
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - metacontroller.k8s.io
+    resources:
+    - compositecontrollers
+    - controllerrevisions
+    - decoratorcontrollers
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - configmaps
+    - secrets
+    - services
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - namespaces
+    - pods
     verbs:
     - list
     - watch
@@ -72,23 +85,12 @@ rules:
     - batch
     resources:
     - cronjobs
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - update
-    - watch
-  - apiGroups:
-    - batch
-    resources:
     - jobs
     verbs:
     - create
     - delete
     - get
     - list
-    - patch
     - update
     - watch
   - apiGroups:
@@ -114,24 +116,6 @@ rules:
     verbs:
     - update
   - apiGroups:
-    - coordination.k8s.io
-    resources:
-    - leases
-    verbs:
-    - create
-    - get
-    - update
-    - watch
-  - apiGroups:
-    - metacontroller.k8s.io
-    resources:
-    - compositecontrollers
-    - controllerrevisions
-    - decoratorcontrollers
-    verbs:
-    - list
-    - watch
-  - apiGroups:
     - networking.k8s.io
     resources:
     - networkpolicies
@@ -140,6 +124,62 @@ rules:
     - delete
     - get
     - list
+    - update
+    - watch
+  - apiGroups:
+    - policy
+    resources:
+    - poddisruptionbudgets
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - configmaps
+    - persistentvolumeclaims
+    - pods
+    - secrets
+    - serviceaccounts
+    - services
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - update
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - namespaces
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - batch
+    resources:
+    - jobs
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - update
+    - watch
+  - apiGroups:
+    - coordination.k8s.io
+    resources:
+    - leases
+    verbs:
+    - create
+    - get
     - update
     - watch
   - apiGroups:
@@ -171,7 +211,6 @@ rules:
     resources:
     - backups
     - clusters
-    - databases
     verbs:
     - get
     - list
@@ -184,8 +223,6 @@ rules:
     - backups/status
     - clusters/finalizers
     - clusters/status
-    - databases/finalizers
-    - databases/status
     verbs:
     - update
   - apiGroups:
@@ -195,6 +232,48 @@ rules:
     verbs:
     - list
     - watch
+  - apiGroups:
+    - ""
+    resources:
+    - namespaces
+    - services
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - secrets
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
+    - watch
+  - apiGroups:
+    - statehook.dev
+    resources:
+    - clusters
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - statehook.dev
+    resources:
+    - databases
+    verbs:
+    - get
+    - list
+    - update
+    - watch
+  - apiGroups:
+    - statehook.dev
+    resources:
+    - databases/finalizers
+    - databases/status
+    verbs:
+    - update
 ---
 # Source: statehook/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1

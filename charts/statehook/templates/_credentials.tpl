@@ -6,14 +6,20 @@
 {{- .Values.existingSecret | default $generated }}
 {{- end }}
 
+{{- define "statehook.rotation" -}}
+{{- .Values.rotateCredentials | default "" }}
+{{- end }}
+
 {{/*
 The Secret's data, as YAML: what the cluster holds, or else new. It is empty for an existing Secret that
 Helm cannot see. New data is random, so the first call remembers it for the other templates.
 */}}
 {{- define "statehook.credentials" -}}
 {{- if not (hasKey .Values "_credentials") }}
-  {{- $data := (lookup "v1" "Secret" .Release.Namespace (include "statehook.secretName" .)).data | default dict }}
-  {{- if not (or $data .Values.existingSecret) }}
+  {{- $stored := lookup "v1" "Secret" .Release.Namespace (include "statehook.secretName" .) }}
+  {{- $data := $stored.data | default dict }}
+  {{- $rotated := has (include "statehook.rotation" .) (list "" (dig "metadata" "annotations" "statehook.dev/rotation" "" $stored)) }}
+  {{- if not (or .Values.existingSecret (and $data $rotated)) }}
     {{- $host := include "statehook.host" . }}
     {{- $ca := genCA "statehook" 3650 }}
     {{- $server := genSignedCert "statehook" nil (list $host) 3650 $ca }}
@@ -27,7 +33,7 @@ Helm cannot see. New data is random, so the first call remembers it for the othe
 {{/* Changes with what the service reads only when it starts. */}}
 {{- define "statehook.serviceHash" -}}
 {{- $data := include "statehook.credentials" . | fromYaml }}
-{{- list (get $data "token") (get $data "tls.crt") | toJson | sha256sum | trunc 16 }}
+{{- list (get $data "token") (get $data "tls.crt") (include "statehook.rotation" .) | toJson | sha256sum | trunc 16 }}
 {{- end }}
 
 {{/*
@@ -36,5 +42,5 @@ version's answers to the customize hook.
 */}}
 {{- define "statehook.controllerHash" -}}
 {{- $data := include "statehook.credentials" . | fromYaml }}
-{{- list .Chart.AppVersion .Values.image.tag (get $data "token") (get $data "ca.crt") | toJson | sha256sum | trunc 16 }}
+{{- list .Chart.AppVersion .Values.image.tag (get $data "token") (get $data "ca.crt") (include "statehook.rotation" .) | toJson | sha256sum | trunc 16 }}
 {{- end }}

@@ -1,6 +1,7 @@
 {{- $host := include "statehook.host" . }}
 {{- $secret := dict "namespace" .Release.Namespace "name" (include "statehook.secretName" .) }}
-{{- range .Files.Get "generated/controllers.yaml" | fromYamlArray }}
+{{- range include "statehook.systems" . | fromYaml }}
+{{- range .controllers }}
 {{- /* Metacontroller does not start a controller that names a kind which the cluster lacks. */}}
 {{- $children := list }}
 {{- $switches := .switches }}
@@ -35,4 +36,5 @@ spec:
       webhook:
         url: https://{{ $host }}{{ $route }}?hash={{ include "statehook.controllerHash" $ }}
     {{- end }}
+{{- end }}
 {{- end }}

@@ -20,16 +20,9 @@ spec:
         statehook.dev/operator-image: {{ include "statehook.image" . | quote }}
     spec:
       automountServiceAccountToken: false
-      enableServiceLinks: false
       # The sleep, then up to 10 seconds for open calls and 15 for running SQL.
       terminationGracePeriodSeconds: 35
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        seccompProfile:
-          type: RuntimeDefault
+      {{- include "statehook.podSettings" . | nindent 6 }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -40,8 +33,7 @@ spec:
               {{- include "statehook.labels" . | nindent 14 }}
       containers:
         - name: statehook
-          image: {{ include "statehook.image" . | quote }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "statehook.containerSettings" . | nindent 10 }}
           args:
             - serve
             - --listen=:8443
@@ -78,13 +70,6 @@ spec:
             preStop:
               sleep:
                 seconds: 3
-          resources:
-            {{- toYaml .Values.resources | nindent 12 }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
           volumeMounts:
             - name: credentials
               mountPath: /etc/statehook

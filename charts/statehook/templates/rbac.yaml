@@ -6,12 +6,12 @@ metadata:
     {{- include "statehook.labels" . | nindent 4 }}
 rules:
   {{- .Files.Get "generated/rules.yaml" | fromYamlArray | toYaml | nindent 2 }}
-  {{- $optional := .Files.Get "generated/optional-rules.yaml" | fromYaml }}
-  {{- range $plural, $on := .Values.optionalKinds }}
-  {{- if not (and (hasKey $optional $plural) (kindIs "bool" $on)) }}
-  {{- fail (printf "optionalKinds.%s: the keys are %s, and each is true or false" $plural (keys $optional | sortAlpha | join ", ")) }}
-  {{- else if $on }}
-  {{- get $optional $plural | toYaml | nindent 2 }}
+  {{- range include "statehook.systems" . | fromYaml }}
+  {{- toYaml .rules | nindent 2 }}
+  {{- range $switch, $rules := .optionalRules }}
+  {{- if get $.Values.optionalKinds $switch }}
+  {{- toYaml $rules | nindent 2 }}
+  {{- end }}
   {{- end }}
   {{- end }}
 ---

@@ -6,6 +6,8 @@ metadata:
   namespace: {{ .Release.Namespace | quote }}
   labels:
     {{- include "statehook.labels" . | nindent 4 }}
+  annotations:
+    statehook.dev/rotation: {{ include "statehook.rotation" . | quote }}
 data:
   {{- include "statehook.credentials" . | nindent 2 }}
 {{- end }}
