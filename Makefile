@@ -5,12 +5,12 @@ SHELL := bash
 export STATEHOOK_CACHE ?= $(HOME)/.cache/statehook
 export METACONTROLLER_HOME ?= $(STATEHOOK_CACHE)/metacontroller
 TOOLS := $(STATEHOOK_CACHE)/tools
-GENERATED := charts/statehook/Chart.yaml charts/statehook/generated metacontroller/manifests examples/requests
+GENERATED := charts/statehook/Chart.yaml charts/statehook/generated metacontroller/manifests examples/requests docs/fields.md
 
 # Slow tests and benchmarks run only when they are named.
 SKIP ?= $(if $(RUN),,^Test(Full|Bench))
 
-.PHONY: help build demo test simulate fuzz bench bench-hooks bench-scale bench-pods lint generate check-generated e2e e2e-full e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
+.PHONY: help build dist demo test simulate fuzz bench bench-hooks bench-scale bench-pods lint generate check-generated e2e e2e-full e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -18,15 +18,19 @@ help: ## List the targets
 build: ## Build the binaries into bin/
 	go build -o bin/ ./cmd/...
 
+dist: ## Build the binaries, the image, the chart and their checksums into dist/
+	@hack/install helm ca-certificates
+	@PATH=$(TOOLS)/helm/bin:$$PATH hack/dist dist
+
 demo: build ## Call the hooks with curl, and create and drop a real database
 	@hack/install postgres curl jq
 	@hack/demo
 
 test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
-	@hack/install postgres mariadb
-	@if command -v micromamba >/dev/null; then hack/install postgres-13 postgres-18 mysql; \
-	else echo "WARNING: without micromamba, the tests on MySQL and on PostgreSQL 13 and 18 are SKIPPED." >&2; fi
-	go test ./...
+	@hack/install postgres mariadb curl jq
+	@if command -v micromamba >/dev/null; then hack/install postgres-13 postgres-18 mysql helm promtool; \
+	else echo "WARNING: without micromamba, the tests of the chart, on MySQL and on PostgreSQL 13 and 18 are SKIPPED." >&2; fi
+	PATH=$(TOOLS)/helm/bin:$(TOOLS)/promtool/bin:$$PATH go test ./...
 
 simulate: ## Run 100,000 random histories of edits and faults; HISTORIES and SEED choose others
 	@GOGC=400 go run ./hack/simulate -histories $(or $(HISTORIES),100000) -seed $(or $(SEED),0)
@@ -56,7 +60,7 @@ lint: check-generated ## Run go vet, golangci-lint and helm lint, and check the 
 	$(TOOLS)/golangci-lint/bin/golangci-lint run
 	$(TOOLS)/helm/bin/helm lint --strict charts/statehook
 
-generate: ## Write the chart's CRDs, controllers and role, the plain manifests and the example requests
+generate: ## Write the chart's CRDs, controllers and role, the plain manifests, the field reference and the example requests
 	@hack/install controller-gen helm
 	$(TOOLS)/controller-gen/bin/controller-gen crd paths=./api/... output:crd:dir=charts/statehook/generated/crds
 	PATH=$(TOOLS)/helm/bin:$$PATH go run ./hack/generate
@@ -81,12 +85,12 @@ e2e-prerequisites:
 
 e2e-controlplane: ## Run the end-to-end tests that need no Pods, and no root
 	@hack/require-metacontroller
-	@hack/install postgres mariadb kubernetes gateway-api
+	@hack/install postgres mariadb kubernetes gateway-api prometheus-operator helm
 	go build -o bin/ ./cmd/statehook
-	PATH=$(TOOLS)/kubernetes/bin:$$PATH go test -tags e2e -count=1 -failfast -timeout 10m -v ./e2e/controlplane
+	PATH=$(TOOLS)/helm/bin:$(TOOLS)/kubernetes/bin:$$PATH go test -tags e2e -count=1 -failfast -timeout 15m -v ./e2e/controlplane
 
 node-up: e2e-prerequisites ## Start the test node, load the images, and install Metacontroller and the chart
-	@hack/install node kubernetes helm mmdebstrap
+	@hack/install node kubernetes helm mmdebstrap ca-certificates
 	e2e/node/node up
 	e2e/images/load
 	$(if $(IMAGES),e2e/images/load $(IMAGES))

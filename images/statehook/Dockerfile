@@ -1,5 +1,5 @@
 # Build from the top of the repository: docker build -f images/statehook/Dockerfile .
-# e2e/images/load builds the same contents, and reads the USER, ENV and ENTRYPOINT lines below.
+# `make dist` builds the same image without Docker; hack/image repeats the last two lines.
 FROM golang:1.26-trixie AS build
 COPY images/statehook/packages /packages
 RUN apt-get update && xargs apt-get install -y --no-install-recommends </packages
