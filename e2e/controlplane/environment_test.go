@@ -171,6 +171,9 @@ func TestUnderMetacontroller(t *testing.T) {
 		"cluster deletion":    testClusterDeletion,
 		"cinder":              testCinder,
 		"cinder in a cloud":   testCinderInACloud,
+		"every example":       testEveryExample,
+		"finalizer by hand":   testReleasingAFinalizerByHand,
+		"monitoring objects":  testMonitoringObjects,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

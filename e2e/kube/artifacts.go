@@ -6,18 +6,18 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/manual"
 )
 
 // RepositoryPath returns the absolute path of a file in the repository.
 func RepositoryPath(elements ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elements...)...)
+	return filepath.Join(manual.Root(), filepath.Join(elements...))
 }
 
 // Artifacts returns the directory in which a test leaves what explains its failure.

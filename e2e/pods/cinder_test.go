@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/e2e/kube"
+	"github.com/statehook/statehook/internal/manual"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -33,6 +34,10 @@ func TestCinderServesTwoBackendsAndDetachesOnlyEmptyOnes(t *testing.T) {
 	s.shell(t, "head -c 1M /dev/urandom | dd conv=notrunc of=/export/volume-"+firstID)
 	sum := func(file string) string { return s.shell(t, "cksum <"+file) }
 	want := sum("/export/volume-" + firstID)
+
+	t.Log("The manual's curl lists them")
+	listed := s.shell(t, strings.ReplaceAll(manual.Script(t, "docs/cinder.md", "curl -"), ".demo.", "."+s.Namespace+"."))
+	assert.Contains(t, listed, firstID)
 
 	t.Log("A clone and a restored backup have its bytes, and a volume grows")
 	clone, cloneID := s.create(t, "volume", `{"size": 1, "source_volid": "`+firstID+`"}`)

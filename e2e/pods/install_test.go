@@ -4,18 +4,22 @@ package pods
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/e2e/kube"
+	"github.com/statehook/statehook/internal/manual"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/database"
 )
@@ -55,7 +59,8 @@ func TestHookCallWithoutTheTokenIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, "provide credentials")
 }
 
-func TestHelmUpgradeKeepsTheCredentials(t *testing.T) {
+// This restarts the service, so it cannot run in parallel.
+func TestHelmUpgradeKeepsTheCredentialsUntilTheyAreRotated(t *testing.T) {
 	c := installation(t)
 	// A generation that moves would restart the service, or Metacontroller's controllers.
 	generations := func() string {
@@ -66,9 +71,40 @@ func TestHelmUpgradeKeepsTheCredentials(t *testing.T) {
 	require.NotEmpty(t, secret.Data["ca.crt"])
 	require.NotEmpty(t, before)
 
-	runProgram(t, "helm", "upgrade", "statehook", kube.RepositoryPath("charts", "statehook"), "--namespace", "statehook", "--reuse-values")
+	helmUpgrade(t)
 	require.Equal(t, secret.Data, kube.Await(t, c, mc.Secrets, secret.Name).Data)
 	require.Equal(t, before, generations())
+
+	t.Log("A new text in rotateCredentials replaces them once, and Metacontroller follows")
+	rotation := "--set=rotateCredentials=" + rand.Text()
+	helmUpgrade(t, rotation)
+	rotated := kube.Await(t, c, mc.Secrets, secret.Name)
+	for key, value := range secret.Data {
+		require.NotEqual(t, value, rotated.Data[key], key)
+	}
+	c.Kubectl(t, "rollout", "status", "deployment/statehook", "--timeout", kube.Patience.String())
+	runProgram(t, "helm", "test", "statehook", "--namespace", "statehook")
+	helmUpgrade(t, rotation)
+	require.Equal(t, rotated.Data, kube.Await(t, c, mc.Secrets, secret.Name).Data)
+}
+
+// The node enforces no NetworkPolicy.
+func TestThePolicyAndTheBudgetSelectTheRightPods(t *testing.T) {
+	c := installation(t)
+	selected := func(namespace string, selector *metav1.LabelSelector) []*corev1.Pod {
+		return kube.List(t, c.In(namespace), mc.Pods, metav1.FormatLabelSelector(selector))
+	}
+	policy := kube.Await(t, c, mc.NetworkPolicies, "statehook").Spec
+	require.NotEmpty(t, selected("statehook", &policy.PodSelector))
+	peer := policy.Ingress[0].From[0]
+	require.Len(t, selected(peer.NamespaceSelector.MatchLabels[corev1.LabelMetadataName], peer.PodSelector), 1)
+	kube.Await(t, c, mc.Budgets, "statehook", func(budget *policyv1.PodDisruptionBudget) bool { return budget.Status.DisruptionsAllowed == 1 })
+}
+
+func helmUpgrade(t *testing.T, flags ...string) {
+	t.Helper()
+	// The conflicts are with tests that scale the service.
+	runProgram(t, "helm", append([]string{"upgrade", "statehook", kube.RepositoryPath("charts", "statehook"), "--namespace", "statehook", "--reuse-values", "--force-conflicts"}, flags...)...)
 }
 
 // This replaces the installation for a while, so it cannot run in parallel.
@@ -82,7 +118,7 @@ func TestPlainManifestsTakeOverFromHelm(t *testing.T) {
 	require.Nil(t, kube.Await(t, c, database.Databases, "orders").DeletionTimestamp, "the CRDs and their parents must stay")
 	c.Kubectl(t, "patch", "databases.statehook.dev/orders", "--subresource", "status", "--type", "merge", "-p", `{"status": null}`)
 
-	runProgram(t, "bash", "-euo", "pipefail", "-c", documentedSecretStep(t))
+	runProgram(t, "bash", "-euo", "pipefail", "-c", manual.Script(t, "docs/install.md", "openssl req"))
 	c.In("statehook").Kubectl(t, "apply", "-k", overlayWithImage(t, image("statehook"), "e2e"))
 	c.AwaitReason(t, database.Databases.Resource, "orders", database.ReasonServerMissing)
 
@@ -114,15 +150,6 @@ func runProgram(t *testing.T, program string, args ...string) {
 	require.NoError(t, err, "%s: %s", program, output)
 }
 
-func documentedSecretStep(t *testing.T) string {
-	t.Helper()
-	manual, err := os.ReadFile(kube.RepositoryPath("docs", "install.md"))
-	require.NoError(t, err)
-	match := regexp.MustCompile("(?s)### Make the Secret\n+```sh\n(.*?)```").FindSubmatch(manual)
-	require.NotNil(t, match, "docs/install.md has no Secret step")
-	return string(match[1])
-}
-
 func overlayWithImage(t *testing.T, name, tag string) string {
 	t.Helper()
 	dir := t.TempDir()
@@ -136,7 +163,7 @@ func overlayWithImage(t *testing.T, name, tag string) string {
 func returnToHelm(t *testing.T, c *kube.Client) {
 	t.Helper()
 	ctx := context.WithoutCancel(t.Context())
-	_, err := c.Try(ctx, "", "delete", "compositecontrollers,deployments,services,clusterrolebindings,clusterroles", "-l", "app.kubernetes.io/name=statehook")
+	_, err := c.Try(ctx, "", "delete", "compositecontrollers,deployments,services,pdb,networkpolicies,clusterrolebindings,clusterroles", "-l", "app.kubernetes.io/name=statehook")
 	require.NoError(t, err)
 	_, err = c.Try(ctx, "", "delete", "secret", "statehook-credentials", "--ignore-not-found")
 	require.NoError(t, err)

@@ -141,8 +141,7 @@ func (n *tenant) removeControllers(t *testing.T) {
 
 func (n *tenant) upgrade(t *testing.T) {
 	t.Helper()
-	runProgram(t, "helm", "upgrade", "statehook", kube.RepositoryPath("charts", "statehook"), "--namespace", "statehook",
-		"--reuse-values", "--force-conflicts", "--set", "image.tag=next")
+	helmUpgrade(t, "--set=image.tag=next")
 	n.In("statehook").Kubectl(t, "rollout", "status", "deployment/statehook", "--timeout", kube.Patience.String())
 	// A Cluster's children record the build that has answered for them.
 	kube.Eventually(t, func() error {
