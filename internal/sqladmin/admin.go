@@ -37,6 +37,9 @@ type Tenant struct {
 	Options Options
 	// Faults has points from [FaultPoints].
 	Faults fault.Scenario
+
+	// metrics are those of the admin at work on the tenant.
+	metrics *metrics
 }
 
 // Options are what a tenant may choose. A zero value leaves the choice to the server.

@@ -60,7 +60,8 @@ func lockKey(name string) [sha256.Size]byte {
 type operation func(ctx context.Context, t Tenant, s session, found state) error
 
 // perform uses a connection of its own, so that no failure can leave a lock behind.
-func perform(ctx context.Context, t Tenant, act operation) error {
+func (l *Live) perform(ctx context.Context, t Tenant, act operation) error {
+	t.metrics = l.metrics
 	open := openPostgres
 	if t.Server.Engine == MySQL {
 		open = openMySQL

@@ -63,6 +63,7 @@ func testLifecycle(t *testing.T, f fixture) {
 	t.Run("a database is adopted on request", f.testAdoption)
 	t.Run("the connection limit holds", f.testConnectionLimit)
 	t.Run("replicas race", f.testRace)
+	t.Run("steps are counted and timed", f.testMetrics)
 	t.Run("a wrong admin password is reported", f.testWrongAdminPassword)
 }
 
@@ -160,7 +161,7 @@ func claimOnly(ctx context.Context, _ Tenant, s session, _ state) error { return
 
 func (f fixture) testBareClaim(t *testing.T) {
 	for _, name := range []string{"resumed", "abandoned"} {
-		require.NoError(t, perform(t.Context(), f.tenant(name), claimOnly))
+		require.NoError(t, f.admin.perform(t.Context(), f.tenant(name), claimOnly))
 	}
 	require.NoError(t, sqltest.Login(f.provision(t, "resumed").uri()))
 	f.requireDropped(t, f.tenant("abandoned"))

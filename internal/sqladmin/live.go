@@ -27,10 +27,13 @@ var errPending = fail(Pending, "The server has not answered yet.")
 // Live is the [Admin] that talks to servers. Work that takes longer than its patience goes on
 // detached, one operation at a time for each Database. Meanwhile calls get the last outcome of the
 // same request, so that a slow server does not make conditions flap, or else [Pending].
+//
+// It is also a Prometheus collector, of the count and the duration of its steps.
 type Live struct {
 	patience time.Duration
 	running  sync.WaitGroup
 	closing  chan struct{}
+	metrics  *metrics
 
 	mutex sync.Mutex
 	// jobs are keyed by the owner's namespace and name.
@@ -68,17 +71,17 @@ type job struct {
 
 // NewLive returns an admin whose calls wait for the given time at most.
 func NewLive(patience time.Duration) *Live {
-	return &Live{patience: patience, closing: make(chan struct{}), jobs: map[string]*job{}, queues: map[queueKey]*queue{}}
+	return &Live{patience: patience, closing: make(chan struct{}), metrics: newMetrics(), jobs: map[string]*job{}, queues: map[queueKey]*queue{}}
 }
 
 // Ensure implements [Admin].
 func (l *Live) Ensure(ctx context.Context, tenant Tenant) error {
-	return l.call(ctx, "ensure", tenant, func(ctx context.Context) error { return perform(ctx, tenant, ensure) })
+	return l.call(ctx, "ensure", tenant, func(ctx context.Context) error { return l.perform(ctx, tenant, ensure) })
 }
 
 // Drop implements [Admin].
 func (l *Live) Drop(ctx context.Context, tenant Tenant) error {
-	return l.call(ctx, "drop", tenant, func(ctx context.Context) error { return perform(ctx, tenant, drop) })
+	return l.call(ctx, "drop", tenant, func(ctx context.Context) error { return l.perform(ctx, tenant, drop) })
 }
 
 // CallOff implements [Admin].

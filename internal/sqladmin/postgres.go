@@ -168,16 +168,15 @@ SELECT EXISTS (
 // dropRole revokes the role's grants in the admin's database, but destroys nothing there. DROP OWNED
 // does both, so it is left out while the role owns anything; DROP ROLE then fails and names the objects.
 func (p *postgresSession) dropRole(ctx context.Context) error {
-	var ownsObjects bool
-	err := p.run(ctx, stepDropRole, func(ctx context.Context) error {
-		return p.conn.QueryRow(ctx, pgOwnsObjects, p.Name).Scan(&ownsObjects)
+	return p.run(ctx, stepDropRole, func(ctx context.Context) error {
+		var ownsObjects bool
+		if err := p.conn.QueryRow(ctx, pgOwnsObjects, p.Name).Scan(&ownsObjects); err != nil {
+			return err
+		}
+		statements := "DROP ROLE IF EXISTS " + p.ident
+		if !ownsObjects {
+			statements = "DROP OWNED BY " + p.ident + "; " + statements
+		}
+		return p.conn.PgConn().Exec(ctx, statements).Close()
 	})
-	if err != nil {
-		return err
-	}
-	dropRole := "DROP ROLE IF EXISTS " + p.ident
-	if ownsObjects {
-		return p.statements(stepDropRole, dropRole)(ctx)
-	}
-	return p.statements(stepDropRole, "DROP OWNED BY "+p.ident, dropRole)(ctx)
 }

@@ -36,20 +36,21 @@ const (
 	stepSetCharacterSet  step = "set-character-set"
 )
 
-// FaultPoints returns the full name of each of the engine's steps.
-func FaultPoints(engine Engine) []string {
+func stepsOf(engine Engine) []step {
 	steps := []step{
 		stepConnect, stepLock, stepInspect, stepClaim, stepAdopt, stepCreateDatabase, stepGrant, stepEnableLogin, stepMark,
 		stepLimitConnections, stepLogin, stepSetPassword, stepEndSessions, stepDisableLogin, stepDropDatabase, stepDropRole,
 	}
 	if engine == PostgreSQL {
-		steps = append(steps, stepCreateExtensions, stepClearTemplate)
-	} else {
-		steps = append(steps, stepSetCharacterSet, stepUnclaim)
+		return append(steps, stepCreateExtensions, stepClearTemplate)
 	}
-	points := make([]string, len(steps))
-	for i, name := range steps {
-		points[i] = name.on(engine)
+	return append(steps, stepSetCharacterSet, stepUnclaim)
+}
+
+// FaultPoints returns the full name of each of the engine's steps.
+func FaultPoints(engine Engine) (points []string) {
+	for _, name := range stepsOf(engine) {
+		points = append(points, name.on(engine))
 	}
 	return points
 }
@@ -89,10 +90,10 @@ var blockers = map[string]string{
 	pgInsufficientPrivilege: "a superuser, or a role whose sessions the admin may not end, may be connected to the database",
 }
 
-// run is the one way to a server. It bounds the step, and turns a driver's error into an [*Error].
+// run is the one way to a server. It bounds and measures the step, and turns a driver's error into an [*Error].
 // The end of ctx keeps a step from starting, but never interrupts one.
 func (t Tenant) run(ctx context.Context, name step, do func(context.Context) error) error {
-	point := name.on(t.Server.Engine)
+	point, start := name.on(t.Server.Engine), time.Now()
 	err := t.Faults.Run(ctx, point, func() error {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -104,6 +105,7 @@ func (t Tenant) run(ctx context.Context, name step, do func(context.Context) err
 	if errors.Is(err, context.Canceled) {
 		return errPending
 	}
+	t.metrics.record(t.Server.Engine, name, time.Since(start), err)
 	if errors.Is(err, fault.ErrInjected) {
 		return fail(Injected, "The step %s failed: %v.", point, err)
 	}
