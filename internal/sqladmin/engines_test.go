@@ -36,6 +36,13 @@ func testPostgres(t *testing.T, running *sqltest.Server) {
 		sqltest.Session(t, tenant.uri(), "BEGIN", "COMMENT ON DATABASE stubborn IS 'mine'", "ALTER ROLE stubborn PASSWORD 'mine'")
 		f.requireDropped(t, tenant)
 	})
+	t.Run("a tenant cannot keep its password from being changed", func(t *testing.T) {
+		tenant := f.provision(t, "clinging")
+		session := sqltest.Session(t, tenant.uri(), "BEGIN", "ALTER ROLE clinging PASSWORD 'mine'")
+		tenant.Password = "second-password"
+		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+		requireEnded(t, session)
+	})
 	t.Run("objects in the admin's database block the drop, and grants there do not", func(t *testing.T) {
 		tenant := f.provision(t, "lodger")
 		f.Exec(t, "CREATE TABLE ledger (id int)", "ALTER TABLE ledger OWNER TO lodger")

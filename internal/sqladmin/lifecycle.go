@@ -17,7 +17,7 @@ type session interface {
 	adopt(ctx context.Context, found state) error
 	// setUp makes whatever is missing, and opens the database to its tenant alone.
 	setUp(ctx context.Context, found state) error
-	writeMark(ctx context.Context, provisioned bool) error
+	writeMark(ctx context.Context, m mark) error
 	limitConnections(ctx context.Context) error
 	// applyOptions fails only with [OptionsNotApplied].
 	applyOptions(ctx context.Context, found state) error
@@ -49,6 +49,8 @@ type state struct {
 	// mismatch names what the database has in place of an option, such as "the encoding LATIN1".
 	mismatch string
 }
+
+func (s state) staleSessions() bool { return s.mark != nil && s.mark.StaleSessions }
 
 // lockKey is the same in every release, so that old and new replicas exclude each other. It ignores
 // case, as some servers do.
@@ -98,7 +100,7 @@ func ensure(ctx context.Context, t Tenant, s session, found state) (err error) {
 		err = s.limitConnections(ctx)
 	}
 	if err == nil {
-		err = ensurePassword(ctx, s)
+		err = ensurePassword(ctx, t, s, found.staleSessions())
 	}
 	if err != nil {
 		return err
@@ -127,7 +129,7 @@ func provision(ctx context.Context, t Tenant, s session, found state) error {
 	if found.halfDropped || !found.database && (provisioned || t.Provisioned) {
 		// Only the owner of the mark can clear away what is left.
 		if inherited {
-			if err := s.writeMark(ctx, provisioned); err != nil {
+			if err := s.writeMark(ctx, mark{Owner: t.Owner, Provisioned: provisioned, StaleSessions: found.staleSessions()}); err != nil {
 				return err
 			}
 		}
@@ -144,22 +146,7 @@ func provision(ctx context.Context, t Tenant, s session, found state) error {
 	if err := s.setUp(ctx, found); err != nil {
 		return err
 	}
-	return s.writeMark(ctx, true)
-}
-
-// ensurePassword tries the password, since an admin cannot read it and a tenant can change it.
-func ensurePassword(ctx context.Context, s session) error {
-	wrongPassword, err := s.login(ctx)
-	if !wrongPassword {
-		return err
-	}
-	// Once the password is set, no later call could tell that sessions of the old one are left.
-	// The second round catches those that began in between.
-	if err := inOrder(ctx, s.endSessions, s.setPassword, s.endSessions); err != nil {
-		return err
-	}
-	_, err = s.login(ctx)
-	return err
+	return s.writeMark(ctx, mark{Owner: t.Owner, Provisioned: true, StaleSessions: found.staleSessions()})
 }
 
 func drop(ctx context.Context, t Tenant, s session, found state) error {

@@ -2,6 +2,7 @@ package sqladmin
 
 import (
 	"context"
+	"database/sql"
 	"strings"
 	"sync"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/statehook/statehook/internal/fault"
 	"github.com/statehook/statehook/internal/sqltest"
 )
 
@@ -51,6 +53,8 @@ func (t Tenant) uri() string { return t.Server.URI(t.Name, t.Password) }
 func testLifecycle(t *testing.T, f fixture) {
 	t.Helper()
 	t.Run("a refusal that no password cures ends no session", f.testBarredLogin)
+	t.Run("a password that cannot be put to work ends no session", f.testFruitlessPassword)
+	t.Run("sessions of an old password end after any failure", f.testInterruptedPasswordChange)
 	t.Run("any name is made, used and dropped twice", f.testNames)
 	t.Run("a superuser can be the admin", f.testSuperuser)
 	t.Run("tenants are kept apart", f.testIsolation)
@@ -104,7 +108,60 @@ func (f fixture) testPasswordChange(t *testing.T) {
 	require.NoError(t, f.admin.Ensure(t.Context(), changed))
 	require.NoError(t, sqltest.Login(changed.uri()))
 	require.Error(t, sqltest.Login(old.uri()))
-	require.Eventually(t, func() bool { return session.PingContext(t.Context()) != nil }, time.Minute, 10*time.Millisecond)
+	requireEnded(t, session)
+}
+
+func requireEnded(t *testing.T, session *sql.Conn) {
+	t.Helper()
+	require.Eventually(t, func() bool { return session.PingContext(t.Context()) != nil }, 10*time.Second, 10*time.Millisecond)
+}
+
+// failing returns the tenant with a fault at one step.
+func failing(t *testing.T, tenant Tenant, scenario string) Tenant {
+	t.Helper()
+	var err error
+	tenant.Faults, err = fault.Parse(string(tenant.Server.Engine)+":"+scenario, FaultPoints(tenant.Server.Engine))
+	require.NoError(t, err)
+	return tenant
+}
+
+func (f fixture) testFruitlessPassword(t *testing.T) {
+	tenant := f.provision(t, "fruitless")
+	session := sqltest.Session(t, tenant.uri())
+	tenant.Password = "second-password"
+	require.Equal(t, Injected, ReasonOf(f.admin.Ensure(t.Context(), failing(t, tenant, "set-password"))))
+	require.NoError(t, session.PingContext(t.Context()))
+
+	if f.Scheme == "mysql" {
+		f.Exec(t, "CREATE USER fruitless@'127.0.0.1' IDENTIFIED BY 'another-password'")
+		for range 2 {
+			err := f.admin.Ensure(t.Context(), tenant)
+			require.ErrorContains(t, err, "at a more specific host")
+			assert.Equal(t, LoginRefused, ReasonOf(err))
+			require.NoError(t, session.PingContext(t.Context()))
+		}
+		f.Exec(t, "DROP USER fruitless@'127.0.0.1'")
+	}
+	require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+	requireEnded(t, session)
+}
+
+func (f fixture) testInterruptedPasswordChange(t *testing.T) {
+	tenant := f.provision(t, "interrupted")
+	for _, scenario := range []string{"mark=error-after", "set-password=error-after", "end-sessions"} {
+		old := sqltest.Session(t, tenant.uri())
+		tenant.Password = scenario
+		require.Equal(t, Injected, ReasonOf(f.admin.Ensure(t.Context(), failing(t, tenant, scenario))))
+		// A successor writes the mark anew.
+		tenant.Owner.UID = scenario
+		require.Equal(t, Injected, ReasonOf(f.admin.Ensure(t.Context(), failing(t, tenant, "login"))))
+		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+		requireEnded(t, old)
+
+		current := sqltest.Session(t, tenant.uri())
+		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+		require.NoError(t, current.PingContext(t.Context()), scenario)
+	}
 }
 
 func (f fixture) testUnmarked(t *testing.T) {

@@ -32,6 +32,8 @@ type mark struct {
 	Provisioned bool `json:"provisioned"`
 	// Made says that an unfinished database is ours, on servers whose databases have no owner.
 	Made bool `json:"made,omitempty"`
+	// StaleSessions is set from before a new password is stored until the old one's sessions have ended.
+	StaleSessions bool `json:"staleSessions,omitempty"`
 }
 
 func (m mark) encode() string {

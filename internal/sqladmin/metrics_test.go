@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/statehook/statehook/internal/fault"
 	"github.com/statehook/statehook/internal/sqltest"
 )
 
@@ -49,11 +48,7 @@ func (f fixture) testMetrics(t *testing.T) {
 	refused.Server = newFixture(t, f.Server, strings.Replace(f.AdminURL, sqltest.AdminPassword, "wrong", 1)).server
 	require.Equal(t, AdminRefused, ReasonOf(f.admin.Ensure(t.Context(), refused)))
 
-	rehearsed := tenant
-	var err error
-	rehearsed.Faults, err = fault.Parse(engine+":drop", FaultPoints(f.server.Engine))
-	require.NoError(t, err)
-	require.Equal(t, Injected, ReasonOf(f.admin.Drop(t.Context(), rehearsed)))
+	require.Equal(t, Injected, ReasonOf(f.admin.Drop(t.Context(), failing(t, tenant, "drop"))))
 	f.requireDropped(t, tenant)
 
 	calledOff, callOff := context.WithCancel(t.Context())

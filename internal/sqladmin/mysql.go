@@ -99,6 +99,6 @@ func (m *mysqlSession) updateClaim(claim mark) string {
 	return "UPDATE " + claimsTable + " SET mark = " + myLiteral(claim.encode()) + " WHERE name = " + myLiteral(m.Name)
 }
 
-func (m *mysqlSession) writeMark(ctx context.Context, provisioned bool) error {
-	return m.statements(stepMark, m.updateClaim(mark{Owner: m.Owner, Provisioned: provisioned}))(ctx)
+func (m *mysqlSession) writeMark(ctx context.Context, claim mark) error {
+	return m.statements(stepMark, m.updateClaim(claim))(ctx)
 }

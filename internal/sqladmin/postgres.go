@@ -65,28 +65,28 @@ func (p *postgresSession) lock(ctx context.Context) error {
 	})
 }
 
-func (p *postgresSession) comment(provisioned bool) string {
-	return "COMMENT ON ROLE " + p.ident + " IS " + pgtext.Literal(mark{Owner: p.Owner, Provisioned: provisioned}.encode())
+func (p *postgresSession) comment(m mark) string {
+	return "COMMENT ON ROLE " + p.ident + " IS " + pgtext.Literal(m.encode())
 }
 
 // claim makes the admin a member of the role, which it must be to make or drop the role's database.
 func (p *postgresSession) claim(ctx context.Context) error {
-	return p.statements(stepClaim, "CREATE ROLE "+p.ident, p.comment(false), p.joinRole())(ctx)
+	return p.statements(stepClaim, "CREATE ROLE "+p.ident, p.comment(mark{Owner: p.Owner}), p.joinRole())(ctx)
 }
 
 func (p *postgresSession) joinRole() string { return "GRANT " + p.ident + " TO CURRENT_USER" }
 
 // adopt changes the owner of the database alone. REASSIGN OWNED would reach the old owner's other databases too.
 func (p *postgresSession) adopt(ctx context.Context, found state) error {
-	statements := []string{p.comment(false), p.joinRole(), "ALTER DATABASE " + p.ident + " OWNER TO " + p.ident}
+	statements := []string{p.comment(mark{Owner: p.Owner}), p.joinRole(), "ALTER DATABASE " + p.ident + " OWNER TO " + p.ident}
 	if !found.role {
 		statements = append([]string{"CREATE ROLE " + p.ident}, statements...)
 	}
 	return p.statements(stepAdopt, statements...)(ctx)
 }
 
-func (p *postgresSession) writeMark(ctx context.Context, provisioned bool) error {
-	return p.statements(stepMark, p.comment(provisioned))(ctx)
+func (p *postgresSession) writeMark(ctx context.Context, m mark) error {
+	return p.statements(stepMark, p.comment(m))(ctx)
 }
 
 func (p *postgresSession) setUp(ctx context.Context, found state) error {
@@ -111,7 +111,12 @@ func (p *postgresSession) alterPassword() string {
 }
 
 func (p *postgresSession) setPassword(ctx context.Context) error {
-	return p.statements(stepSetPassword, p.alterPassword())(ctx)
+	set := p.statements(stepSetPassword, p.alterPassword())
+	if err := set(ctx); !hasCode(err, pgLockNotAvailable) {
+		return err
+	}
+	// The tenant holds the role's row for as long as it leaves a change of its own uncommitted.
+	return inOrder(ctx, p.endSessions, set)
 }
 
 func (p *postgresSession) login(ctx context.Context) (bool, error) {
