@@ -92,6 +92,12 @@ func testPostgres(t *testing.T, running *sqltest.Server) {
 		assert.NotContains(t, f.Log(t), "first-password")
 	})
 	t.Run("TLS", f.testTLS)
+	t.Run("the password follows where only plain text is let in", func(t *testing.T) {
+		f.SetHBA(t, "hostnossl all all all scram-sha-256")
+		tenant := f.provision(t, "plain")
+		tenant.Password = "second-password"
+		assert.NoError(t, f.admin.Ensure(t.Context(), tenant))
+	})
 }
 
 func TestMySQL(t *testing.T) {
@@ -143,6 +149,34 @@ func testMySQL(t *testing.T, running *sqltest.Server) {
 		tenant := f.tenant("elsewhere")
 		tenant.Adopt = true
 		assert.Equal(t, NotAdoptable, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
+	})
+	t.Run("a login at the server's limit for every user is healthy", func(t *testing.T) {
+		// MariaDB cannot turn the limit on while it runs.
+		f.Restart(t, "--max-user-connections=4")
+		tenant := f.provision(t, "crowded")
+		require.Eventually(t, func() bool {
+			return sqltest.Value(t, f.SuperuserURL, "SELECT COUNT(*) FROM information_schema.PROCESSLIST WHERE USER = 'crowded'") == "0"
+		}, time.Minute, 10*time.Millisecond)
+		for range 4 {
+			sqltest.Session(t, tenant.uri())
+		}
+		require.ErrorContains(t, sqltest.Login(tenant.uri()), "1203")
+		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+		tenant.Password = "second-password"
+		require.NoError(t, f.admin.Ensure(t.Context(), tenant))
+		f.Exec(t, "SET GLOBAL max_user_connections = 100")
+		assert.NoError(t, sqltest.Login(tenant.uri()), "the limit hides no wrong password")
+	})
+	t.Run("the longest password works, or the refusal names it", func(t *testing.T) {
+		tenant := f.tenant("verbose")
+		tenant.Password = strings.Repeat("p", maxPasswordBytes)
+		err := f.admin.Ensure(t.Context(), tenant)
+		if strings.Contains(sqltest.Value(t, f.AdminURL, "SELECT VERSION()"), "MariaDB") {
+			require.NoError(t, err)
+			return
+		}
+		require.ErrorContains(t, err, "too long for MySQL without TLS")
+		assert.Equal(t, LoginRefused, ReasonOf(err))
 	})
 	t.Run("character set and collation", f.testMySQLOptions)
 	if !strings.Contains(sqltest.Value(t, f.AdminURL, "SELECT VERSION()"), "MariaDB") {

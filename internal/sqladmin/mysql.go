@@ -15,9 +15,10 @@ const (
 	mySyntaxError      = "1064"
 	myUnknownThread    = "1094"
 	myKillDenied       = "1095"
+	myUnknownTable     = "1146"
+	myServerUserLimit  = "1203"
 	myLockWaitTimeout  = "1205"
 	myUserLimitReached = "1226"
-	myUnknownTable     = "1146"
 )
 
 // The marks are in a table of their own, as neither server has a comment that is closed to the tenant.

@@ -3,6 +3,8 @@ package sqladmin
 import (
 	"cmp"
 	"context"
+	"crypto/rsa"
+	"errors"
 	"fmt"
 )
 
@@ -48,7 +50,10 @@ func (m *mysqlSession) login(ctx context.Context) (bool, error) {
 		if code, _ := serverAnswer(err); code == myAccessDenied {
 			return cmp.Or(m.checkTLSRequirement(ctx), err)
 		}
-		return unless(err, myUserLimitReached)
+		if errors.Is(err, rsa.ErrMessageTooLong) {
+			return fail(LoginRefused, "The password of %q is too long for MySQL without TLS, where it must fit the server's RSA key. Choose a shorter one.", m.Name)
+		}
+		return unless(err, myUserLimitReached, myServerUserLimit)
 	})
 	return hasCode(err, myAccessDenied), err
 }

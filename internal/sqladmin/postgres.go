@@ -15,6 +15,7 @@ import (
 
 // SQLSTATE codes.
 const (
+	pgNotAuthorized         = "28000"
 	pgInvalidPassword       = "28P01"
 	pgDependentObjects      = "2BP01"
 	pgInsufficientPrivilege = "42501"

@@ -2,6 +2,7 @@ package sqladmin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -51,5 +52,20 @@ func connectPostgres(ctx context.Context, server Server, user, password, databas
 	if server.tlsOptional() {
 		config.Fallbacks = []*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port}}
 	}
-	return pgx.ConnectConfig(ctx, config)
+	conn, err := pgx.ConnectConfig(ctx, config)
+	return conn, tellingAttempt(err)
+}
+
+// tellingAttempt picks among the failures with and without TLS, which pgx joins. That pg_hba.conf shuts
+// out one of the two must not hide what the server said to the other.
+func tellingAttempt(err error) error {
+	var attempts interface{ Unwrap() []error }
+	if errors.As(err, &attempts) {
+		for _, attempt := range attempts.Unwrap() {
+			if code, _ := serverAnswer(attempt); code != "" && code != pgNotAuthorized {
+				return attempt
+			}
+		}
+	}
+	return err
 }

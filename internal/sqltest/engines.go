@@ -157,6 +157,12 @@ func (s *Server) Serve(tb testing.TB, pair pki.Pair) {
 	}
 }
 
+// SetHBA restarts PostgreSQL with that pg_hba.conf.
+func (s *Server) SetHBA(tb testing.TB, rules string) {
+	tb.Helper()
+	s.Restart(tb, "--hba_file="+s.writeFile(tb, "hba.conf", rules))
+}
+
 // PostgresBin returns the directory of PostgreSQL's server programs.
 func PostgresBin(tb testing.TB) string {
 	tb.Helper()
