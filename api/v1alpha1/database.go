@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 const (
@@ -144,35 +145,35 @@ func (d *Database) Validate() field.ErrorList {
 	case strings.ContainsFunc(name, unicode.IsControl):
 		errs = append(errs, field.Invalid(spec.Child("name"), name, "must not contain control characters"))
 	}
-	if len(validation.IsDNS1123Subdomain(d.Spec.ServerRef.Name)) > 0 {
-		errs = append(errs, field.Invalid(spec.Child("serverRef", "name"), d.Spec.ServerRef.Name, "must be the name of a Secret"))
-	}
 	// The API server fills in the default, so that cannot be told from a serverRef that was left out.
 	if d.Spec.ClusterRef != nil && d.Spec.ServerRef.Name != DefaultServer {
 		errs = append(errs, field.Forbidden(spec.Child("serverRef"), "cannot be set together with spec.clusterRef"))
 	}
-	errs = append(errs, validateRef(d.Spec.ClusterRef, spec.Child("clusterRef"))...)
-	return slices.Concat(errs, d.Spec.DeletionPolicy.Validate(spec.Child("deletionPolicy")), d.Spec.validateOptions(spec))
+	return slices.Concat(errs,
+		valid.Name(spec.Child("serverRef", "name"), d.Spec.ServerRef.Name),
+		valid.Ref(spec.Child("clusterRef"), d.Spec.ClusterRef),
+		d.Spec.DeletionPolicy.Validate(spec.Child("deletionPolicy")),
+		d.Spec.validateOptions(spec))
 }
 
 var optionValue = regexp.MustCompile(`^[A-Za-z0-9_.@-]{1,63}$`)
 
+func checkOptionValue(value string) []string {
+	if optionValue.MatchString(value) {
+		return nil
+	}
+	return []string{"must be 1 to 63 letters, digits and the characters _.@-"}
+}
+
 func (s *DatabaseSpec) validateOptions(path *field.Path) field.ErrorList {
-	var errs field.ErrorList
-	check := func(path *field.Path, value string, required bool) {
-		if (required || value != "") && !optionValue.MatchString(value) {
-			errs = append(errs, field.Invalid(path, value, "must be 1 to 63 letters, digits and the characters _.@-"))
-		}
-	}
-	check(path.Child("encoding"), s.Encoding, false)
-	check(path.Child("locale"), s.Locale, false)
-	check(path.Child("characterSet"), s.CharacterSet, false)
-	check(path.Child("collation"), s.Collation, false)
+	errs := slices.Concat(
+		valid.Optional(path.Child("encoding"), s.Encoding, checkOptionValue),
+		valid.Optional(path.Child("locale"), s.Locale, checkOptionValue),
+		valid.Optional(path.Child("characterSet"), s.CharacterSet, checkOptionValue),
+		valid.Optional(path.Child("collation"), s.Collation, checkOptionValue),
+		valid.Positive(path.Child("connectionLimit"), s.ConnectionLimit))
 	for i, name := range s.Extensions {
-		check(path.Child("extensions").Index(i), name, true)
-	}
-	if s.ConnectionLimit != nil && *s.ConnectionLimit < 1 {
-		errs = append(errs, field.Invalid(path.Child("connectionLimit"), *s.ConnectionLimit, "must be at least 1; leave it out for no limit"))
+		errs = append(errs, valid.Required(path.Child("extensions").Index(i), name, checkOptionValue)...)
 	}
 	return errs
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // CinderBackend attaches one store of volumes to a Cinder, and runs the cinder-volume that serves it.
@@ -93,8 +94,8 @@ func (b *CinderBackend) Validate() field.ErrorList {
 	path, cache := field.NewPath("spec"), b.Spec.ImageVolumeCache
 	return slices.Concat(b.ValidateIdentity(),
 		b.Spec.validate(path, volumeOption.MatchString),
-		positive(path.Child("imageVolumeCache", "maxSizeGB"), cache.MaxSizeGB),
-		positive(path.Child("imageVolumeCache", "maxCount"), cache.MaxCount))
+		valid.Positive(path.Child("imageVolumeCache", "maxSizeGB"), cache.MaxSizeGB),
+		valid.Positive(path.Child("imageVolumeCache", "maxCount"), cache.MaxCount))
 }
 
 // ValidateIdentity checks the two names under which the backend registers with Cinder.
@@ -102,9 +103,9 @@ func (b *CinderBackend) Validate() field.ErrorList {
 func (b *CinderBackend) ValidateIdentity() field.ErrorList {
 	path, cinder := field.NewPath("metadata", "name"), b.Spec.CinderRef.Name
 	return slices.Concat(
-		accepted(path, b.Name, validation.IsDNS1123Label),
-		maxLength(path, b.Name, maxBackendName),
-		check(len(b.Name)+len(cinder) <= maxJoinedNames, path, b.Name, fmt.Sprintf("may have at most %d characters together with spec.cinderRef.name", maxJoinedNames)),
-		check(!slices.Contains(reservedSections, b.Name), path, b.Name, "is the name of a section in cinder.conf"),
+		valid.Required(path, b.Name, validation.IsDNS1123Label),
+		valid.MaxLength(path, b.Name, maxBackendName),
+		valid.If(len(b.Name)+len(cinder) <= maxJoinedNames, path, b.Name, fmt.Sprintf("may have at most %d characters together with spec.cinderRef.name", maxJoinedNames)),
+		valid.If(!slices.Contains(reservedSections, b.Name), path, b.Name, "is the name of a section in cinder.conf"),
 		validateCinderName(field.NewPath("spec", "cinderRef", "name"), cinder))
 }

@@ -8,6 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // CinderBackupBackend attaches the store for backups to a Cinder, and runs cinder-backup. A Cinder takes one.
@@ -62,13 +64,13 @@ func (b *CinderBackupBackend) Validate() field.ErrorList {
 		spec.validate(path, func(option string) bool {
 			return backupOption.MatchString(option) || guardedOption.MatchString("DEFAULT."+option)
 		}),
-		check(spec.RBD == nil || spec.RBD.SecretUUID == "", path.Child("rbd", "secretUUID"), omitted, "is for a CinderBackend alone"),
-		check(spec.FileSize >= 1<<20 && spec.FileSize%(32<<10) == 0, path.Child("fileSize"), spec.FileSize, "must be a multiple of 32768, and at least 1048576"),
-		oneOf(path.Child("compression"), spec.Compression, "none", "zlib", "bz2", "zstd"))
+		valid.If(spec.RBD == nil || spec.RBD.SecretUUID == "", path.Child("rbd", "secretUUID"), valid.Omitted, "is for a CinderBackend alone"),
+		valid.If(spec.FileSize >= 1<<20 && spec.FileSize%(32<<10) == 0, path.Child("fileSize"), spec.FileSize, "must be a multiple of 32768, and at least 1048576"),
+		valid.OneOf(path.Child("compression"), spec.Compression, "none", "zlib", "bz2", "zstd"))
 }
 
 // ValidateIdentity checks the names. A backend that fails this check has never run.
 func (b *CinderBackupBackend) ValidateIdentity() field.ErrorList {
-	return append(accepted(field.NewPath("metadata", "name"), b.Name, validation.IsDNS1123Label),
+	return append(valid.Required(field.NewPath("metadata", "name"), b.Name, validation.IsDNS1123Label),
 		validateCinderName(field.NewPath("spec", "cinderRef", "name"), b.Spec.CinderRef.Name)...)
 }

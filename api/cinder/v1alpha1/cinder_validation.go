@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 const (
@@ -47,6 +48,12 @@ func (c *Cinder) Default() {
 	spec.Exposure.setDefaults(*spec.API.Deployment.Replicas)
 }
 
+func setDefault[T any](value **T, fallback T) {
+	if *value == nil {
+		*value = &fallback
+	}
+}
+
 // Validate names every field of a defaulted spec that cannot work.
 func (c *Cinder) Validate() field.ErrorList {
 	spec, path := &c.Spec, field.NewPath("spec")
@@ -60,7 +67,7 @@ func (c *Cinder) Validate() field.ErrorList {
 		spec.Scheduler.validate(path.Child("scheduler")),
 		spec.Volume.validateSingle(path.Child("volume")),
 		spec.Backup.validateSingle(path.Child("backup")),
-		check(len(spec.Volume.Deployment.TopologySpreadConstraints) == 0, path.Child("volume", "deployment", "topologySpreadConstraints"), omitted, "each backend has one Pod"),
+		valid.If(len(spec.Volume.Deployment.TopologySpreadConstraints) == 0, path.Child("volume", "deployment", "topologySpreadConstraints"), valid.Omitted, "each backend has one Pod"),
 		spec.Jobs.validate(path.Child("jobs")),
 		spec.DBPurge.validate(path.Child("dbPurge")),
 		spec.OpenStack.validate(path),
@@ -71,34 +78,34 @@ func (c *Cinder) Validate() field.ErrorList {
 
 func (p DBPurge) validate(path *field.Path) field.ErrorList {
 	// Kubernetes refuses a time zone here, and the parser panics on some.
-	valid := !strings.Contains(p.Schedule, "TZ")
-	if valid {
+	parses := !strings.Contains(p.Schedule, "TZ")
+	if parses {
 		_, err := cron.ParseStandard(p.Schedule)
-		valid = err == nil
+		parses = err == nil
 	}
-	return append(positive(path.Child("retentionDays"), p.RetentionDays), check(valid, path.Child("schedule"), p.Schedule, `must be like "1 0 * * *" or "@daily"`)...)
+	return append(valid.Positive(path.Child("retentionDays"), p.RetentionDays), valid.If(parses, path.Child("schedule"), p.Schedule, `must be like "1 0 * * *" or "@daily"`)...)
 }
 
 // validateCinderName holds a name to the rules of the Service that shares it.
 func validateCinderName(path *field.Path, name string) field.ErrorList {
-	return append(accepted(path, name, validation.IsDNS1035Label),
-		check(len(name) <= maxCinderName, path, name, fmt.Sprintf("may have at most %d characters", maxCinderName))...)
+	return append(valid.Required(path, name, validation.IsDNS1035Label),
+		valid.If(len(name) <= maxCinderName, path, name, fmt.Sprintf("may have at most %d characters", maxCinderName))...)
 }
 
 func validateRelease(path *field.Path, release string) field.ErrorList {
-	if errs := matches(path, release, releasePattern); errs != nil {
+	if errs := valid.Matching(path, release, releasePattern); errs != nil {
 		return errs
 	}
-	return check(release >= oldestRelease, path, release, "must be "+oldestRelease+" or later")
+	return valid.If(release >= oldestRelease, path, release, "must be "+oldestRelease+" or later")
 }
 
 func (i Image) validate(path *field.Path) field.ErrorList {
-	errs := matches(path.Child("repository"), i.Repository, repositoryPattern)
+	errs := valid.Matching(path.Child("repository"), i.Repository, repositoryPattern)
 	if i.Tag != "" || i.Digest == "" {
-		errs = append(errs, matches(path.Child("tag"), i.Tag, tagPattern)...)
+		errs = append(errs, valid.Matching(path.Child("tag"), i.Tag, tagPattern)...)
 	}
 	if i.Digest != "" {
-		errs = append(errs, matches(path.Child("digest"), i.Digest, digestPattern)...)
+		errs = append(errs, valid.Matching(path.Child("digest"), i.Digest, digestPattern)...)
 	}
-	return append(errs, oneOf(path.Child("pullPolicy"), i.PullPolicy, "Always", "IfNotPresent", "Never")...)
+	return append(errs, valid.OneOf(path.Child("pullPolicy"), i.PullPolicy, "Always", "IfNotPresent", "Never")...)
 }

@@ -13,6 +13,8 @@ import (
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // Exposure says who reaches the API, and how it meets their load.
@@ -120,19 +122,19 @@ var routePath = regexp.MustCompile(`^/([\w~-][\w.~-]*/?)*$`)
 func (e *Exposure) validate(path *field.Path, spec *CinderSpec) (errs field.ErrorList) {
 	if gateway, path := e.Gateway, path.Child("gateway"); gateway != nil {
 		errs = slices.Concat(
-			check(spec.KeystoneEndpoint != "", path, omitted, "needs keystoneEndpoint: without it, anyone is an administrator"),
-			objectName(path.Child("parentRef"), gateway.ParentRef.Name),
-			optional(path.Child("parentRef", "namespace"), gateway.ParentRef.Namespace, validation.IsDNS1123Label),
-			optional(path.Child("parentRef", "sectionName"), gateway.ParentRef.SectionName, validation.IsDNS1123Subdomain),
-			accepted(path.Child("hostname"), gateway.Hostname, validation.IsDNS1123Subdomain),
-			matches(path.Child("path"), gateway.Path, routePath),
-			sorted(apivalidation.ValidateAnnotations(gateway.Annotations, path.Child("annotations"))))
+			valid.If(spec.KeystoneEndpoint != "", path, valid.Omitted, "needs keystoneEndpoint: without it, anyone is an administrator"),
+			valid.Name(path.Child("parentRef", "name"), gateway.ParentRef.Name),
+			valid.Optional(path.Child("parentRef", "namespace"), gateway.ParentRef.Namespace, validation.IsDNS1123Label),
+			valid.Optional(path.Child("parentRef", "sectionName"), gateway.ParentRef.SectionName, validation.IsDNS1123Subdomain),
+			valid.Required(path.Child("hostname"), gateway.Hostname, validation.IsDNS1123Subdomain),
+			valid.Matching(path.Child("path"), gateway.Path, routePath),
+			valid.Sorted(apivalidation.ValidateAnnotations(gateway.Annotations, path.Child("annotations"))))
 	}
 	if policy, path := e.NetworkPolicy, path.Child("networkPolicy", "ingress"); policy != nil {
-		errs = append(errs, check(len(policy.Ingress) > 0, path, omitted, "needs a source")...)
+		errs = append(errs, valid.If(len(policy.Ingress) > 0, path, valid.Omitted, "needs a source")...)
 		for i, source := range policy.Ingress {
 			errs = append(errs, slices.Concat(
-				check(source.NamespaceSelector != nil, path.Index(i), omitted, "needs namespaceSelector"),
+				valid.If(source.NamespaceSelector != nil, path.Index(i), valid.Omitted, "needs namespaceSelector"),
 				validateSelector(path.Index(i).Child("namespaceSelector"), source.NamespaceSelector),
 				validateSelector(path.Index(i).Child("podSelector"), source.PodSelector))...)
 		}
@@ -141,7 +143,7 @@ func (e *Exposure) validate(path *field.Path, spec *CinderSpec) (errs field.Erro
 }
 
 func validateSelector(path *field.Path, selector *metav1.LabelSelector) field.ErrorList {
-	return sorted(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path))
+	return valid.Sorted(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, path))
 }
 
 func (a *Autoscaling) validate(path *field.Path, resources *Resources) field.ErrorList {
@@ -149,17 +151,17 @@ func (a *Autoscaling) validate(path *field.Path, resources *Resources) field.Err
 		return nil
 	}
 	errs := slices.Concat(
-		positive(path.Child("minReplicas"), a.MinReplicas),
-		positive(path.Child("targetCPUUtilization"), a.TargetCPUUtilization),
-		positive(path.Child("targetMemoryUtilization"), a.TargetMemoryUtilization),
-		check(a.MaxReplicas >= *a.MinReplicas, path.Child("maxReplicas"), a.MaxReplicas, "must not be below minReplicas, which defaults to api.deployment.replicas"),
-		check(len(a.Targets()) > 0, path, omitted, "needs targetCPUUtilization or targetMemoryUtilization"))
+		valid.Positive(path.Child("minReplicas"), a.MinReplicas),
+		valid.Positive(path.Child("targetCPUUtilization"), a.TargetCPUUtilization),
+		valid.Positive(path.Child("targetMemoryUtilization"), a.TargetMemoryUtilization),
+		valid.If(a.MaxReplicas >= *a.MinReplicas, path.Child("maxReplicas"), a.MaxReplicas, "must not be below minReplicas, which defaults to api.deployment.replicas"),
+		valid.If(len(a.Targets()) > 0, path, valid.Omitted, "needs targetCPUUtilization or targetMemoryUtilization"))
 	for name := range a.Targets() {
 		request, requested := resources.Requests[name]
 		if !requested {
 			request = resources.Limits[name]
 		}
-		errs = append(errs, check(request.Sign() > 0, path, name, "a target needs a request for that resource in api.deployment.resources")...)
+		errs = append(errs, valid.If(request.Sign() > 0, path, name, "a target needs a request for that resource in api.deployment.resources")...)
 	}
-	return sorted(errs)
+	return valid.Sorted(errs)
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // OpenStack ties a Cinder to the other services of its cloud.
@@ -118,24 +119,24 @@ func (o *OpenStack) setDefaults() {
 func (o *OpenStack) validate(path *field.Path) field.ErrorList {
 	keystone := o.KeystoneEndpoint != ""
 	errs := slices.Concat(
-		endpoint(path.Child("keystoneEndpoint"), o.KeystoneEndpoint),
-		endpoint(path.Child("keystonePublicEndpoint"), o.KeystonePublicEndpoint),
-		endpoint(path.Child("glanceEndpoint"), o.GlanceEndpoint),
-		oneLine(path.Child("region"), o.Region),
-		check(keystone == (o.ServiceUser != nil), path.Child("serviceUser"), omitted, "must be set together with keystoneEndpoint"),
-		check(keystone || o.KeystonePublicEndpoint == "", path.Child("keystonePublicEndpoint"), omitted, "needs keystoneEndpoint"),
+		valid.Endpoint(path.Child("keystoneEndpoint"), o.KeystoneEndpoint),
+		valid.Endpoint(path.Child("keystonePublicEndpoint"), o.KeystonePublicEndpoint),
+		valid.Endpoint(path.Child("glanceEndpoint"), o.GlanceEndpoint),
+		valid.OneLine(path.Child("region"), o.Region),
+		valid.If(keystone == (o.ServiceUser != nil), path.Child("serviceUser"), valid.Omitted, "must be set together with keystoneEndpoint"),
+		valid.If(keystone || o.KeystonePublicEndpoint == "", path.Child("keystonePublicEndpoint"), valid.Omitted, "needs keystoneEndpoint"),
 		o.Cache.validate(path.Child("cache")))
 	if user, path := o.ServiceUser, path.Child("serviceUser"); user != nil {
-		errs = slices.Concat(errs, user.SecretRef.validate(path.Child("secretRef")), oneLine(path, user.Username+user.ProjectName+user.UserDomainName+user.ProjectDomainName))
+		errs = slices.Concat(errs, user.SecretRef.validate(path.Child("secretRef")), valid.OneLine(path, user.Username+user.ProjectName+user.UserDomainName+user.ProjectDomainName))
 	}
 	if manager, path := o.KeyManager, path.Child("keyManager"); manager != nil {
 		errs = slices.Concat(errs,
-			check(keystone && manager.Barbican.Endpoint != "", path, omitted, "needs keystoneEndpoint and barbican.endpoint"),
-			oneOf(path.Child("type"), cmp.Or(manager.Type, "Barbican"), "Barbican"),
-			endpoint(path.Child("barbican", "endpoint"), manager.Barbican.Endpoint))
+			valid.If(keystone && manager.Barbican.Endpoint != "", path, valid.Omitted, "needs keystoneEndpoint and barbican.endpoint"),
+			valid.EmptyOrOneOf(path.Child("type"), manager.Type, "Barbican"),
+			valid.Endpoint(path.Child("barbican", "endpoint"), manager.Barbican.Endpoint))
 	}
 	if tenant, path := o.InternalTenant, path.Child("internalTenant"); tenant != nil {
-		errs = slices.Concat(errs, check(tenant.ProjectID != "" && tenant.UserID != "", path, omitted, "needs projectID and userID"), oneLine(path, tenant.ProjectID+tenant.UserID))
+		errs = slices.Concat(errs, valid.If(tenant.ProjectID != "" && tenant.UserID != "", path, valid.Omitted, "needs projectID and userID"), valid.OneLine(path, tenant.ProjectID+tenant.UserID))
 	}
 	return errs
 }
@@ -144,14 +145,13 @@ func (c *Cache) validate(path *field.Path) field.ErrorList {
 	if c == nil {
 		return nil
 	}
-	const backend = "dogpile.cache.pymemcache"
 	errs := slices.Concat(
-		check((c.ClusterRef == nil) != (len(c.Servers) == 0), path, omitted, "set either clusterRef or servers"),
-		validateRef(path.Child("clusterRef"), c.ClusterRef),
-		oneOf(path.Child("backend"), cmp.Or(c.Backend, backend), backend))
+		valid.If((c.ClusterRef == nil) != (len(c.Servers) == 0), path, valid.Omitted, "set either clusterRef or servers"),
+		valid.Ref(path.Child("clusterRef"), c.ClusterRef),
+		valid.EmptyOrOneOf(path.Child("backend"), c.Backend, "dogpile.cache.pymemcache"))
 	for i, server := range c.Servers {
 		host, port, err := net.SplitHostPort(server)
-		errs = append(errs, check(err == nil && isPort(port) && databaseHostPattern.MatchString(host), path.Child("servers").Index(i), server, "must be HOST:PORT")...)
+		errs = append(errs, valid.If(err == nil && valid.IsPort(port) && databaseHostPattern.MatchString(host), path.Child("servers").Index(i), server, "must be HOST:PORT")...)
 	}
 	return errs
 }

@@ -1,7 +1,6 @@
 package v1alpha1
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // Overrides change the rendered configuration.
@@ -75,31 +75,31 @@ var (
 func (o *Overrides) validate(path *field.Path) field.ErrorList {
 	logging := path.Child("logging")
 	errs := slices.Concat(
-		oneOf(logging.Child("format"), cmp.Or(o.Logging.Format, "text"), "text", "json"),
-		oneOf(logging.Child("level"), cmp.Or(o.Logging.Level, "INFO"), logLevels...))
+		valid.EmptyOrOneOf(logging.Child("format"), o.Logging.Format, "text", "json"),
+		valid.EmptyOrOneOf(logging.Child("level"), o.Logging.Level, logLevels...))
 	for name, level := range o.Logging.PerLoggerLevels {
 		key := logging.Child("perLoggerLevels").Key(name)
-		errs = append(errs, slices.Concat(matches(key, name, loggerPattern), oneOf(key, level, logLevels...))...)
+		errs = append(errs, slices.Concat(valid.Matching(key, name, loggerPattern), valid.OneOf(key, level, logLevels...))...)
 	}
 	if policy, path := o.PolicyOverrides, path.Child("policyOverrides"); policy != nil {
-		errs = slices.Concat(errs, validateRef(path.Child("configMapRef"), policy.ConfigMapRef),
-			check(len(policy.Rules) > 0 || policy.ConfigMapRef != nil, path, omitted, "needs rules or configMapRef"))
+		errs = slices.Concat(errs, valid.Ref(path.Child("configMapRef"), policy.ConfigMapRef),
+			valid.If(len(policy.Rules) > 0 || policy.ConfigMapRef != nil, path, valid.Omitted, "needs rules or configMapRef"))
 		for name, rule := range policy.Rules {
-			errs = append(errs, check(name != "" && rule != "", path.Child("rules").Key(name), omitted, "must not be empty, which would let anyone in")...)
+			errs = append(errs, valid.If(name != "" && rule != "", path.Child("rules").Key(name), valid.Omitted, "must not be empty, which would let anyone in")...)
 		}
 	}
 	for section, options := range o.ExtraConfig {
 		path := path.Child("extraConfig").Key(section)
-		errs = append(errs, slices.Concat(matches(path, section, sectionPattern),
+		errs = append(errs, slices.Concat(valid.Matching(path, section, sectionPattern),
 			validateOptions(path, options, func(option string) bool { return guardedOption.MatchString(SectionName(section) + "." + option) }))...)
 	}
-	return sorted(errs)
+	return valid.Sorted(errs)
 }
 
 func validateOptions(path *field.Path, options map[string]string, guarded func(string) bool) (errs field.ErrorList) {
 	for option, value := range options {
-		errs = append(errs, slices.Concat(matches(path.Key(option), option, optionPattern), oneLine(path.Key(option), value),
-			check(!guarded(option), path.Key(option), omitted, "statehook sets this option"))...)
+		errs = append(errs, slices.Concat(valid.Matching(path.Key(option), option, optionPattern), valid.OneLine(path.Key(option), value),
+			valid.If(!guarded(option), path.Key(option), valid.Omitted, "statehook sets this option"))...)
 	}
-	return sorted(errs)
+	return valid.Sorted(errs)
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 const (
@@ -87,6 +88,6 @@ func (p *PodSettings) inherit(from PodSettings) {
 func (p *PodSettings) validate(path *field.Path) field.ErrorList {
 	return slices.Concat(
 		api.ValidateResources(p.Resources.Requirements(), path.Child("resources")),
-		optional(path.Child("priorityClassName"), ptr.Deref(p.PriorityClassName, ""), validation.IsDNS1123Subdomain),
-		sorted(metavalidation.ValidateLabels(p.NodeSelector, path.Child("nodeSelector"))))
+		valid.Optional(path.Child("priorityClassName"), ptr.Deref(p.PriorityClassName, ""), validation.IsDNS1123Subdomain),
+		valid.Sorted(metavalidation.ValidateLabels(p.NodeSelector, path.Child("nodeSelector"))))
 }

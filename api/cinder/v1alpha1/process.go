@@ -1,7 +1,6 @@
 package v1alpha1
 
 import (
-	"cmp"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -9,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // Process sizes one of Cinder's long-running processes.
@@ -97,29 +97,29 @@ func (a *API) validate(path *field.Path) field.ErrorList {
 	stopTime := *a.Deployment.TerminationGracePeriodSeconds - *a.Deployment.PreStopSleepSeconds
 	return slices.Concat(
 		a.Process.validate(path),
-		positive(uwsgi.Child("processes"), server.Processes),
-		positive(uwsgi.Child("threads"), server.Threads),
-		positive(uwsgi.Child("harakiri"), server.Harakiri),
-		positive(uwsgi.Child("httpKeepAliveTimeout"), server.HTTPKeepAliveTimeout),
-		check(server.HTTPKeepAliveTimeout == nil || *server.HTTPKeepAlive, uwsgi.Child("httpKeepAliveTimeout"), omitted, "needs httpKeepAlive"),
-		check(server.Harakiri == nil || int64(*server.Harakiri) < stopTime, uwsgi.Child("harakiri"), omitted, "must be below terminationGracePeriodSeconds less preStopSleepSeconds"))
+		valid.Positive(uwsgi.Child("processes"), server.Processes),
+		valid.Positive(uwsgi.Child("threads"), server.Threads),
+		valid.Positive(uwsgi.Child("harakiri"), server.Harakiri),
+		valid.Positive(uwsgi.Child("httpKeepAliveTimeout"), server.HTTPKeepAliveTimeout),
+		valid.If(server.HTTPKeepAliveTimeout == nil || *server.HTTPKeepAlive, uwsgi.Child("httpKeepAliveTimeout"), valid.Omitted, "needs httpKeepAlive"),
+		valid.If(server.Harakiri == nil || int64(*server.Harakiri) < stopTime, uwsgi.Child("harakiri"), valid.Omitted, "must be below terminationGracePeriodSeconds less preStopSleepSeconds"))
 }
 
 func (p *Process) validate(path *field.Path) field.ErrorList {
 	d, path := &p.Deployment, path.Child("deployment")
 	grace, sleep := *d.TerminationGracePeriodSeconds, *d.PreStopSleepSeconds
 	errs := slices.Concat(
-		positive(path.Child("replicas"), d.Replicas),
+		valid.Positive(path.Child("replicas"), d.Replicas),
 		d.validate(path),
-		check(grace >= 10, path.Child("terminationGracePeriodSeconds"), grace, "must be at least 10"),
-		check(sleep >= 0 && sleep < grace, path.Child("preStopSleepSeconds"), sleep, "must be from 0 to below terminationGracePeriodSeconds"),
-		oneOf(path.Child("strategy", "type"), cmp.Or(d.Strategy.Type, appsv1.RecreateDeploymentStrategyType), appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType),
-		check(d.Strategy.RollingUpdate == nil || d.Strategy.Type != appsv1.RecreateDeploymentStrategyType, path.Child("strategy", "rollingUpdate"), omitted, "excludes the type Recreate"),
+		valid.If(grace >= 10, path.Child("terminationGracePeriodSeconds"), grace, "must be at least 10"),
+		valid.If(sleep >= 0 && sleep < grace, path.Child("preStopSleepSeconds"), sleep, "must be from 0 to below terminationGracePeriodSeconds"),
+		valid.EmptyOrOneOf(path.Child("strategy", "type"), d.Strategy.Type, appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType),
+		valid.If(d.Strategy.RollingUpdate == nil || d.Strategy.Type != appsv1.RecreateDeploymentStrategyType, path.Child("strategy", "rollingUpdate"), valid.Omitted, "excludes the type Recreate"),
 		api.ValidateRefused(*d, path))
 	for i, spread := range d.TopologySpreadConstraints {
 		path := path.Child("topologySpreadConstraints").Index(i)
-		errs = append(errs, slices.Concat(check(spread.MaxSkew > 0 && spread.TopologyKey != "", path, omitted, "needs maxSkew and topologyKey"),
-			oneOf(path.Child("whenUnsatisfiable"), spread.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway))...)
+		errs = append(errs, slices.Concat(valid.If(spread.MaxSkew > 0 && spread.TopologyKey != "", path, valid.Omitted, "needs maxSkew and topologyKey"),
+			valid.OneOf(path.Child("whenUnsatisfiable"), spread.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway))...)
 	}
 	return errs
 }
@@ -128,6 +128,6 @@ func (p *Process) validate(path *field.Path) field.ErrorList {
 func (p *Process) validateSingle(path *field.Path) field.ErrorList {
 	d, strategy := path.Child("deployment"), p.Deployment.Strategy
 	return slices.Concat(p.validate(path),
-		check(*p.Deployment.Replicas <= 1, d.Child("replicas"), *p.Deployment.Replicas, "must be 1: two processes cannot share a backend"),
-		check(strategy.Type != appsv1.RollingUpdateDeploymentStrategyType && strategy.RollingUpdate == nil, d.Child("strategy"), omitted, "must be Recreate: two processes cannot share a backend"))
+		valid.If(*p.Deployment.Replicas <= 1, d.Child("replicas"), *p.Deployment.Replicas, "must be 1: two processes cannot share a backend"),
+		valid.If(strategy.Type != appsv1.RollingUpdateDeploymentStrategyType && strategy.RollingUpdate == nil, d.Child("strategy"), valid.Omitted, "must be Recreate: two processes cannot share a backend"))
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // Database locates a database and its login.
@@ -109,14 +110,7 @@ func (r *KeyRef) validate(path *field.Path) field.ErrorList {
 	if r == nil {
 		return nil
 	}
-	return append(objectName(path, r.Name), accepted(path.Child("key"), r.Key, validation.IsConfigMapKey)...)
-}
-
-func validateRef(path *field.Path, ref *api.LocalRef) field.ErrorList {
-	if ref == nil {
-		return nil
-	}
-	return objectName(path, ref.Name)
+	return append(valid.Ref(path, &r.LocalRef), valid.Required(path.Child("key"), r.Key, validation.IsConfigMapKey)...)
 }
 
 func (d *Database) setDefaults() {
@@ -135,22 +129,22 @@ var (
 
 func (d *Database) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
-		validateRef(path.Child("clusterRef"), d.ClusterRef),
-		check(d.ClusterRef == nil || d.Host == "", path.Child("host"), d.Host, "excludes clusterRef"),
-		check(!strings.Contains(d.Host, ":") || net.ParseIP(d.Host) != nil, path.Child("host"), d.Host, "must not include a port"),
-		check(d.Port >= 1 && d.Port <= 65535, path.Child("port"), d.Port, "must be between 1 and 65535"),
-		matches(path.Child("database"), d.Database, databaseNamePattern),
-		oneOf(path.Child("credentialsMode"), d.CredentialsMode, "Static"),
+		valid.Ref(path.Child("clusterRef"), d.ClusterRef),
+		valid.If(d.ClusterRef == nil || d.Host == "", path.Child("host"), d.Host, "excludes clusterRef"),
+		valid.If(!strings.Contains(d.Host, ":") || net.ParseIP(d.Host) != nil, path.Child("host"), d.Host, "must not include a port"),
+		valid.If(d.Port >= 1 && d.Port <= 65535, path.Child("port"), d.Port, "must be between 1 and 65535"),
+		valid.Matching(path.Child("database"), d.Database, databaseNamePattern),
+		valid.OneOf(path.Child("credentialsMode"), d.CredentialsMode, "Static"),
 		d.SecretRef.validate(path.Child("secretRef")))
 	if d.ClusterRef == nil {
-		errs = append(errs, matches(path.Child("host"), d.Host, databaseHostPattern)...)
+		errs = append(errs, valid.Matching(path.Child("host"), d.Host, databaseHostPattern)...)
 	}
 	if tls, path := d.TLS, path.Child("tls"); tls != nil {
 		errs = slices.Concat(errs,
-			oneOf(path.Child("mode"), tls.Mode, TLSDisabled, "prefer", "require", TLSVerifyCA, TLSVerifyFull),
-			check(tls.CABundleSecretRef != nil || !tls.Verifies(), path.Child("mode"), tls.Mode, "needs caBundleSecretRef"),
+			valid.OneOf(path.Child("mode"), tls.Mode, TLSDisabled, "prefer", "require", TLSVerifyCA, TLSVerifyFull),
+			valid.If(tls.CABundleSecretRef != nil || !tls.Verifies(), path.Child("mode"), tls.Mode, "needs caBundleSecretRef"),
 			tls.CABundleSecretRef.validate(path.Child("caBundleSecretRef")),
-			validateRef(path.Child("clientCertSecretRef"), tls.ClientCertSecretRef))
+			valid.Ref(path.Child("clientCertSecretRef"), tls.ClientCertSecretRef))
 	}
 	return errs
 }
@@ -164,8 +158,8 @@ func (m *Messaging) setDefaults() {
 
 func (m *Messaging) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
-		check((m.ClusterRef == nil) != (m.SecretRef == nil), path, omitted, "set either clusterRef or secretRef"),
-		validateRef(path.Child("clusterRef"), m.ClusterRef),
+		valid.If((m.ClusterRef == nil) != (m.SecretRef == nil), path, valid.Omitted, "set either clusterRef or secretRef"),
+		valid.Ref(path.Child("clusterRef"), m.ClusterRef),
 		m.SecretRef.validate(path.Child("secretRef")))
 	if m.TLS != nil {
 		errs = append(errs, m.TLS.CABundleSecretRef.validate(path.Child("tls", "caBundleSecretRef"))...)

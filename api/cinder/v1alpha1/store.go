@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // AllowMoveAnnotation on a backend holds the [Store.Location] to which it may be pointed.
@@ -131,21 +132,17 @@ var (
 
 func (s *Store) validate(path *field.Path, ownOption func(string) bool) field.ErrorList {
 	errs := slices.Concat(
-		oneOf(path.Child("type"), s.Type, BackendNFS, BackendRBD),
-		check((s.Type == BackendNFS) == (s.NFS != nil), path.Child("nfs"), omitted, "is needed for type NFS, and for no other"),
-		check((s.Type == BackendRBD) == (s.RBD != nil), path.Child("rbd"), omitted, "is needed for type RBD, and for no other"),
+		valid.OneOf(path.Child("type"), s.Type, BackendNFS, BackendRBD),
+		valid.If((s.Type == BackendNFS) == (s.NFS != nil), path.Child("nfs"), valid.Omitted, "is needed for type NFS, and for no other"),
+		valid.If((s.Type == BackendRBD) == (s.RBD != nil), path.Child("rbd"), valid.Omitted, "is needed for type RBD, and for no other"),
 		s.NFS.validate(path.Child("nfs")),
 		s.RBD.validate(path.Child("rbd")),
-		check(len(s.ExtraOptions) <= maxExtraOptions, path.Child("extraOptions"), omitted, fmt.Sprintf("may have at most %d entries", maxExtraOptions)),
+		valid.If(len(s.ExtraOptions) <= maxExtraOptions, path.Child("extraOptions"), valid.Omitted, fmt.Sprintf("may have at most %d entries", maxExtraOptions)),
 		validateOptions(path.Child("extraOptions"), s.ExtraOptions, ownOption))
 	for option, value := range s.ExtraOptions {
-		errs = append(errs, maxLength(path.Child("extraOptions").Key(option), value, maxOptionValue)...)
+		errs = append(errs, valid.MaxLength(path.Child("extraOptions").Key(option), value, maxOptionValue)...)
 	}
-	return sorted(errs)
-}
-
-func maxLength(path *field.Path, value string, most int) field.ErrorList {
-	return check(len(value) <= most, path, omitted, fmt.Sprintf("may have at most %d characters", most))
+	return valid.Sorted(errs)
 }
 
 func (n *NFS) validate(path *field.Path) field.ErrorList {
@@ -153,10 +150,10 @@ func (n *NFS) validate(path *field.Path) field.ErrorList {
 		return nil
 	}
 	return slices.Concat(
-		matches(path.Child("server"), n.Server, nfsServerPattern),
-		matches(path.Child("path"), n.Path, nfsPathPattern),
-		maxLength(path.Child("path"), n.Path, maxNFSPath),
-		matches(path.Child("mountOptions"), n.MountOptions, mountOptionsPattern))
+		valid.Matching(path.Child("server"), n.Server, nfsServerPattern),
+		valid.Matching(path.Child("path"), n.Path, nfsPathPattern),
+		valid.MaxLength(path.Child("path"), n.Path, maxNFSPath),
+		valid.Matching(path.Child("mountOptions"), n.MountOptions, mountOptionsPattern))
 }
 
 func (r *RBD) validate(path *field.Path) field.ErrorList {
@@ -164,22 +161,22 @@ func (r *RBD) validate(path *field.Path) field.ErrorList {
 		return nil
 	}
 	errs := slices.Concat(
-		matches(path.Child("pool"), r.Pool, cephNamePattern),
-		matches(path.Child("user"), r.User, cephNamePattern),
-		check(!strings.HasPrefix(r.User, "client."), path.Child("user"), r.User, `must not start with "client."`),
-		matches(path.Child("clusterName"), r.ClusterName, clusterNamePattern),
-		objectName(path.Child("keySecretRef"), r.KeySecretRef.Name),
-		check(uuidPattern.MatchString(r.SecretUUID), path.Child("secretUUID"), r.SecretUUID, "must be a UUID in lower case"))
+		valid.Matching(path.Child("pool"), r.Pool, cephNamePattern),
+		valid.Matching(path.Child("user"), r.User, cephNamePattern),
+		valid.If(!strings.HasPrefix(r.User, "client."), path.Child("user"), r.User, `must not start with "client."`),
+		valid.Matching(path.Child("clusterName"), r.ClusterName, clusterNamePattern),
+		valid.Ref(path.Child("keySecretRef"), &r.KeySecretRef),
+		valid.If(uuidPattern.MatchString(r.SecretUUID), path.Child("secretUUID"), r.SecretUUID, "must be a UUID in lower case"))
 	for name, list := range map[string][]string{"monitors": r.Monitors, "networks": r.Networks} {
-		errs = append(errs, check(len(list) >= 1 && len(list) <= maxAddresses, path.Child(name), omitted, fmt.Sprintf("needs 1 to %d entries", maxAddresses))...)
+		errs = append(errs, valid.If(len(list) >= 1 && len(list) <= maxAddresses, path.Child(name), valid.Omitted, fmt.Sprintf("needs 1 to %d entries", maxAddresses))...)
 	}
 	for i, monitor := range r.Monitors {
 		host, port, hasPort := strings.Cut(monitor, ":")
-		errs = append(errs, check(nfsServerPattern.MatchString(host) && (!hasPort || isPort(port)), path.Child("monitors").Index(i), monitor, "must be HOST or HOST:PORT")...)
+		errs = append(errs, valid.If(nfsServerPattern.MatchString(host) && (!hasPort || valid.IsPort(port)), path.Child("monitors").Index(i), monitor, "must be HOST or HOST:PORT")...)
 	}
 	for i, network := range r.Networks {
 		prefix, err := netip.ParsePrefix(network)
-		errs = append(errs, check(err == nil && prefix.Addr().Is4() && prefix == prefix.Masked(), path.Child("networks").Index(i), network, "must be an IPv4 network, such as 10.0.0.0/24")...)
+		errs = append(errs, valid.If(err == nil && prefix.Addr().Is4() && prefix == prefix.Masked(), path.Child("networks").Index(i), network, "must be an IPv4 network, such as 10.0.0.0/24")...)
 	}
 	return errs
 }
