@@ -85,9 +85,7 @@ func Sync(_ context.Context, req *Request, res *mc.Response) {
 	p.wantProcesses()
 	p.wantRollout()
 	status := &cinderv1.CinderStatus{InstalledRelease: p.published.Schema.Release, VolumeServices: p.reportSatellites()}
-	if upgrade := p.published.Upgrade; upgrade != nil {
-		status.TargetRelease, status.UpgradePhase = upgrade.Release, upgrade.Phase
-	}
+	p.reportProgress(status)
 	if p.published.Processes[apiComponent] != nil {
 		p.wantBudget()
 		p.wantAutoscaler()

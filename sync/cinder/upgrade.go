@@ -1,12 +1,14 @@
 package cinder
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -17,6 +19,8 @@ const (
 	PhaseRollingUpdate = "RollingUpdate"
 	PhaseContracting   = "Contracting"
 )
+
+var phases = []string{PhaseExpanding, PhaseMigrating, PhaseRollingUpdate, PhaseContracting}
 
 // Upgrade is the progress from the installed release to the next. Each call takes at most one step.
 type Upgrade struct {
@@ -32,6 +36,9 @@ type Upgrade struct {
 
 // A process must understand the messages of the ones that call it, so the callers come last.
 var rollOrder = []string{schedulerComponent, volumeComponent, backupComponent, apiComponent}
+
+// turn is the place in rollOrder that the roll has reached.
+func (u *Upgrade) turn() int { return max(0, slices.Index(rollOrder, u.Rolling)) }
 
 func (p *planner) beginUpgrade() {
 	if !p.seesSatellites() || !p.clearJobs(dbSyncComponent, expandComponent, migrateComponent, contractComponent) {
@@ -82,7 +89,7 @@ func (p *planner) continueUpgrade(target target) {
 
 func (p *planner) roll(target target) {
 	upgrade := p.next.Upgrade
-	turn := max(0, slices.Index(rollOrder, upgrade.Rolling))
+	turn := upgrade.turn()
 	var awaited []string
 	for _, component := range rollOrder[:turn+1] {
 		p.next.Processes[component] = target.processes[component]
@@ -124,6 +131,25 @@ func (p *planner) abortUpgrade(target target) {
 
 func runs(deployment *appsv1.Deployment, stamp string) bool {
 	return deployment.Annotations[stampAnnotation] == stamp && rolledOut(deployment)
+}
+
+// reportProgress tells how far the published upgrade has come, if there is one.
+func (p *planner) reportProgress(status *cinderv1.CinderStatus) {
+	upgrade := p.published.Upgrade
+	if upgrade == nil {
+		return
+	}
+	status.TargetRelease, status.UpgradePhase = upgrade.Release, upgrade.Phase
+	status.UpgradeProgress = fmt.Sprintf("%s (%d/%d)", upgrade.Phase, slices.Index(phases, upgrade.Phase)+1, len(phases))
+	rolled := rollOrder[:upgrade.turn()]
+	if upgrade.Phase == PhaseContracting {
+		rolled = rollOrder
+	}
+	for _, component := range rolled {
+		if len(p.deploymentsOf(component)) > 0 {
+			status.UpgradedProcesses = append(status.UpgradedProcesses, component)
+		}
+	}
 }
 
 // reportUpgradeCheck repeats what the check found, for as long as its Pod is kept.

@@ -1,6 +1,7 @@
 package cinder_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,14 +21,14 @@ func (w world) setRelease(release string) {
 }
 
 // upgradeSteps are the children that an upgrade waits for, in its order.
-var upgradeSteps = []struct{ event, child, phase string }{
-	{"create", "Job/cinder-db-expand", cinder.PhaseExpanding},
-	{"create", "Job/cinder-db-migrate", cinder.PhaseMigrating},
-	{"update", "Deployment/cinder-scheduler", cinder.PhaseRollingUpdate},
-	{"update", "Deployment/cinder-volume-nfs-a", cinder.PhaseRollingUpdate},
-	{"update", "Deployment/cinder-backup", cinder.PhaseRollingUpdate},
-	{"update", "Deployment/cinder", cinder.PhaseRollingUpdate},
-	{"create", "Job/cinder-db-contract", cinder.PhaseContracting},
+var upgradeSteps = []struct{ event, child, phase, place, rolled string }{
+	{"create", "Job/cinder-db-expand", cinder.PhaseExpanding, "(1/4)", ""},
+	{"create", "Job/cinder-db-migrate", cinder.PhaseMigrating, "(2/4)", ""},
+	{"update", "Deployment/cinder-scheduler", cinder.PhaseRollingUpdate, "(3/4)", ""},
+	{"update", "Deployment/cinder-volume-nfs-a", cinder.PhaseRollingUpdate, "(3/4)", "scheduler"},
+	{"update", "Deployment/cinder-backup", cinder.PhaseRollingUpdate, "(3/4)", "scheduler volume"},
+	{"update", "Deployment/cinder", cinder.PhaseRollingUpdate, "(3/4)", "scheduler volume backup"},
+	{"create", "Job/cinder-db-contract", cinder.PhaseContracting, "(4/4)", "scheduler volume backup api"},
 }
 
 func upgradeStuckAt(t *testing.T, child string) world {
@@ -50,6 +51,8 @@ func TestAReleaseBumpRollsInPipelineOrderAndThenOnceMore(t *testing.T) {
 		require.Equal(t, []string{step.event + " " + step.child}, about(w.MustSettle(), "Job", "Deployment"))
 		status := w.status()
 		require.Equal(t, []string{"2025.1", "2025.2", step.phase}, []string{status.InstalledRelease, status.TargetRelease, status.UpgradePhase})
+		assert.Equal(t, step.phase+" "+step.place, status.UpgradeProgress)
+		assert.Equal(t, step.rolled, strings.Join(status.UpgradedProcesses, " "))
 		delete(w.Pending, step.child)
 	}
 	api := w.deployment("cinder").Spec
@@ -59,13 +62,24 @@ func TestAReleaseBumpRollsInPipelineOrderAndThenOnceMore(t *testing.T) {
 	for _, name := range everyDeployment[1:] {
 		assert.Equal(t, "2025.2", w.deployment(name).Spec.Template.Annotations["cinder.c5c3.io/installed-release"])
 	}
-	assert.Equal(t, "2025.2", w.status().InstalledRelease+w.status().TargetRelease+w.status().UpgradePhase)
+	assert.Equal(t, "2025.2", w.status().InstalledRelease+w.status().TargetRelease+w.status().UpgradePhase+w.status().UpgradeProgress)
+	assert.Empty(t, w.status().UpgradedProcesses)
 
 	w.setRelease("2025.1")
 	assert.Empty(t, w.MustSettle())
 	w.assertNotReady(cinderKey, "DowngradeNotSupported", "2025.2 is installed")
 	w.setRelease("2026.1")
 	assert.Subset(t, w.MustSettle(), []string{"create Job/cinder-db-expand", "create Job/cinder-db-migrate", "create Job/cinder-db-contract"})
+}
+
+func TestProgressLeavesOutAProcessThatDoesNotRun(t *testing.T) {
+	w := settledWorld(t)
+	w.Delete(backupKey, metav1.DeletePropagationBackground)
+	w.MustSettle()
+	w.Pending["Job/cinder-db-contract"] = true
+	w.setRelease("2025.2")
+	w.MustSettle()
+	assert.Equal(t, []string{"scheduler", "volume", "api"}, w.status().UpgradedProcesses)
 }
 
 func TestAThirdReleaseFreezesAnUpgradeAndTheInstalledOneAbortsIt(t *testing.T) {

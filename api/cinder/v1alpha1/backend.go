@@ -23,6 +23,7 @@ import (
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Type",type=string,JSONPath=`.spec.type`
 // +kubebuilder:printcolumn:name="Cinder",type=string,JSONPath=`.spec.cinderRef.name`
+// +kubebuilder:printcolumn:name="Location",type=string,JSONPath=`.status.location`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 35 && !self.metadata.name.contains('.')",message="metadata.name may have at most 35 characters, and no dot"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() + self.spec.cinderRef.name.size() <= 47",message="metadata.name and spec.cinderRef.name may have at most 47 characters together"

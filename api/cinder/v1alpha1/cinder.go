@@ -15,6 +15,8 @@ import (
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Release",type=string,JSONPath=`.status.installedRelease`
+// +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.status.targetRelease`,priority=1
+// +kubebuilder:printcolumn:name="Upgrade",type=string,JSONPath=`.status.upgradeProgress`
 // +kubebuilder:printcolumn:name="Endpoint",type=string,JSONPath=`.status.endpoint`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 43",message="metadata.name may have at most 43 characters"
@@ -141,6 +143,14 @@ type CinderStatus struct {
 	// UpgradePhase is Expanding, Migrating, RollingUpdate or Contracting during an upgrade.
 	// +optional
 	UpgradePhase string `json:"upgradePhase,omitempty"`
+	// UpgradeProgress is the phase with its place among all phases, such as "RollingUpdate (3/4)".
+	// +optional
+	UpgradeProgress string `json:"upgradeProgress,omitempty"`
+	// UpgradedProcesses lists those of scheduler, volume, backup and api that an upgrade under way has
+	// finished rolling, in that order. A process without a Deployment is left out.
+	// +optional
+	// +listType=atomic
+	UpgradedProcesses []string `json:"upgradedProcesses,omitempty"`
 	// VolumeServices lists the backends that have a volume Deployment, sorted by name.
 	// +optional
 	// +listType=atomic
