@@ -72,7 +72,7 @@ func FuzzURLsReadBack(f *testing.F) {
 		requireReadsBack(DatabaseURL(user, password, "db.invalid", 3306, database, nil), "db.invalid:3306", "/"+database)
 
 		transport, err := ParseTransport("rabbit://" + Login(user, password) + "@mq.invalid:5671/")
-		if user == "" || strings.Contains(password, "/") {
+		if user == "" || strings.Contains(user+password, "/") {
 			require.Error(t, err)
 			return
 		}

@@ -58,8 +58,9 @@ func TestParseTransport(t *testing.T) {
 		assert.Equal(t, want, got)
 	}
 	for text, want := range map[string]error{
-		"rabbit://u:a/b@mq/":     ErrSlashInPassword,
-		"rabbit://u:a%2fb@mq/":   ErrSlashInPassword,
+		"rabbit://u:a/b@mq/":     ErrSlashInLogin,
+		"rabbit://u:a%2fb@mq/":   ErrSlashInLogin,
+		"rabbit://a%2Fb:p@mq/":   ErrSlashInLogin,
 		"rabbit://u:12,34@mq/":   ErrMalformedURL,
 		"rabbit://u:p@mq:65536/": ErrMalformedURL,
 		"rabbit://u:p@$host/":    ErrMalformedURL,
@@ -89,8 +90,8 @@ func TestAnyLoginSurvivesItsURL(t *testing.T) {
 		// url.UserPassword leaves "$" bare, and also the comma that separates brokers.
 		login := strings.ReplaceAll(url.UserPassword(user, password).String(), ",", "%2C")
 		transport, err := ParseTransport("rabbit://" + login + "@mq/")
-		if strings.Contains(password, "/") {
-			require.ErrorIs(t, err, ErrSlashInPassword)
+		if strings.Contains(user+password, "/") {
+			require.ErrorIs(t, err, ErrSlashInLogin)
 			return
 		}
 		require.NoError(t, err)

@@ -13,8 +13,8 @@ const defaultBrokerPort = 5672
 
 // The faults of a broker's URL. None quotes the URL, which holds a password.
 var (
-	ErrSlashInPassword = errors.New(`the broker's password contains "/", which oslo.messaging cannot send in any encoding`)
-	ErrMalformedURL    = errors.New(`the URL must have the form rabbit://user:password@host:port/vhost, with "," in a password written as %2C`)
+	ErrSlashInLogin = errors.New(`the broker's user name or password contains "/", which oslo.messaging cannot send in any encoding`)
+	ErrMalformedURL = errors.New(`the URL must have the form rabbit://user:password@host:port/vhost, with "," in a password written as %2C`)
 )
 
 var (
@@ -59,7 +59,7 @@ func ParseTransport(text string) (Transport, error) {
 		return Transport{}, ErrMalformedURL
 	}
 	if strings.Contains(rest[:lastLogin], "/") {
-		return Transport{}, ErrSlashInPassword
+		return Transport{}, ErrSlashInLogin
 	}
 	var suffix string
 	if end := strings.IndexAny(rest[lastLogin:], "/?"); end >= 0 {
@@ -86,8 +86,8 @@ func parseBroker(text string) (safe string, port int, err error) {
 		return "", 0, ErrMalformedURL
 	}
 	user, password, host := unescape(parts[1]), unescape(parts[2]), parts[3]
-	if strings.Contains(password, "/") {
-		return "", 0, ErrSlashInPassword
+	if strings.Contains(user+password, "/") {
+		return "", 0, ErrSlashInLogin
 	}
 	port = defaultBrokerPort
 	if parts[4] != "" {
