@@ -5,6 +5,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
@@ -115,6 +116,7 @@ func (p *Process) validate(path *field.Path) field.ErrorList {
 		valid.If(sleep >= 0 && sleep < grace, path.Child("preStopSleepSeconds"), sleep, "must be from 0 to below terminationGracePeriodSeconds"),
 		valid.EmptyOrOneOf(path.Child("strategy", "type"), d.Strategy.Type, appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType),
 		valid.If(d.Strategy.RollingUpdate == nil || d.Strategy.Type != appsv1.RecreateDeploymentStrategyType, path.Child("strategy", "rollingUpdate"), valid.Omitted, "excludes the type Recreate"),
+		valid.If(!cannotRoll(d.Strategy.RollingUpdate), path.Child("strategy", "rollingUpdate"), valid.Omitted, "maxSurge and maxUnavailable must not both be 0"),
 		api.ValidateRefused(*d, path))
 	for i, spread := range d.TopologySpreadConstraints {
 		path := path.Child("topologySpreadConstraints").Index(i)
@@ -122,6 +124,15 @@ func (p *Process) validate(path *field.Path) field.ErrorList {
 			valid.OneOf(path.Child("whenUnsatisfiable"), spread.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway))...)
 	}
 	return errs
+}
+
+// cannotRoll finds what the API server would refuse in a Deployment without telling the hook.
+func cannotRoll(update *appsv1.RollingUpdateDeployment) bool {
+	isZero := func(limit *intstr.IntOrString) bool {
+		pods, err := intstr.GetScaledValueFromIntOrPercent(limit, 100, true)
+		return err == nil && pods == 0
+	}
+	return update != nil && isZero(update.MaxSurge) && isZero(update.MaxUnavailable)
 }
 
 // validateSingle is for a process of which two must never run at once.

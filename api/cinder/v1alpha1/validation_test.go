@@ -84,6 +84,12 @@ func TestCinderValidation(t *testing.T) {
 	}
 }
 
+func TestARollNeedsRoom(t *testing.T) {
+	for limits, refused := range map[string]string{`{maxSurge: 0}`: "", `{maxSurge: 0, maxUnavailable: "0%"}`: "spec.api.deployment.strategy.rollingUpdate"} {
+		assert.Equal(t, refused, refusedFields(load(t, &Cinder{}, minimalCinder, `spec: {api: {deployment: {strategy: {rollingUpdate: `+limits+`}}}}`)), limits)
+	}
+}
+
 func TestBackendValidation(t *testing.T) {
 	named := func(backend, cinder string) string {
 		return "{metadata: {name: " + backend + "}, spec: {cinderRef: {name: " + cmp.Or(cinder, "cinder") + "}}}"
