@@ -99,13 +99,24 @@ func addOpenStack(config oslo.Config, cloud *cinderv1.OpenStack) {
 		set(section, "region_name", cloud.Region)
 	}
 	set("keystone_authtoken", "www_authenticate_uri", cloud.KeystonePublicEndpoint)
-	set("keystone_authtoken", "memcached_servers", strings.Join(cloud.Cache.Addresses(), ","))
+	set("keystone_authtoken", "memcached_servers", memcachedServers(cloud.Cache))
 	set("service_user", "send_service_user_token", "true")
 	set("nova", "interface", "internal")
 	if manager := cloud.KeyManager; manager != nil {
 		config["key_manager"] = oslo.Options{"backend": "barbican"}
 		config["barbican"] = oslo.Options{"barbican_endpoint": manager.Barbican.Endpoint, "barbican_endpoint_type": "internal", "auth_endpoint": cloud.KeystoneEndpoint}
 	}
+}
+
+// memcachedServers spells the addresses for python-memcached, which reads an IPv6 one only after a prefix.
+func memcachedServers(cache *cinderv1.Cache) string {
+	servers := slices.Clone(cache.Addresses())
+	for i, server := range servers {
+		if strings.HasPrefix(server, "[") {
+			servers[i] = "inet6:" + server
+		}
+	}
+	return strings.Join(servers, ",")
 }
 
 func (p *planner) addExtraConfig(config oslo.Config) {

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/url"
 	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -94,6 +95,10 @@ func (p *planner) connectionValues() map[string]string {
 	database, secrets := p.spec.Database, p.reader("WaitingForDBCredentials")
 	values, user, host := map[string]string{}, p.name, database.Host
 	password := secrets.password(database.SecretRef.Name, database.SecretRef.Key)
+	if strings.ContainsFunc(password, func(r rune) bool { return r > unicode.MaxASCII }) {
+		p.res.Warn(ConditionSecretValues, "NonASCIIPassword", "The key %s of Secret %s has characters beyond ASCII. PyMySQL sends a password as Latin-1, "+
+			"so the login is likely to fail. Choose one in ASCII.", database.SecretRef.Key, database.SecretRef.Name)
+	}
 	if database.ClusterRef == nil {
 		user = secrets.word(database.SecretRef.Name, "username")
 	} else if host, values[passwordKey] = fmt.Sprintf("%s.%s.svc", database.ClusterRef.Name, p.namespace), password; p.managedDatabaseMoved() {

@@ -59,6 +59,23 @@ func TestNoRouteLeadsToAnAPIThatChecksNoTokens(t *testing.T) {
 	assert.Equal(t, "TrailingNewline", w.Condition(cinderKey, cinder.ConditionSecretValues).Reason)
 }
 
+func TestAnIPv6CacheIsSpelledForPythonMemcached(t *testing.T) {
+	w := worldOf(t, "cinder-cloud.yaml")
+	w.editCinder(func(c *cinderv1.Cinder) {
+		c.Spec.Cache = &cinderv1.Cache{Servers: []string{"[fd00::1]:11211", "cache:11212"}}
+	})
+	w.MustSettle()
+	config := hooktest.Get(w.Harness, mc.ConfigMaps, namespace, w.deployment("cinder").Spec.Template.Spec.Volumes[0].ConfigMap.Name)
+	assert.Contains(t, config.Data["cinder.conf"], "memcached_servers = inet6:[fd00::1]:11211,cache:11212\n")
+}
+
+func TestADatabasePasswordBeyondASCIIIsWarnedOf(t *testing.T) {
+	w := worldOf(t, "cinder-cloud.yaml")
+	w.setSecret("cinder-logins", "database", "größenwahnsinnig")
+	w.MustSettle()
+	assert.Equal(t, "NonASCIIPassword", w.Condition(cinderKey, cinder.ConditionSecretValues).Reason)
+}
+
 func TestNoEditDropsOrMovesAManagedDatabase(t *testing.T) {
 	w := cloudWorld(t)
 	assert.Equal(t, "Skip", hooktest.Get(w.Harness, foreign.MariaDatabases, namespace, "cinder").Spec.CleanupPolicy)
