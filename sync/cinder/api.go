@@ -37,16 +37,6 @@ func (p *planner) wantAPI(process *Process) {
 		progress{ConditionDeployment, "DeploymentReady", "WaitingForDeployment"}, progress{ConditionAPI, "APIHealthy", "EndpointNotReady"})
 }
 
-func apiService(cinder string) *corev1.Service {
-	return &corev1.Service{
-		ObjectMeta: childMeta(cinder, cinder, apiComponent),
-		Spec: corev1.ServiceSpec{
-			Selector: selector(cinder, apiComponent),
-			Ports:    []corev1.ServicePort{{Name: apiPortName, Port: apiPort, TargetPort: intstr.FromString(apiPortName)}},
-		},
-	}
-}
-
 func uwsgiCommand(server cinderv1.UWSGI) []string {
 	number := func(value *int32) string { return strconv.Itoa(int(ptr.Deref(value, 1))) }
 	command := []string{

@@ -3,7 +3,6 @@ package cinder
 import (
 	"context"
 	"maps"
-	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,7 +17,6 @@ const (
 	backupDir       = "/etc/cinder/backup.conf.d"
 	backupTargetDir = stateDir + "/backup_mount"
 	backupConf      = "backup.conf"
-	holderKey       = "backend"
 )
 
 // BackupBackendRequest is a hook call for a CinderBackupBackend.
@@ -68,59 +66,6 @@ func SyncBackupBackend(_ context.Context, req *BackupBackendRequest, res *mc.Res
 	case s.Claim(res):
 		s.Run(res)
 	}
-}
-
-// Claim asks for the ConfigMap that makes this the Cinder's one backup backend, and reports whether it has
-// it. The API server gives the name to only one, who keeps it until its registry row is gone.
-func (s *Satellite) Claim(res *mc.Response) bool {
-	name := s.deploymentName()
-	res.Want(&corev1.ConfigMap{ObjectMeta: childMeta(name, s.Cinder(), backupComponent), Data: map[string]string{holderKey: s.Parent.GetName()}})
-	if mc.ConfigMaps.Child(s.Observed, name) == nil {
-		res.Wait(ConditionProjected, "WaitingForProjection", "Waiting for ConfigMap %s.", name)
-		return false
-	}
-	return true
-}
-
-// Rival names another backup backend that has the claim, if there is one.
-func (s *Satellite) Rival() string {
-	if claim := mc.ConfigMaps.Related(s.Observed, s.Parent.GetNamespace(), s.deploymentName()); claim != nil && claim.Data[holderKey] != s.Parent.GetName() {
-		return claim.Data[holderKey]
-	}
-	return ""
-}
-
-// addVolumeSources gives the process the export or the key of every volume backend, whose volumes it reads.
-func (s *Satellite) addVolumeSources(res *mc.Response, next *content) bool {
-	if !mc.Secrets.Known(s.Observed) {
-		res.Hold(ConditionProjected, "WaitingForProjection", "The request does not show the volume backends' Secrets. Restart Metacontroller if this lasts.")
-		return false
-	}
-	versions := map[string][]*corev1.Secret{}
-	for _, secret := range mc.Secrets.AllRelated(s.Observed, s.Parent.GetNamespace(), labelsWith(s.Cinder(), satelliteLabel, volumeComponent)) {
-		versions[secret.Labels[componentLabel]] = append(versions[secret.Labels[componentLabel]], secret)
-	}
-	for _, component := range slices.Sorted(maps.Keys(versions)) {
-		secret := mc.NewestVersion(versions[component])
-		source, _ := readRecord(secret)
-		for dir, nfs := range source.Exports {
-			if first, mounted := next.Exports[dir]; !mounted {
-				next.Exports[dir] = nfs
-			} else if first != nfs {
-				res.Warn(ConditionSources, "SharedExportMountOptionsIgnored", "Backend %s shares its export with another, whose mount options are used for backups.", source.Backend)
-			}
-		}
-		if source.RBD == nil {
-			continue
-		}
-		file, keyring := keyringFile(source.RBD), string(secret.Data[keyringKey])
-		if first, mounted := next.CephFiles[file]; !mounted {
-			next.CephFiles[file], next.files[keyringKey+"."+source.Backend] = keyringKey+"."+source.Backend, keyring
-		} else if next.files[first] != keyring {
-			res.Warn(ConditionSources, "CephKeyringConflict", "Backend %s cannot be backed up: another key has the name %s. Give it another rbd.clusterName.", source.Backend, file)
-		}
-	}
-	return true
 }
 
 func renderBackup(res *mc.Response, next *content, spec *cinderv1.CinderBackupBackendSpec, host string) bool {

@@ -1,8 +1,6 @@
 package cinder
 
-import (
-	batchv1 "k8s.io/api/batch/v1"
-)
+import batchv1 "k8s.io/api/batch/v1"
 
 // DetachJobs use nothing that the satellite owns, since foreground deletion removes all of that first.
 type DetachJobs struct {

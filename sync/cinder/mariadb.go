@@ -59,5 +59,7 @@ func (p *planner) connectionLimit() int32 {
 		pods = p.spec.Autoscaling.MaxReplicas
 	}
 	satellites := int32(len(p.deploymentsOf(volumeComponent))) + 1
-	return (pods+1)**server.Processes**server.Threads*2 + 2*(*p.spec.Scheduler.Deployment.Replicas+satellites) + 2 + satellites
+	threads := (pods + 1) * (*server.Processes) * (*server.Threads)
+	const jobs = 1
+	return 2*(threads+*p.spec.Scheduler.Deployment.Replicas+satellites+jobs) + satellites
 }

@@ -103,3 +103,7 @@ func nameOf(cinder, component string) string     { return cinder + "-" + compone
 
 // volumeHost is a backend's identity in the service registry, by which its volumes are keyed.
 func volumeHost(cinder, backend string) string { return cinder + "@" + backend }
+
+func backendJobName(cinder, backend, component string) string {
+	return nameOf(cinder+"-"+backend, component)
+}

@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/statehook/statehook/api"
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	"github.com/statehook/statehook/internal/podspec"
 )
@@ -18,8 +17,6 @@ const (
 
 	annotationPrefix           = "cinder.c5c3.io/"
 	installedReleaseAnnotation = annotationPrefix + "installed-release"
-	// specHashAnnotation on a workload tells whether the observed one is the one that is wanted.
-	specHashAnnotation = api.KeyPrefix + "spec-hash"
 
 	brokerProbe = "/var/lib/openstack/bin/cinder-amqp-ready"
 )
@@ -123,8 +120,4 @@ func files(keys ...string) (items []corev1.KeyToPath) {
 // workloadMeta has the Pod's labels.
 func (p *pod) workloadMeta(name string, spec any) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Name: name, Labels: p.Labels, Annotations: map[string]string{specHashAnnotation: hashOf(spec)}}
-}
-
-func sameSpec(a, b metav1.Object) bool {
-	return a.GetAnnotations()[specHashAnnotation] == b.GetAnnotations()[specHashAnnotation]
 }

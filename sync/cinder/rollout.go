@@ -6,9 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -121,15 +118,3 @@ func (p *planner) rememberedRollout() (*Rollout, error) {
 	rollout.Format, rollout.CinderUID = rolloutFormat, p.cinder.UID
 	return rollout, nil
 }
-
-// encode returns JSON in a stable order. It fails only on a type that JSON cannot hold.
-func encode(value any) string {
-	// These are the bytes of json.MarshalIndent, on which stored hashes depend, in half its time.
-	encoded, err := jsonv2.Marshal(value, jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  "))
-	if err != nil {
-		panic(fmt.Sprintf("%T cannot be encoded", value))
-	}
-	return string(encoded)
-}
-
-func hashOf(value any) string { return mc.Hash(map[string]string{"": encode(value)}) }

@@ -51,10 +51,6 @@ func Volume(req *BackendRequest) *Satellite {
 	return s
 }
 
-func backendJobName(cinder, backend, component string) string {
-	return nameOf(cinder+"-"+backend, component)
-}
-
 func sharesFile(backend *cinderv1.CinderBackend) string { return backend.Name + ".shares" }
 
 // CustomizeBackend relates a backend's Cinder and its rollout, its key and its Pods, and whatever may hold the name of a child.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/statehook/statehook/internal/sqladmin"
 	"github.com/statehook/statehook/metacontroller"
@@ -36,11 +37,10 @@ func (s Syncer) readOptions(req *Request, engine sqladmin.Engine) (sqladmin.Opti
 			return sqladmin.Options{}, trouble
 		}
 	}
-	options := sqladmin.Options{Encoding: spec.Encoding, Locale: spec.Locale, CharacterSet: spec.CharacterSet, Collation: spec.Collation, Extensions: spec.Extensions}
-	if spec.ConnectionLimit != nil {
-		options.ConnectionLimit = *spec.ConnectionLimit
-	}
-	return options, nil
+	return sqladmin.Options{
+		Encoding: spec.Encoding, Locale: spec.Locale, Extensions: spec.Extensions,
+		CharacterSet: spec.CharacterSet, Collation: spec.Collation, ConnectionLimit: ptr.Deref(spec.ConnectionLimit, 0),
+	}, nil
 }
 
 func checkExtensions(extensions []string, server *corev1.Secret) *Trouble {
