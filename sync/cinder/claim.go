@@ -15,7 +15,7 @@ func (s *Satellite) Claim(res *mc.Response) bool {
 	name := s.deploymentName()
 	res.Want(&corev1.ConfigMap{ObjectMeta: childMeta(name, s.Cinder(), backupComponent), Data: map[string]string{holderKey: s.Parent.GetName()}})
 	if mc.ConfigMaps.Child(s.Observed, name) == nil {
-		res.Wait(ConditionProjected, "WaitingForProjection", "Waiting for ConfigMap %s.", name)
+		res.Wait(ConditionProjected, "WaitingForProjection", "Waiting for ConfigMap %s, which makes this the Cinder's one backup backend.", name)
 		return false
 	}
 	return true

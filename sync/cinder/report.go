@@ -47,7 +47,7 @@ func (p *planner) reportSatellites() (services []cinderv1.VolumeService) {
 		}
 	}
 	if len(unready) > 0 {
-		p.res.Wait(ConditionVolumeServices, "WaitingForVolumeServices", "Waiting for these CinderBackends: %s.", strings.Join(unready, ", "))
+		p.res.Wait(ConditionVolumeServices, "WaitingForVolumeServices", "Waiting for these CinderBackends, whose conditions say more: %s.", strings.Join(unready, ", "))
 	}
 	if len(services) == 0 {
 		p.res.Pass(ConditionBackends, "NoBackends", "No CinderBackend runs, so no volume can be created.")
@@ -80,6 +80,6 @@ func (p *planner) reportBackup() {
 	if runs(deployments[0], p.published.stamp(backupComponent)) {
 		p.res.Pass(ConditionBackupService, "BackupServiceReady", "cinder-backup is ready.")
 	} else {
-		p.res.Wait(ConditionBackupService, "WaitingForBackupService", "Waiting for Deployment %s to be up to date and ready.", deployments[0].Name)
+		p.res.Wait(ConditionBackupService, "WaitingForBackupService", "Waiting for Deployment %s to be up to date and ready. The CinderBackupBackend's conditions say more.", deployments[0].Name)
 	}
 }

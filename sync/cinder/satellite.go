@@ -89,7 +89,7 @@ func (s *Satellite) Run(res *mc.Response) {
 	case rollout.Processes[s.process] == nil:
 		res.Wait(ConditionProjected, "WaitingForParent", "Waiting for Cinder %s to prepare its database.", s.Cinder())
 	case secret == "":
-		res.Wait(ConditionProjected, "WaitingForProjection", "The backend's configuration cannot be written yet.")
+		res.Wait(ConditionProjected, "WaitingForProjection", "Waiting for the backend's first configuration. Its other conditions say what is missing.")
 	default:
 		res.Pass(ConditionProjected, "ConfigProjected", "The backend's configuration is in Secret %s.", secret)
 		wantDeployment(s.Observed, res, s.deployment(rollout, secret, record), s.readiness)

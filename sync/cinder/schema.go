@@ -44,7 +44,7 @@ func (p *planner) runStep(job *batchv1.Job, step, purpose string) bool {
 		p.res.Stall(ConditionDatabase, step+"Failed", "Job %[2]s failed. See why with: kubectl -n %[1]s logs job/%[2]s. "+
 			"It runs again when you change the image or a login, or delete it.", p.namespace, job.Name)
 	case JobPending:
-		p.res.Wait(ConditionDatabase, step+"InProgress", "Waiting for Job %s to %s.", job.Name, purpose)
+		p.res.Wait(ConditionDatabase, step+"InProgress", "Waiting for Job %s to %s. If that takes long, see its Pod's Events and log.", job.Name, purpose)
 	}
 	return state == JobSucceeded
 }

@@ -38,7 +38,7 @@ func (r *secretReader) word(name, key string) string { return strings.TrimSpace(
 func (r *secretReader) password(name, key string) string {
 	value := r.read(name, key)
 	if strings.HasSuffix(value, "\n") {
-		r.res.Warn(ConditionSecretValues, "TrailingNewline", "The key %s of Secret %s ends in a line break, which counts as part of the password.", key, name)
+		r.res.Warn(ConditionSecretValues, "TrailingNewline", "The key %s of Secret %s ends in a line break, which counts as part of the password. Remove it if that is not meant.", key, name)
 	}
 	return value
 }

@@ -47,7 +47,7 @@ func (p *planner) wantSecrets() (logins observedLogins, complete bool) {
 	broker, err := oslo.ParseTransport(transport[transportKey])
 	logins.database, logins.brokerPorts = oslo.DatabaseAddress(connection[connectionKey]), broker.Ports
 	if err != nil || logins.database == "" || p.spec.ServiceUser != nil && logins.ServiceUserHash == "" {
-		p.res.Wait(ConditionSecrets, "UpdatingSecrets", "Waiting for the derived Secrets.")
+		p.res.Wait(ConditionSecrets, "UpdatingSecrets", "Waiting for the Secrets that hand the logins to the Pods.")
 		return logins, false
 	}
 	logins.BrokerPort = broker.Ports[0]

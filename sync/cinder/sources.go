@@ -26,7 +26,7 @@ func (s *Satellite) addVolumeSources(res *mc.Response, next *content) bool {
 			if first, mounted := next.Exports[dir]; !mounted {
 				next.Exports[dir] = nfs
 			} else if first != nfs {
-				res.Warn(ConditionSources, "SharedExportMountOptionsIgnored", "Backend %s shares its export with another, whose mount options are used for backups.", source.Backend)
+				res.Warn(ConditionSources, "SharedExportMountOptionsIgnored", "Backend %s shares its export with another, whose mount options are used for backups. Give both the same nfs.mountOptions.", source.Backend)
 			}
 		}
 		if source.RBD == nil {

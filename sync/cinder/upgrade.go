@@ -45,7 +45,7 @@ func (p *planner) beginUpgrade() {
 		return
 	}
 	p.next.Upgrade = &Upgrade{Release: p.spec.OpenStackRelease, Phase: PhaseExpanding, Broken: p.unreadySatellites()}
-	p.res.Wait(ConditionDatabase, "ExpandInProgress", "Starting the upgrade to %s.", p.spec.OpenStackRelease)
+	p.res.Wait(ConditionDatabase, "ExpandInProgress", "Waiting for ConfigMap %s to record the start of the upgrade to %s.", rolloutName(p.name), p.spec.OpenStackRelease)
 }
 
 func (p *planner) unreadySatellites() (names []string) {
@@ -64,7 +64,8 @@ func (p *planner) continueUpgrade(target target) {
 	upgrade := p.next.Upgrade
 	upgrade.Broken = slices.DeleteFunc(p.unreadySatellites(), func(name string) bool { return !slices.Contains(upgrade.Broken, name) })
 	if len(upgrade.Broken) > 0 {
-		p.res.Warn(ConditionUpgradeSkips, "BackendAlreadyBroken", "The upgrade does not wait for these Deployments, which were not ready before it: %s.", strings.Join(upgrade.Broken, ", "))
+		p.res.Warn(ConditionUpgradeSkips, "BackendAlreadyBroken", "The upgrade does not wait for these Deployments, which were not ready before it: %s. "+
+			"Mend or delete their backends.", strings.Join(upgrade.Broken, ", "))
 	}
 	switch upgrade.Phase {
 	case PhaseMigrating:
@@ -83,7 +84,7 @@ func (p *planner) continueUpgrade(target target) {
 			upgrade.Phase, upgrade.Schema = PhaseMigrating, p.schemaOf(target)
 		}
 	}
-	p.res.Wait(ConditionDatabase, "UpgradeInProgress", "The upgrade to %s takes its next step.", upgrade.Release)
+	p.res.Wait(ConditionDatabase, "UpgradeInProgress", "Waiting for ConfigMap %s to record the next step of the upgrade to %s.", rolloutName(p.name), upgrade.Release)
 	p.reportUpgradeCheck()
 }
 
@@ -124,7 +125,7 @@ func (p *planner) excused(component string, deployment *appsv1.Deployment) bool 
 
 // abortUpgrade takes the processes back at once. The old release works with the expanded schema, even if its db-sync does not.
 func (p *planner) abortUpgrade(target target) {
-	p.res.Wait(ConditionDatabase, "UpgradeAborted", "The upgrade to %s is called off.", p.next.Upgrade.Release)
+	p.res.Wait(ConditionDatabase, "UpgradeAborted", "Waiting for ConfigMap %s to record that the upgrade to %s is called off.", rolloutName(p.name), p.next.Upgrade.Release)
 	p.next.Upgrade, p.next.Schema.PodHash = nil, ""
 	maps.Copy(p.next.Processes, target.processes)
 }
