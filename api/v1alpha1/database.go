@@ -65,13 +65,13 @@ type DatabaseSpec struct {
 	// +optional
 	// +kubebuilder:default=Retain
 	DeletionPolicy api.DeletionPolicy `json:"deletionPolicy,omitempty"`
-	// ServerRef names the SQL server, unless ClusterRef is set. It cannot be changed.
+	// ServerRef names the SQL server, unless clusterRef is set. It cannot be changed.
 	// +optional
 	// +kubebuilder:default={name:"default"}
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.serverRef cannot be changed"
 	ServerRef ServerRef `json:"serverRef,omitzero"`
 	// ClusterRef names a Cluster in the same namespace to make the database on. No server Secret is
-	// read then, and ServerRef must be left at its default. It cannot be added, changed or removed.
+	// read then, and serverRef must be left at its default. It cannot be added, changed or removed.
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.clusterRef cannot be changed"
 	ClusterRef *api.LocalRef `json:"clusterRef,omitempty"`

@@ -49,15 +49,15 @@ type CinderBackendSpec struct {
 	ImageVolumeCache ImageVolumeCache `json:"imageVolumeCache,omitzero"`
 }
 
-// ImageVolumeCache has no limits unless they are set.
+// ImageVolumeCache configures a backend's cache of images, which has no limits unless they are set.
 type ImageVolumeCache struct {
-	// Enabled turns it on.
+	// Enabled turns the cache on.
 	Enabled bool `json:"enabled"`
-	// MaxSizeGB limits the size of all entries.
+	// MaxSizeGB limits the total size of the cached volumes, in gigabytes.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	MaxSizeGB *int32 `json:"maxSizeGB,omitempty"`
-	// MaxCount limits their number.
+	// MaxCount limits the number of cached volumes.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	MaxCount *int32 `json:"maxCount,omitempty"`
@@ -66,7 +66,7 @@ type ImageVolumeCache struct {
 // BackendStatus reports whether a backend is served.
 type BackendStatus struct {
 	api.Status `json:",inline"`
-	// Location is the share or the pool in use.
+	// Location is the NFS export (SERVER:PATH) or the Ceph pool in use.
 	// +optional
 	Location string `json:"location,omitempty"`
 }

@@ -43,7 +43,7 @@ type CinderBackupBackendSpec struct {
 	// +kubebuilder:validation:Minimum=1048576
 	// +kubebuilder:validation:MultipleOf=32768
 	FileSize int64 `json:"fileSize,omitempty"`
-	// Compression is for backups on NFS. The default is zlib.
+	// Compression is the algorithm that compresses backups on NFS. The default is zlib.
 	// +optional
 	// +kubebuilder:validation:Enum=none;zlib;bz2;zstd
 	Compression string `json:"compression,omitempty"`

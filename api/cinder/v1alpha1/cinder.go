@@ -84,11 +84,11 @@ type CinderSpec struct {
 
 // DBPurge schedules cinder-manage db purge.
 type DBPurge struct {
-	// RetentionDays is how long a deleted row stays. The default is 30.
+	// RetentionDays is the number of days for which a deleted row stays. The default is 30.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	RetentionDays *int32 `json:"retentionDays,omitempty"`
-	// Schedule is a CronJob's. The default is "1 0 * * *".
+	// Schedule says when the purge runs, in a CronJob's format and without a time zone. The default is "1 0 * * *".
 	// +optional
 	Schedule string `json:"schedule,omitempty"`
 	// Suspend pauses the schedule.
@@ -110,7 +110,7 @@ type Image struct {
 	// +optional
 	// +kubebuilder:validation:Pattern=`^sha256:[a-f0-9]{64}$`
 	Digest string `json:"digest,omitempty"`
-	// PullPolicy defaults to IfNotPresent with a digest, and to Always without one.
+	// PullPolicy says when the image is pulled. The default is IfNotPresent with a digest, and Always without one.
 	// +optional
 	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
 	PullPolicy string `json:"pullPolicy,omitempty"`
@@ -161,6 +161,6 @@ type CinderStatus struct {
 type VolumeService struct {
 	// Backend is the CinderBackend's name.
 	Backend string `json:"backend"`
-	// Host is its identity in Cinder's service registry.
+	// Host is the backend's identity in Cinder's service registry, CINDER@BACKEND.
 	Host string `json:"host"`
 }

@@ -36,10 +36,10 @@ type Gateway struct {
 	ParentRef GatewayRef `json:"parentRef"`
 	// Hostname is the API's public name.
 	Hostname string `json:"hostname"`
-	// Path is the prefix that is routed, unchanged. The default is /.
+	// Path is the prefix of the requests that are routed. It is not stripped. The default is /.
 	// +optional
 	Path string `json:"path,omitempty"`
-	// Annotations go on the HTTPRoute.
+	// Annotations are added to the HTTPRoute.
 	// +optional
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
@@ -48,10 +48,10 @@ type Gateway struct {
 type GatewayRef struct {
 	// Name is the Gateway's name.
 	Name string `json:"name"`
-	// Namespace defaults to the Cinder's.
+	// Namespace is the Gateway's namespace. The default is the Cinder's.
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
-	// SectionName picks one listener.
+	// SectionName picks one listener of the Gateway.
 	// +optional
 	SectionName string `json:"sectionName,omitempty"`
 }
@@ -61,38 +61,38 @@ type NetworkPolicy struct {
 	// Ingress lists who may call the API. The gateway's namespace always may.
 	// +kubebuilder:validation:MinItems=1
 	Ingress []IngressSource `json:"ingress"`
-	// AdditionalEgress is for whatever else the Pods call, such as Nova.
+	// AdditionalEgress lets the Pods call what the spec does not name, such as Nova.
 	// +optional
 	AdditionalEgress []networkingv1.NetworkPolicyEgressRule `json:"additionalEgress,omitempty"`
 }
 
 // IngressSource selects Pods.
 type IngressSource struct {
-	// NamespaceSelector selects their namespaces.
+	// NamespaceSelector selects the namespaces whose Pods may call the API.
 	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector"`
-	// PodSelector narrows that down.
+	// PodSelector selects among the Pods of those namespaces. The default is all of them.
 	// +optional
 	PodSelector *metav1.LabelSelector `json:"podSelector,omitempty"`
 }
 
-// Autoscaling needs at least one of the two targets.
+// Autoscaling describes a HorizontalPodAutoscaler. It needs at least one of the two targets.
 type Autoscaling struct {
-	// MinReplicas defaults to api.deployment.replicas.
+	// MinReplicas is the lowest number of API Pods. The default is api.deployment.replicas.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	MinReplicas *int32 `json:"minReplicas,omitempty"`
-	// MaxReplicas is the most Pods.
+	// MaxReplicas is the highest number of API Pods.
 	// +kubebuilder:validation:Minimum=1
 	MaxReplicas int32 `json:"maxReplicas"`
-	// TargetCPUUtilization is in percent of the request.
+	// TargetCPUUtilization is the average use of CPU to aim for, in percent of the request.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	TargetCPUUtilization *int32 `json:"targetCPUUtilization,omitempty"`
-	// TargetMemoryUtilization is in percent of the request.
+	// TargetMemoryUtilization is the average use of memory to aim for, in percent of the request.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	TargetMemoryUtilization *int32 `json:"targetMemoryUtilization,omitempty"`
-	// Behavior is the autoscaler's.
+	// Behavior limits how fast the autoscaler adds and removes Pods.
 	// +optional
 	Behavior *autoscalingv2.HorizontalPodAutoscalerBehavior `json:"behavior,omitempty"`
 }

@@ -17,22 +17,22 @@ type OpenStack struct {
 	// whoever reaches it is an administrator.
 	// +optional
 	KeystoneEndpoint string `json:"keystoneEndpoint,omitempty"`
-	// KeystonePublicEndpoint is where clients are sent for a token. The default is KeystoneEndpoint.
+	// KeystonePublicEndpoint is where clients are sent for a token. The default is keystoneEndpoint.
 	// +optional
 	KeystonePublicEndpoint string `json:"keystonePublicEndpoint,omitempty"`
-	// ServiceUser is Cinder's own login at Keystone.
+	// ServiceUser is Cinder's own login at Keystone. It must be set together with keystoneEndpoint.
 	// +optional
 	ServiceUser *ServiceUser `json:"serviceUser,omitempty"`
 	// Region picks among the endpoints of Keystone's catalog.
 	// +optional
 	Region string `json:"region,omitempty"`
-	// Cache keeps the tokens that Keystone has confirmed.
+	// Cache is the memcached that keeps the tokens that Keystone has confirmed.
 	// +optional
 	Cache *Cache `json:"cache,omitempty"`
 	// GlanceEndpoint is the image service's URL. The default is the catalog's.
 	// +optional
 	GlanceEndpoint string `json:"glanceEndpoint,omitempty"`
-	// KeyManager keeps the keys of encrypted volumes. It needs KeystoneEndpoint.
+	// KeyManager keeps the keys of encrypted volumes. It needs keystoneEndpoint.
 	// +optional
 	KeyManager *KeyManager `json:"keyManager,omitempty"`
 	// InternalTenant owns the volumes of the backends' image caches.
@@ -42,16 +42,16 @@ type OpenStack struct {
 
 // ServiceUser is a login at Keystone.
 type ServiceUser struct {
-	// Username defaults to cinder.
+	// Username is the user's name. The default is cinder.
 	// +optional
 	Username string `json:"username,omitempty"`
-	// ProjectName defaults to service.
+	// ProjectName is the project that the user logs in to. The default is service.
 	// +optional
 	ProjectName string `json:"projectName,omitempty"`
-	// UserDomainName defaults to Default.
+	// UserDomainName is the user's domain. The default is Default.
 	// +optional
 	UserDomainName string `json:"userDomainName,omitempty"`
-	// ProjectDomainName defaults to Default.
+	// ProjectDomainName is the project's domain. The default is Default.
 	// +optional
 	ProjectDomainName string `json:"projectDomainName,omitempty"`
 	// SecretRef names the password, by default under the key password.
@@ -60,13 +60,13 @@ type ServiceUser struct {
 
 // Cache locates memcached.
 type Cache struct {
-	// ClusterRef names a Service with the port 11211.
+	// ClusterRef names a Service that has memcached on port 11211. Set either this or servers.
 	// +optional
 	ClusterRef *api.LocalRef `json:"clusterRef,omitempty"`
-	// Servers are each HOST:PORT.
+	// Servers are the addresses of memcached, each HOST:PORT or [IPV6]:PORT.
 	// +optional
 	Servers []string `json:"servers,omitempty"`
-	// Backend can only be dogpile.cache.pymemcache.
+	// Backend can only be dogpile.cache.pymemcache, and changes nothing.
 	// +optional
 	// +kubebuilder:validation:Enum=dogpile.cache.pymemcache
 	Backend string `json:"backend,omitempty"`
@@ -85,7 +85,7 @@ func (c *Cache) Addresses() []string {
 
 // KeyManager locates Barbican.
 type KeyManager struct {
-	// Type can only be Barbican.
+	// Type is the kind of key manager, which can only be Barbican.
 	// +optional
 	// +kubebuilder:validation:Enum=Barbican
 	Type string `json:"type,omitempty"`
@@ -95,7 +95,7 @@ type KeyManager struct {
 
 // Barbican is OpenStack's key manager.
 type Barbican struct {
-	// Endpoint is its URL.
+	// Endpoint is Barbican's URL.
 	Endpoint string `json:"endpoint"`
 }
 

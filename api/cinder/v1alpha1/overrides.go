@@ -31,11 +31,11 @@ type Logging struct {
 	// +optional
 	// +kubebuilder:validation:Enum=text;json
 	Format string `json:"format,omitempty"`
-	// Level is the least that is logged. The default is INFO.
+	// Level is the lowest level that is logged. The default is INFO.
 	// +optional
 	// +kubebuilder:validation:Enum=DEBUG;INFO;WARNING;ERROR;CRITICAL
 	Level string `json:"level,omitempty"`
-	// Debug turns on Cinder's debug mode, and lowers Level to DEBUG.
+	// Debug turns on Cinder's debug mode, and lowers the level to DEBUG.
 	// +optional
 	Debug bool `json:"debug,omitempty"`
 	// PerLoggerLevels sets the level of Python loggers, by name.
@@ -45,10 +45,10 @@ type Logging struct {
 
 // PolicyOverrides are rules of oslo.policy.
 type PolicyOverrides struct {
-	// Rules are by name. They win over the ConfigMap's.
+	// Rules map the names of policies to their rules. They win over those in the ConfigMap.
 	// +optional
 	Rules map[string]string `json:"rules,omitempty"`
-	// ConfigMapRef names a ConfigMap with the key policy.yaml.
+	// ConfigMapRef names a ConfigMap that has rules under the key policy.yaml.
 	// +optional
 	ConfigMapRef *api.LocalRef `json:"configMapRef,omitempty"`
 }

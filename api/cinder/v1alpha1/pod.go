@@ -27,16 +27,17 @@ type PodSettings struct {
 	// request and limit of 360Mi for each API worker, of 2Gi for cinder-backup, and otherwise of 368Mi.
 	// +optional
 	Resources *Resources `json:"resources,omitempty"`
-	// PriorityClassName is the Pod's.
+	// PriorityClassName names the PriorityClass of the Pods.
 	// +optional
 	PriorityClassName *string `json:"priorityClassName,omitempty"`
-	// NodeSelector is the Pod's.
+	// NodeSelector limits the Pods to nodes with these labels.
 	// +optional
 	NodeSelector map[string]string `json:"nodeSelector,omitzero"`
-	// Tolerations are the Pod's.
+	// Tolerations let the Pods run on tainted nodes.
 	// +optional
 	Tolerations []corev1.Toleration `json:"tolerations,omitzero"`
-	// Affinity is the Pod's. The hooks check its fields, because five copies of its schema would make the CRD too large for kubectl apply.
+	// Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+	// schema would make the CRD too large for kubectl apply.
 	// +optional
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:Type=object

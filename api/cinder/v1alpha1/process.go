@@ -14,7 +14,7 @@ import (
 
 // Process sizes one of Cinder's long-running processes.
 type Process struct {
-	// Deployment sizes and places its Pods.
+	// Deployment sizes and places the Pods of the process.
 	// +optional
 	Deployment Deployment `json:"deployment,omitzero"`
 }
@@ -59,22 +59,23 @@ type Deployment struct {
 	// +kubebuilder:validation:Minimum=1
 	Replicas    *int32 `json:"replicas,omitempty"`
 	PodSettings `json:",inline"`
-	// TerminationGracePeriodSeconds defaults to 30.
+	// TerminationGracePeriodSeconds is the time that a Pod has to stop, the sleep included. The default is 30.
 	// +optional
 	// +kubebuilder:validation:Minimum=10
 	TerminationGracePeriodSeconds *int64 `json:"terminationGracePeriodSeconds,omitempty"`
-	// PreStopSleepSeconds delay the signal to stop. The default is 5.
+	// PreStopSleepSeconds is the time by which the signal to stop is delayed. The default is 5.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	PreStopSleepSeconds *int64 `json:"preStopSleepSeconds,omitempty"`
-	// Strategy defaults to starting each new Pod before an old one stops. For volume and backup it must be Recreate.
+	// Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+	// For volume and backup it can only be Recreate.
 	// +optional
 	Strategy appsv1.DeploymentStrategy `json:"strategy,omitzero"`
 	// TopologySpreadConstraints default to a spread over zones and nodes, where that is possible. An empty
 	// list asks for none. Their selector is always the Deployment's own.
 	// +optional
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitzero"`
-	// VerticalAutoscaling is refused.
+	// VerticalAutoscaling is refused. Set resources instead.
 	// +optional
 	VerticalAutoscaling *api.Refused `json:"verticalAutoscaling,omitempty"`
 }

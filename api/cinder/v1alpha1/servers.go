@@ -34,13 +34,14 @@ type Database struct {
 	// Database is the database's name.
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_]{1,64}$`
 	Database string `json:"database"`
-	// SecretRef names a Secret with the keys username and password. With ClusterRef, the user has the Cinder's name.
+	// SecretRef names a Secret with the keys username and password. With clusterRef, the user has the Cinder's
+	// name, and only the password is read. The password should be ASCII.
 	SecretRef KeyRef `json:"secretRef"`
 	// CredentialsMode must be Static. Dynamic is refused.
 	// +optional
 	// +kubebuilder:validation:Enum=Static
 	CredentialsMode string `json:"credentialsMode,omitempty"`
-	// TLS encrypts the connection.
+	// TLS encrypts the connection to the database.
 	// +optional
 	TLS *DatabaseTLS `json:"tls,omitempty"`
 }
@@ -62,7 +63,7 @@ type DatabaseTLS struct {
 	// CABundleSecretRef names the authority, by default under the key ca.crt. The two verifying modes need it.
 	// +optional
 	CABundleSecretRef *KeyRef `json:"caBundleSecretRef,omitempty"`
-	// ClientCertSecretRef names a Secret with tls.crt and tls.key.
+	// ClientCertSecretRef names a Secret with a client certificate, under the keys tls.crt and tls.key.
 	// +optional
 	ClientCertSecretRef *api.LocalRef `json:"clientCertSecretRef,omitempty"`
 }
@@ -80,7 +81,8 @@ type Messaging struct {
 	// SecretRef names a URL of the form rabbit://user:password@host:port/vhost, by default under the key transport_url.
 	// +optional
 	SecretRef *KeyRef `json:"secretRef,omitempty"`
-	// TLS encrypts the connection. The port must be the broker's for TLS.
+	// TLS encrypts the connection to the broker, whose address must then have its TLS port. The certificate's
+	// chain is checked, but not its name.
 	// +optional
 	TLS *MessagingTLS `json:"tls,omitempty"`
 }
@@ -94,7 +96,7 @@ type MessagingTLS struct {
 // KeyRef names a value in a Secret.
 type KeyRef struct {
 	api.LocalRef `json:",inline"`
-	// Key replaces the usual key of the value.
+	// Key is the key of the value in the Secret. Its default depends on the field that holds this reference.
 	// +optional
 	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]{1,253}$`
 	Key string `json:"key,omitempty"`

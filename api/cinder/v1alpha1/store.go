@@ -69,13 +69,13 @@ type NFS struct {
 
 // RBD locates a pool of a Ceph cluster.
 type RBD struct {
-	// Pool is its name. A change needs the annotation statehook.dev/allow-move.
+	// Pool is the pool's name. A change needs the annotation statehook.dev/allow-move.
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9._-]{1,64}$`
 	Pool string `json:"pool"`
-	// User is Ceph's, without the prefix "client.".
+	// User is the Ceph user, without the prefix "client.".
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9._-]{1,64}$`
 	User string `json:"user"`
-	// Monitors are each HOST or HOST:PORT.
+	// Monitors are the addresses of Ceph's monitors, each HOST or HOST:PORT.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=16
 	Monitors []string `json:"monitors"`
@@ -87,9 +87,9 @@ type RBD struct {
 	// +optional
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9_-]{1,63}$`
 	ClusterName string `json:"clusterName,omitempty"`
-	// KeySecretRef names a Secret with the user's key in userKey.
+	// KeySecretRef names a Secret that has the user's key under userKey.
 	KeySecretRef api.LocalRef `json:"keySecretRef"`
-	// SecretUUID is libvirt's secret for this user on the hypervisors. It is for a CinderBackend alone.
+	// SecretUUID is the UUID of libvirt's secret for this user on the hypervisors. Only a CinderBackend takes it.
 	// +optional
 	SecretUUID string `json:"secretUUID,omitempty"`
 }
