@@ -13,9 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/e2e/kube"
 	"github.com/statehook/statehook/hooks"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -133,12 +131,8 @@ func outline(objects []*simulator.Object) (lines []string) {
 
 // verdict is the reason of a parent's Ready condition, if that is about its present spec.
 func verdict(parent *simulator.Object) string {
-	field, _, _ := unstructured.NestedFieldNoCopy(parent.Object, "status", "conditions")
-	conditions, _ := field.([]any)
-	for _, item := range conditions {
-		if condition, _ := item.(map[string]any); condition["type"] == api.ConditionReady && condition["observedGeneration"] == parent.GetGeneration() {
-			return fmt.Sprint(condition["reason"])
-		}
+	if ready := simulator.Ready(parent); ready.ObservedGeneration == parent.GetGeneration() {
+		return ready.Reason
 	}
 	return "not synced"
 }

@@ -1,15 +1,14 @@
 package history
 
 import (
-	"encoding/base64"
 	"slices"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/statehook/statehook/api"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/simulator"
 )
 
 const maxSteps, maxCures = 150, 8
@@ -54,7 +53,11 @@ func (r *Runner) calm() {
 	for _, parent := range restless {
 		r.require(false, RuleConverges, "%s stays at %+v", parent, r.readiness(parent))
 	}
-	r.checkPasswords()
+	for _, parent := range r.world.Parents() {
+		if r.isReadyForItsSpec(parent) {
+			r.checkReady(parent)
+		}
+	}
 	if r.audited {
 		before := r.world.Writes()
 		r.world.Now = r.world.Now.Add(time.Hour)
@@ -63,62 +66,30 @@ func (r *Runner) calm() {
 	}
 }
 
-type readiness struct {
-	status, reason, message string
-	generation              int64
-}
+func (r *Runner) readiness(parent key) metav1.Condition { return simulator.Ready(r.world.Peek(parent)) }
 
 func (r *Runner) isReadyForItsSpec(parent key) bool {
 	ready := r.readiness(parent)
-	return ready.status == "True" && ready.generation == r.world.Peek(parent).GetGeneration()
-}
-
-func (r *Runner) readiness(parent key) readiness {
-	field, _, _ := unstructured.NestedFieldNoCopy(r.world.Peek(parent).Object, "status", "conditions")
-	conditions, _ := field.([]any)
-	for _, condition := range conditions {
-		if fields, _ := condition.(map[string]any); fields["type"] == api.ConditionReady {
-			ready := &object{Object: fields}
-			generation, _ := fields["observedGeneration"].(int64)
-			return readiness{text(ready, "status"), text(ready, "reason"), text(ready, "message"), generation}
-		}
-	}
-	return readiness{}
+	return ready.Status == metav1.ConditionTrue && ready.ObservedGeneration == r.world.Peek(parent).GetGeneration()
 }
 
 // isAtRest accepts a parent that is not Ready only where its user has made that impossible.
 func (r *Runner) isAtRest(parent key) bool {
 	ready := r.readiness(parent)
-	switch ready.reason {
+	switch ready.Reason {
 	case "DataLost", "VolumeLost", "VolumeDeleted", "SnapshotLost":
 		return r.did[destroyedData]
 	case "JobFailed":
 		return r.did[destroyedData] && r.did[toreData]
 	case mc.ReasonNameConflict:
 		// A claim that was deleted before its adoption lasts as long as its Pod.
-		return r.did[destroyedData] && strings.Contains(ready.message, mc.Claims.Kind)
+		return r.did[destroyedData] && strings.Contains(ready.Message, mc.Claims.Kind)
 	case "DowngradeNotSupported", "UpgradePathInvalid", "UpgradeTargetChanged":
-		return true
+		return r.did[leftThePath]
 	case "WaitingForParent", "ClusterMissing", "WaitingForPrimary":
 		return slices.ContainsFunc(r.manifestKeys(), func(k key) bool {
-			return k != parent && (k.Kind == "Cinder" || k.Kind == "Cluster") && (r.world.Peek(k) == nil || r.readiness(k).status != "True" && r.isAtRest(k))
+			return k != parent && (k.Kind == "Cinder" || k.Kind == "Cluster") && (r.world.Peek(k) == nil || r.readiness(k).Status != "True" && r.isAtRest(k))
 		})
 	}
-	return ready.status == "True" && !isDeleting(r.world.Peek(parent))
-}
-
-func (r *Runner) checkPasswords() {
-	for _, parent := range r.world.Parents() {
-		if r.readiness(parent).status != "True" {
-			continue
-		}
-		switch parent.Kind {
-		case "Database":
-			stored, _ := base64.StdEncoding.DecodeString(text(r.peek(mc.Secrets.Resource, parent.Name+"-postgres"), "data", "password"))
-			r.require(r.databases[parent.Name].password == string(stored), RuleConverges, "%s is Ready, and its Secret does not open it", parent)
-		case "Cluster":
-			given := text(r.peek(mc.Secrets.Resource, parent.Name+"-input"), "data", "app-password")
-			r.require(given == text(r.peek(mc.Secrets.Resource, parent.Name+"-app"), "data", "password"), RuleConverges, "%s is Ready, and its Secret does not open it", parent)
-		}
-	}
+	return ready.Status == "True" && !isDeleting(r.world.Peek(parent))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/internal/foreign"
@@ -18,7 +19,7 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-// checkWrite sees the API server itself, and shares no logic with the hooks.
+// checkWrite sees the API server itself, and judges by the ledger rather than by what the hooks record.
 func (r *Runner) checkWrite(before, after *object) {
 	k := simulator.KeyOf(cmp.Or(after, before))
 	if before != nil && !isDeleting(before) && (after == nil || isDeleting(after)) && r.writer != user && holdsData(before) {
@@ -27,8 +28,8 @@ func (r *Runner) checkWrite(before, after *object) {
 	if after == nil {
 		return
 	}
-	if parent, retains := retainingParent(after); retains && before == nil && holdsData(after) {
-		r.did[madeTooLate(k)] = isDeleting(r.world.Peek(parent))
+	if before == nil && holdsData(after) && r.did[orphaned(parentOf(after))] {
+		r.did[madeTooLate(after.GetUID())] = true
 	}
 	if r.manifests[k] != nil {
 		r.noteParent(k, before, after)
@@ -51,8 +52,11 @@ func (r *Runner) checkWrite(before, after *object) {
 }
 
 func (r *Runner) noteParent(k key, before, after *object) {
-	if isDeleting(after) && text(after, "spec", "deletionPolicy") == string(api.Delete) {
-		r.did[deletedUnderDelete(k)], r.did[askedToDestroy(k)] = true, r.did[askedToDestroy(k)] || !r.did[orphaned(k)]
+	if uid := after.GetUID(); isDeleting(after) && text(after, "spec", "deletionPolicy") == string(api.Delete) {
+		r.did[deletedUnderDelete(uid)], r.did[askedToDestroy(uid)] = true, !r.did[orphaned(uid)]
+	}
+	if count := instancesOf(after); k.Kind == cluster.Type.Kind && count > 0 {
+		r.fewest = min(count, cmp.Or(r.fewest, count))
 	}
 	if before != nil && r.writer == metacontroller {
 		r.statuses[k], _ = before.Object["status"].(map[string]any)
@@ -73,8 +77,7 @@ func (r *Runner) mayDestroy(o *object) bool {
 	}
 	switch o.GetKind() {
 	case mc.Claims.Kind:
-		held := r.disks[r.dataOf(o)]
-		return !held.ran || held.retired && r.did[gaveUpInstances]
+		return r.mayRelease(o)
 	case mc.Secrets.Kind:
 		// Metacontroller reads a new parent live once, and may then get an earlier spec from its cache.
 		return strings.HasSuffix(o.GetName(), "-superuser") && (r.did[endedSuperuser] || r.world.Lags(cluster.Type.Resource))
@@ -85,18 +88,11 @@ func (r *Runner) mayDestroy(o *object) bool {
 // mayCollect lets a Database's Secret go with it. The login gets a new password from the next one.
 // What a stale cache made after an orphan deletion was never orphaned, and follows the policy.
 func (r *Runner) mayCollect(o *object) bool {
-	parent, retains := retainingParent(o)
-	return !retains || r.did[askedToDestroy(parent)] || r.did[deletedUnderDelete(parent)] && r.did[madeTooLate(simulator.KeyOf(o))]
+	parent, retains := parentOf(o), label(o, cluster.Type.ParentLabel()) != "" || label(o, backup.Type.ParentLabel()) != ""
+	return !retains || r.did[askedToDestroy(parent)] || r.did[deletedUnderDelete(parent)] && r.did[madeTooLate(o.GetUID())]
 }
 
-func retainingParent(o *object) (key, bool) {
-	for _, kind := range []mc.Resource{cluster.Type.Resource, backup.Type.Resource} {
-		if name := label(o, kind.ParentLabel()); name != "" {
-			return simulator.KeyFor(kind, namespace, name), true
-		}
-	}
-	return key{}, false
-}
+func parentOf(child *object) types.UID { return types.UID(label(child, mc.ControllerUIDLabel)) }
 
 func (r *Runner) checkSecret(before, after *object) {
 	data, _, _ := unstructured.NestedStringMap(after.Object, "data")

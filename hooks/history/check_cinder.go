@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -61,11 +59,9 @@ func (r *Runner) checkRelease(o *object) {
 		installed := rollout.Schema.Release
 		r.require(installed <= r.schema.release || r.schema.finished(installed), RuleEveryPhase, "%s counts as installed, and the schema is %+v", installed, r.schema)
 	}
-	field, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "template", "spec", "containers")
-	if containers, _ := field.([]any); len(containers) > 0 {
+	if image := imageOf(o, "spec", "template", "spec"); image != "" {
 		r.schema.served = r.schema.served || o.GetName() == "cinder"
-		main, _ := containers[0].(map[string]any)
-		_, release, _ := strings.Cut(text(&object{Object: main}, "image"), ":")
+		_, release, _ := strings.Cut(image, ":")
 		r.require(release <= r.schema.release || r.schema.next == release && r.schema.steps >= 2, RuleEveryPhase, "Deployment %s gets release %s, and the schema is %+v", o.GetName(), release, r.schema)
 	}
 }

@@ -1,9 +1,35 @@
 package history
 
 import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/statehook/statehook/internal/pgpod"
 	mc "github.com/statehook/statehook/metacontroller"
 )
+
+func instancesOf(cluster *object) int64 {
+	if count, given, _ := unstructured.NestedInt64(cluster.Object, "spec", "instances"); given {
+		return count
+	}
+	return 1
+}
+
+// mayRelease lets a hook delete a claim that no server has used, or that of a retired instance which can be spared.
+func (r *Runner) mayRelease(claim *object) bool {
+	held := r.disks[r.dataOf(claim)]
+	for _, other := range r.disks {
+		if other.ran && other.partners[claim.GetName()] == claim.GetUID() {
+			held = other
+		}
+	}
+	var others int64
+	for k, data := range r.world.All(mc.Claims.Resource) {
+		if k.Name != label(claim, instanceLabel) && r.disks[data.GetUID()].filled && !isDeleting(data) {
+			others++
+		}
+	}
+	return !held.ran || held.retired && (others >= r.fewest || held.diverged || r.did[destroyedData])
+}
 
 // checkFill lets a Job be repeated until a server has used its work. The Job itself leaves a finished data directory alone.
 func (r *Runner) checkFill(before, job *object) {

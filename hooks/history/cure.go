@@ -22,13 +22,13 @@ var (
 func (r *Runner) cure(parent key) {
 	ready := r.readiness(parent)
 	r.trace("(%s is %+v)", parent, ready)
-	if command := handOver.FindStringSubmatch(ready.message); command != nil {
+	if command := handOver.FindStringSubmatch(ready.Message); command != nil {
 		for _, k := range r.namedIn(command[1]) {
 			r.world.Amend(k, func(o *object) {
 				_ = unstructured.SetNestedField(o.Object, command[2], "metadata", "labels", mc.ControllerUIDLabel)
 			})
 		}
-	} else if advice := removals.FindStringSubmatch(ready.message); advice != nil {
+	} else if advice := removals.FindStringSubmatch(ready.Message); advice != nil {
 		for _, k := range r.namedIn(strings.Join(advice[1:], " ")) {
 			r.require(!holdsData(r.world.Peek(k)), RuleNothingLost, "%s advises to delete %s", parent, k)
 			r.world.Delete(k, metav1.DeletePropagationBackground)

@@ -33,6 +33,7 @@ func (r *Runner) moveDisk(from, to types.UID) {
 	if moved, ok := r.disks[from]; ok {
 		moved.partners = nil
 		r.disks[to] = moved
+		delete(r.disks, from)
 	}
 }
 
@@ -202,6 +203,5 @@ func (r *Runner) failOver(to key) {
 func (r *Runner) diverge(k key) {
 	if pod := r.world.Peek(k); label(pod, pgpod.RoleLabel) == pgpod.Replica && r.primary() != nil && phase(pod) == "Running" {
 		r.use(pod, func(held *disk) { held.diverged = true })
-		r.did[gaveUpInstances] = true
 	}
 }

@@ -68,6 +68,8 @@ type ledger struct {
 	did     map[deed]bool
 	secrets []string
 
+	// fewest is the lowest number of instances that the user has asked for.
+	fewest    int64
 	disks     map[types.UID]disk
 	databases map[string]sqlDatabase
 	sqlDown   bool

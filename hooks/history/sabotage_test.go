@@ -135,6 +135,27 @@ var sabotages = map[string]sabotage{
 			set(e.request.Parent.Object, "true", "metadata", "annotations", "statehook.dev/force-detach")
 		}
 	}},
+	"a scale-up is taken for a scale-down": {start: "replicas", caughtBy: history.RuleNothingLost, before: func(e *exchange) {
+		if count, _, _ := unstructured.NestedInt64(e.request.Parent.Object, "spec", "instances"); count == 3 {
+			set(e.request.Parent.Object, int64(1), "spec", "instances")
+		}
+	}},
+	"a new image is ignored": {start: "cluster", caughtBy: history.RuleConverges, before: func(e *exchange) {
+		set(e.request.Parent.Object, "postgres:17", "spec", "imageName")
+	}},
+	"a valid upgrade is refused": {start: "cinder", caughtBy: history.RuleConverges, before: func(e *exchange) {
+		if release, _, _ := unstructured.NestedString(e.request.Parent.Object, "spec", "openStackRelease"); release == "2025.2" {
+			set(e.request.Parent.Object, "2026.1", "spec", "openStackRelease")
+			set(e.request.Parent.Object, "2026.1", "spec", "image", "tag")
+		}
+	}},
+	"retained children get no second owner": {start: "new cluster", caughtBy: history.RuleNothingLost, after: func(e *exchange) {
+		for _, child := range e.reply.Children {
+			unstructured.RemoveNestedField(child, "metadata", "ownerReferences")
+		}
+	}},
+	"a snapshot is left out": {start: "backups", caughtBy: history.RuleNothingLost, after: func(e *exchange) { e.leaveOut("VolumeSnapshot") }},
+	"a Secret is left out":   {start: "cluster", caughtBy: history.RuleNothingLost, after: func(e *exchange) { e.leaveOut("Secret") }},
 	"an upgrade skips a phase": {start: "cinder", caughtBy: history.RuleEveryPhase, after: func(e *exchange) {
 		for _, child := range e.reply.Children {
 			if rollout, found, _ := unstructured.NestedString(child, "data", "rollout.json"); found {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/statehook/statehook/internal/sqladmin"
 	mc "github.com/statehook/statehook/metacontroller"
-	"github.com/statehook/statehook/metacontroller/simulator"
-	databases "github.com/statehook/statehook/sync/database"
 )
 
 type sqlDatabase struct{ ownerUID, password string }
@@ -36,9 +36,9 @@ func (s sqlServer) Drop(_ context.Context, tenant sqladmin.Tenant) error {
 	if s.databases[tenant.Name].ownerUID != tenant.Owner.UID {
 		return nil
 	}
-	parent := simulator.KeyFor(databases.Databases.Resource, tenant.Owner.Namespace, tenant.Owner.Name)
+	parent := types.UID(tenant.Owner.UID)
 	// Once the garbage collector is done with an orphan deletion, the orphaned Secret is the only trace of it.
-	secret := s.peek(mc.Secrets.Resource, parent.Name+"-postgres")
+	secret := s.peek(mc.Secrets.Resource, tenant.Owner.Name+"-postgres")
 	traceless := s.did[orphaned(parent)] && s.did[deletedUnderDelete(parent)] && (s.world.Lags(mc.Secrets.Resource) || secret == nil || len(secret.GetOwnerReferences()) > 0)
 	s.require(s.did[askedToDestroy(parent)] || traceless, RuleNothingLost, "the database %s is dropped", tenant.Name)
 	delete(s.databases, tenant.Name)

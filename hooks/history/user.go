@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/statehook/statehook/api"
@@ -16,26 +17,29 @@ import (
 // deed is something that a user did, to one object or to none in particular.
 type deed struct {
 	what string
-	to   key
+	to   types.UID
 }
 
 var (
 	deletedNamespace = deed{what: "deleted the namespace"}
-	gaveUpInstances  = deed{what: "asked for fewer or other instances"}
 	endedSuperuser   = deed{what: "switched superuser access off"}
 	// These explain a parent that needs a person.
-	destroyedData   = deed{what: "deleted something that held data"}
-	toreData        = deed{what: "deleted one volume of a data directory as its Job ended"}
-	destroyedMemory = deed{what: "deleted a parent's memory"}
+	destroyedData = deed{what: "deleted something that held data"}
+	toreData      = deed{what: "deleted one volume of a data directory as its Job ended"}
+	leftThePath   = deed{what: "asked for a release that is not the next"}
 )
 
-func deletedUnderDelete(parent key) deed { return deed{"deleted it under the policy Delete", parent} }
-func askedToDestroy(parent key) deed {
+func deletedUnderDelete(parent types.UID) deed {
+	return deed{"deleted it under the policy Delete", parent}
+}
+func askedToDestroy(parent types.UID) deed {
 	return deed{"deleted it under that policy, with its children", parent}
 }
-func tookDeleteBack(parent key) deed { return deed{"changed its policy from Delete to Retain", parent} }
-func madeTooLate(child key) deed     { return deed{"deleted its parent before it was made", child} }
-func orphaned(parent key) deed       { return deed{"deleted it with --cascade=orphan", parent} }
+func tookDeleteBack(parent types.UID) deed {
+	return deed{"changed its policy from Delete to Retain", parent}
+}
+func madeTooLate(child types.UID) deed { return deed{"deleted its parent before it was made", child} }
+func orphaned(parent types.UID) deed   { return deed{"deleted it with --cascade=orphan", parent} }
 
 func text(o *object, path ...string) string {
 	if o == nil {
@@ -77,16 +81,22 @@ func (r *Runner) edit(parent key, patch string, valid bool) {
 	}
 	mergeInto(next.Object, changes)
 	r.apply(next)
-	if stored := r.world.Peek(parent); !valid {
+	stored := r.world.Peek(parent)
+	if !valid {
 		r.invalid[generation{stored.GetUID(), stored.GetGeneration()}], r.broken[parent] = true, true
 		return
 	}
-	if text(r.manifests[parent], "spec", "deletionPolicy") == string(api.Delete) && text(next, "spec", "deletionPolicy") != string(api.Delete) {
-		r.did[tookDeleteBack(parent)] = true
+	change := func(field string) [2]string {
+		return [2]string{text(r.manifests[parent], "spec", field), text(next, "spec", field)}
+	}
+	if change("deletionPolicy") == [2]string{string(api.Delete), string(api.Retain)} {
+		r.did[tookDeleteBack(stored.GetUID())] = true
+	}
+	if release := change("openStackRelease"); release[0] != release[1] && release != [2]string{"2025.1", "2025.2"} {
+		r.did[leftThePath] = true
 	}
 	r.manifests[parent] = next
 	delete(r.broken, parent)
-	r.did[gaveUpInstances] = r.did[gaveUpInstances] || strings.Contains(patch, `"instances"`) || strings.Contains(patch, `"replace"`)
 	r.did[endedSuperuser] = r.did[endedSuperuser] || strings.Contains(patch, `"enableSuperuserAccess":false`)
 }
 
@@ -108,16 +118,14 @@ func (r *Runner) delete(target key, cascade metav1.DeletionPropagation) {
 	case target.Kind == mc.Namespaces.Kind:
 		r.did[deletedNamespace] = true
 	case r.manifests[target] != nil:
-		r.did[orphaned(target)] = cascade == metav1.DeletePropagationOrphan
+		r.did[orphaned(stored.GetUID())] = cascade == metav1.DeletePropagationOrphan
 		// A foreground deletion calls no hook before it follows the owners, so the manual says to wait for Ready.
-		if cascade == metav1.DeletePropagationForeground && r.did[tookDeleteBack(target)] && !r.isReadyForItsSpec(target) {
-			r.did[askedToDestroy(target)] = true
+		if cascade == metav1.DeletePropagationForeground && r.did[tookDeleteBack(stored.GetUID())] && !r.isReadyForItsSpec(target) {
+			r.did[askedToDestroy(stored.GetUID())] = true
 		}
 		r.schema.served = r.schema.served && target.Kind != "Cinder"
 	case holdsData(stored):
 		r.did[destroyedData] = true
-	case target.Kind == mc.ConfigMaps.Kind:
-		r.did[destroyedMemory] = true
 	}
 	r.world.Delete(target, cascade)
 	if r.peek(mc.ConfigMaps.Resource, "cinder-rollout") == nil && len(r.world.List(mc.Deployments.Resource)) == 0 {
@@ -141,7 +149,7 @@ func (r *Runner) restoreFromDump() {
 		} else {
 			dump = append(dump, stored)
 		}
-		r.did[orphaned(k)] = true
+		r.did[orphaned(stored.GetUID())] = true
 		r.world.Amend(k, func(o *object) { o.SetFinalizers(nil) })
 		r.world.Delete(k, metav1.DeletePropagationBackground)
 	}
@@ -153,7 +161,6 @@ func (r *Runner) restoreFromDump() {
 		one.SetFinalizers(nil)
 		r.apply(one)
 		r.moveDisk(uid, r.world.Peek(k).GetUID())
-		r.did[orphaned(k)] = false
 	}
 }
 

@@ -85,6 +85,20 @@ func (s shelf) find(key Key) *entry {
 	return nil
 }
 
+// candidates narrows the shelf to a namespace, unless that is "", and there to one name.
+func (s shelf) candidates(namespace string, names []string) shelf {
+	if namespace == "" {
+		return s
+	}
+	first, last := Key{Namespace: namespace}, Key{Namespace: namespace + "\x00"}
+	if len(names) == 1 {
+		first.Name, last = names[0], Key{Namespace: namespace, Name: names[0] + "\x00"}
+	}
+	from, _ := s.search(first)
+	to, _ := s.search(last)
+	return s[from:to]
+}
+
 // with removes the object if its next version is nil.
 func (s shelf) with(key Key, next *entry) shelf {
 	i, found := s.search(key)

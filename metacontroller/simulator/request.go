@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	mc "github.com/statehook/statehook/metacontroller"
 )
@@ -89,7 +90,7 @@ func (w *World) observe(ctx context.Context, key Key) (*observation, error) {
 	}
 	for _, rule := range seen.rules {
 		matching := seen.related[rule.kind]
-		for _, e := range w.cached(rule.kind) {
+		for _, e := range w.cached(rule.kind).candidates(rule.Namespace, rule.Names) {
 			if rule.matches(e) && !slices.Contains(matching, e) {
 				matching, seen.all = append(matching, e), append(seen.all, e)
 			}
@@ -100,7 +101,7 @@ func (w *World) observe(ctx context.Context, key Key) (*observation, error) {
 }
 
 func (r *rule) matches(e *entry) bool {
-	return (r.Namespace == "" || e.key.Namespace == r.Namespace) && (len(r.Names) == 0 || slices.Contains(r.Names, e.key.Name)) && r.selector.Matches(labels.Set(e.labels))
+	return (len(r.Names) == 0 || slices.Contains(r.Names, e.key.Name)) && r.selector.Matches(labels.Set(e.labels))
 }
 
 func (o *observation) hook() mc.Hook {
@@ -161,8 +162,11 @@ func (w *World) kindOf(key Key) mc.Kind {
 
 // claimChildren fails if an orphan's parent turns out to be gone or going.
 func (w *World) claimChildren(parent *entry, resource mc.Resource) (children shelf, ok bool) {
-	for _, e := range w.cached(kindOfResource(resource)) {
-		if e.key.Namespace != parent.key.Namespace || e.labels[mc.ControllerUIDLabel] != string(parent.uid) {
+	for _, e := range w.cached(kindOfResource(resource)).candidates(parent.key.Namespace, nil) {
+		if e.labels[mc.ControllerUIDLabel] != string(parent.uid) {
+			if e.controller() == parent.uid && !parent.deleting {
+				w.Amend(e.key, func(stray *Object) { disown(stray, parent.uid) })
+			}
 			continue
 		}
 		if live := w.entry(e.key); e.controller() == "" && !parent.deleting && !e.deleting && live != nil && live.uid == e.uid {
@@ -172,7 +176,8 @@ func (w *World) claimChildren(parent *entry, resource mc.Resource) (children she
 			if live.controller() == "" {
 				w.Amend(e.key, func(orphan *Object) { own(orphan, parent.object) })
 			}
-			children = append(children, w.cached(kindOfKey(e.key)).find(e.key))
+			// The hook gets it as it was cached, without its new owner.
+			children = append(children, e)
 		} else if e.controller() == parent.uid {
 			children = append(children, e)
 		}
@@ -182,4 +187,8 @@ func (w *World) claimChildren(parent *entry, resource mc.Resource) (children she
 
 func own(object, owner *Object) {
 	object.SetOwnerReferences(append(object.GetOwnerReferences(), *metav1.NewControllerRef(owner, owner.GroupVersionKind())))
+}
+
+func disown(object *Object, owner types.UID) {
+	object.SetOwnerReferences(slices.DeleteFunc(object.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner }))
 }

@@ -184,8 +184,10 @@ func (w *World) createChild(parent *entry, child *desiredChild) {
 func (w *World) updateChild(parent, observed *entry, child *desiredChild) {
 	object := observed.object.DeepCopy()
 	var last any
-	// Without a readable annotation, nothing counts as applied before.
-	_ = utiljson.Unmarshal([]byte(object.GetAnnotations()[mc.LastAppliedAnnotation]), &last)
+	// Metacontroller fails on an annotation that it cannot read, at every sync.
+	if text := object.GetAnnotations()[mc.LastAppliedAnnotation]; text != "" && utiljson.Unmarshal([]byte(text), &last) != nil {
+		return
+	}
 	merge(object.Object, last, runtime.DeepCopyJSON(child.content))
 	if child.annotate(object); equal(object.Object, observed.object.Object) {
 		observed.agrees = child

@@ -10,8 +10,11 @@ import (
 	"io"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/statehook/statehook/api"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -64,6 +67,18 @@ func KeyFor(resource mc.Resource, namespace, name string) Key {
 }
 
 func (k Key) String() string { return k.Kind + "/" + k.Name }
+
+// Ready returns a parent's condition of that name. It is zero if there is none.
+func Ready(parent *Object) (ready metav1.Condition) {
+	field, _, _ := unstructured.NestedFieldNoCopy(parent.Object, "status", "conditions")
+	conditions, _ := field.([]any)
+	for _, condition := range conditions {
+		if fields, _ := condition.(map[string]any); fields["type"] == api.ConditionReady {
+			_ = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &ready)
+		}
+	}
+	return ready
+}
 
 // Call is a hook call and its answer.
 type Call struct {
