@@ -95,8 +95,11 @@ func TestRenderFailsOnAnInvalidManifestButNotOnAMissingReference(t *testing.T) {
 		strings.Replace(example(t, "database.yaml"), "stringData", "data", 1):             "Secret/default: at /data/url",
 		strings.Replace(example(t, "database.yaml"), "name: orders", "name: Orders_X", 1): "metadata.name",
 		strings.Replace(cluster, "namespace: demo", "namespace: Demo_X", 1):               "metadata.namespace",
-		cluster + "deletionPolicy: Delete":                                                `unknown field "deletionPolicy"`,
-		cluster + "\t- broken":                                                            "document 1",
+		cluster + "  size: 1Gi": `"spec.size" ("storage" has such a field`,
+		strings.Replace(cluster, "namespace: demo", "namespace: 123", 1): "metadata.namespace",
+		example(t, "database.yaml") + cluster:                            `the key "apiVersion" is given twice`,
+		cluster + "deletionPolicy: Delete":                               `unknown field "deletionPolicy"`,
+		cluster + "\t- broken":                                           "document 1",
 	} {
 		for _, mode := range []string{"--settle=false", "--settle", "--request"} {
 			stdout, _, err := execute(t, input, "render", mode, "-f", "-")

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -42,21 +43,26 @@ func Read(input io.Reader) ([]*unstructured.Unstructured, error) {
 	var objects []*unstructured.Unstructured
 	var aliases bounded.Aliases
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
+	text = plainMarkers(text)
+	documents, start := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text))), 0
 	for number := 1; ; number++ {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {
 			return objects, nil
 		}
+		start += max(0, bytes.Index(text[start:], bytes.TrimSuffix(document, []byte("\n"))))
 		if err == nil && !isJSON(document) {
-			err = aliases.Add(document)
+			if err = aliases.Add(document); err == nil {
+				err = refuseRepeatedKeys(document)
+			}
 		}
 		if err == nil {
 			objects, err = appendDocument(objects, document)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("document %d: %w", number, err)
+			return nil, fmt.Errorf("document %d: %s", number, describe(err, bytes.Count(text[:start], []byte("\n"))))
 		}
+		start = min(len(text), start+len(document))
 	}
 }
 
@@ -86,6 +92,10 @@ func appendDocument(objects []*unstructured.Unstructured, document []byte) ([]*u
 		err := utiljson.Unmarshal(encoded, &content)
 		if bounded.TooDeep(content) {
 			return nil, fmt.Errorf("it is nested deeper than %d levels", bounded.MaxDepth)
+		}
+		if err == nil {
+			// This decoder refuses a repeated key, of which the other would take the last.
+			err = jsontext.NewDecoder(bytes.NewReader(encoded)).SkipValue()
 		}
 		if err == nil && content != nil {
 			objects, err = appendObject(objects, content)

@@ -28,6 +28,8 @@ func TestManifestsAsPeopleSaveThemReadTheSame(t *testing.T) {
 		"byte-order mark":              "\ufeff" + clean,
 		"UTF-16":                       utf16,
 		"empty documents and comments": "# top\n---\n---\n" + strings.Replace(clean, "---", "--- # next", 1) + "---\n# end",
+		"end markers and a directive":  "%YAML 1.1\n---\n" + strings.Replace(clean, "---", "...", 1),
+		"joined files with marks":      "\ufeff" + strings.Replace(clean, "---", "\ufeff---", 1),
 		"JSON documents":               first + "\n---\n" + other,
 		"a JSON stream":                first + "\n" + other,
 		"a List":                       `{"apiVersion": "v1", "kind": "List", "items": [` + first + "," + other + "]}",
@@ -41,15 +43,21 @@ func TestManifestsAsPeopleSaveThemReadTheSame(t *testing.T) {
 
 func TestBadInputIsNamed(t *testing.T) {
 	for text, cause := range map[string]string{
-		clean + "---\n- a list":        "document 3: expected a Kubernetes object",
-		"kind: Secret":                 "apiVersion or kind is missing",
-		"apiVersion: v1\nkind: Secret": "the Secret has no metadata.name",
-		"a: [":                         "document 1",
-		"a: gr\xf6\xdfe":               "neither UTF-8",
-		first + other[:30]:             "document 1",
+		clean + "---\n- a list":             "document 3: expected a Kubernetes object",
+		"kind: Secret":                      "apiVersion or kind is missing",
+		"apiVersion: v1\nkind: Secret":      "the Secret has no metadata.name",
+		clean + "apiVersion: v1":            `document 2: line 13: the key "apiVersion" is given twice`,
+		clean + "  name: b":                 `line 13: the key "name"`,
+		`{"kind": "Secret", "kind": "Pod"}`: `duplicate object member name "kind"`,
+		clean + "data:\n\tx: y":             "document 2: yaml: line 14",
+		"password: *hunter2":                "a value starts with * and names no anchor",
+		"a: [":                              "document 1",
+		"a: gr\xf6\xdfe":                    "neither UTF-8",
+		first + other[:30]:                  "document 1",
 		`{"apiVersion": "v1", "kind": "List", "items": [1]}`: "items[0]",
 	} {
 		_, err := manifest.Read(strings.NewReader(text))
 		require.ErrorContains(t, err, cause, text)
+		require.NotContains(t, err.Error(), "hunter2")
 	}
 }

@@ -56,10 +56,21 @@ func hint(holder reflect.Type, path string) string {
 			return ""
 		}
 		if holder = known[name]; holder == nil {
-			return fmt.Sprintf(" (the nearest known one is %q)", Nearest(name, slices.Sorted(maps.Keys(known))))
+			return suggest(name, known)
 		}
 	}
 	return ""
+}
+
+func suggest(name string, known map[string]reflect.Type) string {
+	names := slices.Sorted(maps.Keys(known))
+	nearest := Nearest(name, names)
+	for _, inner := range names {
+		if fieldsOf(known[inner])[name] != nil && Distance(name, nearest) > 2 {
+			return fmt.Sprintf(" (%q has such a field; is it indented too little?)", inner)
+		}
+	}
+	return fmt.Sprintf(" (the nearest known one is %q)", nearest)
 }
 
 // fieldsOf returns a struct's fields by their JSON names, with those of inlined structs.

@@ -1,0 +1,58 @@
+package manifest
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Kubernetes's reader splits at "---" alone. It would drop what follows "...", and choke on the others.
+var oddMarker = regexp.MustCompile(`(?m)^(\.\.\.|%YAML .*)$`)
+
+// plainMarkers also takes out the byte-order marks of files that were joined.
+func plainMarkers(text []byte) []byte {
+	if bytes.Contains(text, []byte("\n\ufeff")) {
+		text = bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n"))
+	}
+	if bytes.Contains(text, []byte("\n...")) || bytes.Contains(text, []byte("%YAML")) {
+		text = oddMarker.ReplaceAll(text, []byte("---"))
+	}
+	return text
+}
+
+// refuseRepeatedKeys keeps a later value, or a later object that lacks its "---", from silently replacing an earlier one.
+func refuseRepeatedKeys(document []byte) error {
+	var root yaml.Node
+	if err := yaml.Unmarshal(document, &root); err != nil {
+		return err
+	}
+	for pending := []*yaml.Node{&root}; len(pending) > 0; pending = pending[1:] {
+		node, seen := pending[0], map[string]bool{}
+		pending = append(pending, node.Content...)
+		for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+			key := node.Content[i]
+			if seen[key.Value] && key.Tag != "!!merge" {
+				return fmt.Errorf("line %d: the key %q is given twice; if another object starts here, put --- before it", key.Line, key.Value)
+			}
+			seen[key.Value] = true
+		}
+	}
+	return nil
+}
+
+var (
+	lineNumber    = regexp.MustCompile(`\bline \d+`)
+	unknownAnchor = regexp.MustCompile(`unknown anchor '.*' referenced`)
+)
+
+// describe counts lines from the start of the file. It leaves out a value that may be a password.
+func describe(err error, linesBefore int) string {
+	message := unknownAnchor.ReplaceAllString(err.Error(), "a value starts with * and names no anchor; put it in quotes")
+	return lineNumber.ReplaceAllStringFunc(message, func(line string) string {
+		number, _ := strconv.Atoi(line[len("line "):])
+		return fmt.Sprint("line ", linesBefore+number)
+	})
+}
