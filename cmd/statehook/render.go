@@ -115,10 +115,8 @@ func (f *renderFlags) run(cmd *cobra.Command) error {
 func (f *renderFlags) load(ctx context.Context, earlier, objects []*simulator.Object) (run *render.Run, err error) {
 	if len(f.from) == 0 {
 		run, err = render.Load(objects, f.options, mc.LiveEnv())
-	} else if run, err = render.Load(earlier, f.options, mc.LiveEnv()); err != nil {
-		err = fmt.Errorf("--from: %w", err)
 	} else {
-		err = run.Change(ctx, objects, f.prune)
+		run, err = render.LoadChange(ctx, render.Change{From: earlier, To: objects, Prune: f.prune}, f.options, mc.LiveEnv())
 	}
 	if err == nil && f.parent != "" {
 		err = run.Select(f.parent)

@@ -66,10 +66,29 @@ func TestStepsWarnOfWhatIsLostOrLeftUndone(t *testing.T) {
 	assert.Contains(t, steps, "finalize Database/orders\n         ! its data goes with it, as its deletionPolicy is Delete\n")
 }
 
+func TestPruningANamespaceNamesTheVolumesThatGoWithIt(t *testing.T) {
+	steps, _, err := execute(t, "---\n{apiVersion: v1, kind: Namespace, metadata: {name: demo}}\n---\n"+example(t, "cluster.yaml"),
+		"render", "--steps", "--prune", "--from", "-", "-f", examples+"cluster.yaml")
+	require.NoError(t, err)
+	assert.Contains(t, steps, "# You delete Namespace/demo.\n")
+	assert.Contains(t, steps, "! Kubernetes deletes PersistentVolumeClaim/pg-1-wal, and its data.\n")
+}
+
+func TestAChangeMayRemoveALabelOrStartFromNothing(t *testing.T) {
+	_, conditions := review(t, "database.yaml", `statehook.dev/server: "true"`, "other: label")
+	assert.Contains(t, conditions, "ServerSecretMissing")
+
+	steps, _, err := execute(t, "", "render", "--steps", "--from", "-", "-f", examples+"cluster.yaml")
+	require.NoError(t, err)
+	assert.Contains(t, steps, "create Job/pg-1-initdb")
+}
+
 func TestAChangeThatIsRefusedFails(t *testing.T) {
 	from := []string{"render", "--steps", "--from", examples + "cluster.yaml", "-f", "-"}
 	_, _, err := execute(t, strings.Replace(example(t, "cluster.yaml"), "postgres:17", "postgres:18", 1), from...)
 	require.ErrorContains(t, err, "spec.imageName")
+	_, _, err = execute(t, strings.Replace(example(t, "backup.yaml"), "method: volumeSnapshot", "", 1), "render", "--from", examples+"backup.yaml", "-f", "-")
+	require.ErrorContains(t, err, "Backup/snapped: spec.method cannot be changed")
 	_, _, err = execute(t, "", "render", "--prune", "-f", examples+"cluster.yaml")
 	require.ErrorContains(t, err, "--prune needs --from")
 	_, _, err = execute(t, "", "render", "--from", "-", "-f", "-")

@@ -52,9 +52,8 @@ func checkSpelling(object *simulator.Object) error {
 	if err != nil {
 		return err
 	}
-	// A value of the wrong type is named by another check.
-	unknown, _ := strictjson.UnmarshalStrict(encoded, target)
-	return spelling.Explain(unknown, target)
+	unknown, err := strictjson.UnmarshalStrict(encoded, target)
+	return cmp.Or(err, spelling.Explain(unknown, target))
 }
 
 // checkTypes refuses an object that a hook would be sent, and could not decode.
@@ -65,7 +64,10 @@ func checkTypes(kinds []mc.Kind, object *simulator.Object) error {
 				continue
 			}
 			encoded, err := object.MarshalJSON()
-			return cmp.Or(err, resource.CheckJSON(encoded), checkSpelling(object))
+			if err = cmp.Or(err, resource.CheckJSON(encoded)); err != nil {
+				return fmt.Errorf("%w; text that looks like a number or a boolean needs quotes", err)
+			}
+			return checkSpelling(object)
 		}
 	}
 	return nil

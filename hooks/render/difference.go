@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/internal/pgpod"
 )
 
 const maxDifferences, maxValueLength = 12, 60
@@ -28,11 +31,18 @@ func differences(before, after string, secret bool) (lines []string) {
 		case from == to || path == "metadata.name":
 		case secret && strings.HasPrefix(path, "data."):
 			lines = append(lines, "~ "+path)
+		case strings.HasSuffix(path, pgpod.InputAnnotation):
+			lines = append(lines, "~ "+path+": the manager reads its settings and Secrets again")
+		case strings.Contains(from+to, `\n`):
+			lines = append(lines, changedLines(path, from, to)...)
 		case from == "":
 			lines = append(lines, fmt.Sprintf("+ %s: %s", path, shorten(to)))
 		case to == "":
 			lines = append(lines, fmt.Sprintf("- %s: %s", path, shorten(from)))
 		default:
+			for len(from) > maxValueLength && len(to) > maxValueLength && from[:maxValueLength/2] == to[:maxValueLength/2] {
+				from, to = "..."+from[maxValueLength/4:], "..."+to[maxValueLength/4:]
+			}
 			lines = append(lines, fmt.Sprintf("~ %s: %s -> %s", path, shorten(from), shorten(to)))
 		}
 	}
@@ -46,13 +56,29 @@ func differences(before, after string, secret bool) (lines []string) {
 	return lines
 }
 
+// changedLines compares two encoded texts.
+func changedLines(path, from, to string) (lines []string) {
+	split := func(text string) sets.Set[string] {
+		return sets.New(strings.Split(strings.Trim(text, `"`), `\n`)...).Delete("")
+	}
+	was, is := split(from), split(to)
+	for _, line := range sets.List(was.SymmetricDifference(is)) {
+		sign := "+"
+		if was.Has(line) {
+			sign = "-"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s: %s", sign, path, shorten(line)))
+	}
+	return lines
+}
+
 func isBookkeeping(line string) bool {
 	return strings.HasPrefix(line[2:], "metadata.annotations."+api.KeyPrefix)
 }
 
 func shorten(value string) string {
 	if len([]rune(value)) > maxValueLength {
-		return fmt.Sprintf("%.*s...", maxValueLength, value)
+		return strings.ToValidUTF8(fmt.Sprintf("%.*s...", maxValueLength, value), "")
 	}
 	return value
 }

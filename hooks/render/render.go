@@ -30,11 +30,19 @@ type Run struct {
 	replies map[simulator.Key][]byte
 	journal journal
 	// applied are the objects of the last manifests.
-	applied []simulator.Key
+	applied map[simulator.Key]*simulator.Object
 }
 
 // Load applies the objects to a new simulated cluster.
 func Load(objects []*simulator.Object, options hooks.Options, env mc.Env) (*Run, error) {
+	run := newRun(options, env)
+	if err := run.apply(objects); err != nil {
+		return nil, err
+	}
+	return run, run.requireParents()
+}
+
+func newRun(options hooks.Options, env mc.Env) *Run {
 	kinds := hooks.All(options)
 	run := &Run{kinds: kinds, world: simulator.NewAt(env.Now, kinds...), replies: map[simulator.Key][]byte{}, journal: newJournal()}
 	run.world.Rand, run.world.OnWrite, run.world.Admit = env.Rand, run.noteWrite, run.assignDefaultClass
@@ -44,31 +52,12 @@ func Load(objects []*simulator.Object, options hooks.Options, env mc.Env) (*Run,
 			run.noteAnswer(call.Parent)
 		}
 	}
-	if err := run.apply(objects); err != nil {
-		return nil, err
-	}
-	if len(run.Parents) == 0 {
-		return nil, fmt.Errorf("the manifests hold nothing to render; the kinds are %s", strings.Join(run.parentKinds(), ", "))
-	}
-	return run, nil
+	return run
 }
 
-// Change settles what was loaded, and applies other objects over it. The steps start from there.
-// With prune, it deletes each object that they leave out.
-func (r *Run) Change(ctx context.Context, objects []*simulator.Object, prune bool) error {
-	if err := r.Settle(ctx); err != nil {
-		return fmt.Errorf("before the change: %w", err)
-	}
-	r.world.Actors, r.world.Events = nil, nil
-	clear(r.journal.notes)
-	earlier := r.applied
-	if err := r.apply(objects); err != nil || !prune {
-		return err
-	}
-	for _, key := range earlier {
-		if !slices.Contains(r.applied, key) {
-			r.world.Delete(key, metav1.DeletePropagationBackground)
-		}
+func (r *Run) requireParents() error {
+	if len(r.Parents) == 0 {
+		return fmt.Errorf("the manifests hold nothing to render; the kinds are %s", strings.Join(r.parentKinds(), ", "))
 	}
 	return nil
 }
@@ -82,7 +71,7 @@ func (r *Run) parentKinds() (names []string) {
 
 func (r *Run) apply(objects []*simulator.Object) error {
 	known := r.parentKinds()
-	r.applied = nil
+	r.applied = map[simulator.Key]*simulator.Object{}
 	for _, object := range objects {
 		isParent := slices.Contains(known, object.GetKind()+" in "+object.GetAPIVersion())
 		if err := checkTypes(r.kinds, object); err != nil && !isParent {
@@ -92,7 +81,7 @@ func (r *Run) apply(objects []*simulator.Object) error {
 		if err != nil {
 			return err
 		}
-		if r.applied = append(r.applied, key); isParent {
+		if r.applied[key] = object; isParent {
 			if err := checkParent(object); err != nil {
 				return fmt.Errorf("%s: %w", key, err)
 			}
@@ -113,7 +102,7 @@ func (r *Run) assignDefaultClass(claim *simulator.Object) {
 	}
 	var name string
 	for key, class := range r.world.All(mc.StorageClasses.Resource) {
-		if class.GetAnnotations()["storageclass.kubernetes.io/is-default-class"] == "true" && (name == "" || slices.Contains(r.applied, key)) {
+		if class.GetAnnotations()["storageclass.kubernetes.io/is-default-class"] == "true" && (name == "" || r.applied[key] != nil) {
 			name = key.Name
 		}
 	}

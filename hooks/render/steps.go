@@ -23,10 +23,12 @@ type journal struct {
 	notes   map[moment][]string
 	// policies outlast the parents that have one.
 	policies map[simulator.Key]api.DeletionPolicy
+	// pruned are what the user deletes, and lost the claims and snapshots that go, by anyone's hand.
+	pruned, lost []simulator.Key
 }
 
 func newJournal() journal {
-	return journal{map[simulator.Key]string{}, map[moment][]string{}, map[simulator.Key]api.DeletionPolicy{}}
+	return journal{applied: map[simulator.Key]string{}, notes: map[moment][]string{}, policies: map[simulator.Key]api.DeletionPolicy{}}
 }
 
 // moment is an object at the time when there were so many events.
@@ -44,6 +46,9 @@ func (r *Run) note(object simulator.Key, lines []string) {
 
 // noteWrite compares a child with what it replaces: itself, a deleted namesake, or its earlier version.
 func (r *Run) noteWrite(before, after *simulator.Object) {
+	if after == nil && holdsData(simulator.KeyOf(before)) {
+		r.journal.lost = append(r.journal.lost, simulator.KeyOf(before))
+	}
 	if after == nil || after.GetDeletionTimestamp() != nil {
 		return
 	}
@@ -62,6 +67,10 @@ func (r *Run) noteWrite(before, after *simulator.Object) {
 	}
 }
 
+func holdsData(key simulator.Key) bool {
+	return key.Kind == mc.Claims.Kind || key.Kind == foreign.Snapshots.Kind
+}
+
 func (r *Run) noteAnswer(parent simulator.Key) {
 	policy, _, _ := unstructured.NestedString(r.world.Peek(parent).Object, "spec", "deletionPolicy")
 	r.journal.policies[parent] = api.DeletionPolicy(policy)
@@ -77,6 +86,9 @@ func (r *Run) noteAnswer(parent simulator.Key) {
 // PrintSteps writes what Metacontroller would do, in order. Indented below are the fields that change, and what the parent then says.
 func (r *Run) PrintSteps(out io.Writer) error {
 	var text strings.Builder
+	for _, key := range r.journal.pruned {
+		fmt.Fprintf(&text, "# You delete %s.\n", r.name(key))
+	}
 	events, number := r.world.Events, 0
 	for first, next := 0, 0; first < len(events); first = next {
 		parent := events[first].Parent
@@ -87,7 +99,7 @@ func (r *Run) PrintSteps(out io.Writer) error {
 			continue
 		}
 		number++
-		fmt.Fprintf(&text, "%d. %s\n", number, parent)
+		fmt.Fprintf(&text, "%d. %s\n", number, r.name(parent))
 		for i := first; i < next; i++ {
 			fmt.Fprintf(&text, "     %s\n", events[i])
 			for _, line := range r.details(i) {
@@ -98,11 +110,24 @@ func (r *Run) PrintSteps(out io.Writer) error {
 			fmt.Fprintf(&text, "   # %s\n", line)
 		}
 	}
-	if number == 0 {
+	for _, key := range r.journal.lost {
+		if !slices.ContainsFunc(events, func(event simulator.Event) bool { return event.Verb == simulator.Delete && event.Object == key }) {
+			fmt.Fprintf(&text, "! Kubernetes deletes %s, and its data.\n", r.name(key))
+		}
+	}
+	if text.Len() == 0 {
 		text.WriteString("# No child changes.\n")
 	}
 	_, err := io.WriteString(out, text.String())
 	return err
+}
+
+// name has the namespace only where that tells objects apart.
+func (r *Run) name(key simulator.Key) string {
+	if first := r.Parents[0].Namespace; key.Namespace == "" || key.Namespace == first && r.Parents[len(r.Parents)-1].Namespace == first {
+		return key.String()
+	}
+	return key.String() + " in " + key.Namespace
 }
 
 func (r *Run) details(i int) []string {
@@ -111,7 +136,7 @@ func (r *Run) details(i int) []string {
 		return r.journal.notes[moment{i, event.Object}]
 	case event.Verb == simulator.Finalize && r.journal.policies[event.Parent] == api.Delete:
 		return []string{"! its data goes with it, as its deletionPolicy is Delete"}
-	case event.Object.Kind == mc.Claims.Kind || event.Object.Kind == foreign.Snapshots.Kind:
+	case holdsData(event.Object):
 		return []string{"! its data goes with it"}
 	}
 	return nil

@@ -1,0 +1,107 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	cinder "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/internal/bounded"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/metacontroller/simulator"
+)
+
+// Change is an edit of manifests.
+type Change struct {
+	From, To []*simulator.Object
+	// Prune deletes each object of From that To lacks.
+	Prune bool
+}
+
+// LoadChange lets the earlier manifests settle, and applies the later ones as kubectl does. The steps start from there.
+func LoadChange(ctx context.Context, change Change, options hooks.Options, env mc.Env) (*Run, error) {
+	r := newRun(options, env)
+	r.world.Actors = hooks.PretendEverything(r.world)
+	if err := cmp.Or(r.apply(change.From), r.world.Settle(ctx)); err != nil {
+		return nil, fmt.Errorf("before the change: %w", err)
+	}
+	r.world.Actors, r.world.Events, r.journal.lost = nil, nil, nil
+	clear(r.journal.notes)
+	earlier := r.applied
+	if err := r.apply(change.To); err != nil {
+		return nil, err
+	}
+	for _, key := range r.world.Keys() {
+		switch was, is := earlier[key], r.applied[key]; {
+		case was == nil:
+		case is != nil:
+			if field := changedFixedField(was, is); field != "" {
+				return nil, fmt.Errorf("%s: spec.%s cannot be changed", key, field)
+			}
+			r.world.Amend(key, func(stored *simulator.Object) {
+				stored.SetLabels(withoutRemoved(stored.GetLabels(), was.GetLabels(), is.GetLabels()))
+				stored.SetAnnotations(withoutRemoved(stored.GetAnnotations(), was.GetAnnotations(), is.GetAnnotations()))
+			})
+		case change.Prune:
+			r.journal.pruned = append(r.journal.pruned, key)
+			r.world.Delete(key, metav1.DeletePropagationBackground)
+		}
+	}
+	return r, r.requireParents()
+}
+
+func withoutRemoved(stored, was, is map[string]string) map[string]string {
+	maps.DeleteFunc(stored, func(key, _ string) bool {
+		_, had := was[key]
+		_, has := is[key]
+		return had && !has
+	})
+	return stored
+}
+
+// fixedFields are those whose change only the API server refuses, by the CRDs' rules. A Cluster's hook knows its own.
+var fixedFields = map[string]struct {
+	empty  mc.Parent
+	fields []string
+}{
+	"Backup":              {&v1alpha1.Backup{}, []string{"cluster", "method"}},
+	"Database":            {&v1alpha1.Database{}, []string{"clusterRef", "name", "serverRef"}},
+	"CinderBackend":       {&cinder.CinderBackend{}, []string{"cinderRef", "type"}},
+	"CinderBackupBackend": {&cinder.CinderBackupBackend{}, []string{"cinderRef", "type"}},
+}
+
+func changedFixedField(was, is *simulator.Object) string {
+	fixed, known := fixedFields[is.GetKind()]
+	if !known {
+		return ""
+	}
+	before, after := validSpec(was, fixed.empty), validSpec(is, fixed.empty)
+	for _, field := range fixed.fields {
+		if before != nil && after != nil && !reflect.DeepEqual(before[field], after[field]) {
+			return field
+		}
+	}
+	return ""
+}
+
+// validSpec has the defaults applied. It is nil for an object that the API server would not have taken.
+func validSpec(object *simulator.Object, like mc.Parent) map[string]any {
+	parent, _ := reflect.New(reflect.TypeOf(like).Elem()).Interface().(mc.Parent)
+	encoded, err := object.MarshalJSON()
+	if cmp.Or(err, bounded.Unmarshal(encoded, parent)) != nil {
+		return nil
+	}
+	if parent.Default(); len(parent.Validate()) > 0 {
+		return nil
+	}
+	content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(parent)
+	spec, _ := content["spec"].(map[string]any)
+	return spec
+}
