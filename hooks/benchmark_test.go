@@ -2,33 +2,25 @@ package hooks_test
 
 import (
 	"encoding/json"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
-	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/internal/sqladmin"
 	mc "github.com/statehook/statehook/metacontroller"
-	"github.com/statehook/statehook/metacontroller/hooktest"
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
 
 // settledCall is the last sync of an example's parent. The edits are pairs of old and new text.
 func settledCall(b *testing.B, example, parent string, edits ...string) (simulator.Call, mc.Env) {
 	b.Helper()
-	text, err := os.ReadFile("../examples/" + example)
-	require.NoError(b, err)
-	h := hooktest.New(b, hooks.All(hooks.Offline())...)
-	h.NoReplay, h.Actors = true, hooks.PretendEverything(h.World)
-	keys := h.ApplyYAML(strings.NewReplacer(edits...).Replace(string(text)))
-	h.MustSettle()
+	h, _ := settledWorld(b, strings.NewReplacer(edits...).Replace(exampleText(b, example)))
+	keys := h.Parents()
 	key := keys[slices.IndexFunc(keys, func(key simulator.Key) bool { return key.String() == parent })]
 	h.RequireReady(key)
 	call := h.Last(key)
-	call.Kind = hooks.All(hooks.Offline())[slices.IndexFunc(hooks.All(hooks.Offline()), func(kind mc.Kind) bool { return kind.Definition().Parent.Kind == key.Kind })]
+	call.Kind = kindsWith(sqladmin.Pretend{})[key.Kind]
 	return call, mc.Env{Now: h.Now, Rand: h.Rand}
 }
 

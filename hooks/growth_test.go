@@ -2,12 +2,15 @@ package hooks_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/statehook/statehook/hooks"
+	"github.com/statehook/statehook/hooks/render"
 	"github.com/statehook/statehook/internal/manifest"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
@@ -21,7 +24,30 @@ func numbered(format string, count int) string {
 	return text.String()
 }
 
-// BenchmarkGrowth runs each input at a size and at ten times that. Compare ns/op and B/op of a pair.
+// measureGrowth compares the work that prepare returns for a size with that for ten times the size.
+func measureGrowth(b *testing.B, size int, prepare func(size int) func() error) {
+	b.Helper()
+	// Ten is linear. Sorting, and buffers that double, add a little.
+	const target, rounds = 12.0, 20
+	works := [2]func() error{prepare(size), prepare(10 * size)}
+	var seconds, bytes [2]float64
+	for b.Loop() {
+		for i, work := range works {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			seconds[i] += timed(b, rounds, work).Seconds()
+			runtime.ReadMemStats(&after)
+			bytes[i] += float64(after.TotalAlloc - before.TotalAlloc)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for unit, growth := range map[string]float64{"×time": seconds[1] / seconds[0], "×memory": bytes[1] / bytes[0]} {
+		if b.ReportMetric(growth, unit); growth > target {
+			b.Errorf("ten times the input takes %.1f %s, and the target is %v", growth, unit, target)
+		}
+	}
+}
+
 func BenchmarkGrowth(b *testing.B) {
 	cluster, cinder := exampleText(b, "cluster.yaml"), exampleText(b, "cinder.yaml")
 	backend := "---\n{apiVersion: cinder.openstack.c5c3.io/v1alpha1, kind: CinderBackend, metadata: {name: n%[1]d, namespace: demo}, " +
@@ -51,30 +77,41 @@ func BenchmarkGrowth(b *testing.B) {
 		}},
 		{name: "backends", kind: "Cinder", size: 3, manifests: func(n int) string { return cinder + numbered(backend, n-1) }},
 	} {
-		for _, size := range []int{tc.size, 10 * tc.size} {
-			b.Run(fmt.Sprintf("%s/%d", tc.name, size), func(b *testing.B) {
+		b.Run(tc.name, func(b *testing.B) {
+			measureGrowth(b, tc.size, func(size int) func() error {
 				h, _ := settledWorld(b, tc.manifests(size))
 				body, kind := h.Last(h.Parents()[0]).Request, kindsWith(&spyAdmin{})[tc.kind]
 				if tc.edit != nil {
 					body = edited(b, body, func(o *simulator.Object) { tc.edit(size, o) })
 				}
-				b.ReportAllocs()
-				for b.Loop() {
+				return func() error {
 					_, err := kind.Call(b.Context(), mc.Sync, body, mc.Env{Now: h.Now, Rand: h.Rand})
-					require.NoError(b, err)
+					return err
 				}
-				b.ReportMetric(float64(len(body))/1024, "KiB")
 			})
-		}
-	}
-	for _, size := range []int{10, 100} {
-		b.Run(fmt.Sprintf("manifests/%d", size), func(b *testing.B) {
-			text := numbered(backend, size)
-			b.ReportAllocs()
-			for b.Loop() {
-				_, err := manifest.Read(strings.NewReader(text))
-				require.NoError(b, err)
-			}
 		})
 	}
+	b.Run("manifests", func(b *testing.B) {
+		measureGrowth(b, 10, func(size int) func() error {
+			text := numbered(backend, size)
+			return func() error {
+				_, err := manifest.Read(strings.NewReader(text))
+				return err
+			}
+		})
+	})
+	b.Run("render", func(b *testing.B) {
+		measureGrowth(b, 10, func(size int) func() error {
+			objects, err := manifest.Read(strings.NewReader(exampleText(b, "database.yaml") +
+				numbered("---\n{apiVersion: statehook.dev/v1alpha1, kind: Database, metadata: {name: d%[1]d, namespace: demo}, spec: {name: d%[1]d}}\n", size-1)))
+			require.NoError(b, err)
+			return func() error {
+				run, err := render.Load(objects, hooks.Offline(), mc.LiveEnv())
+				if err != nil {
+					return err
+				}
+				return run.Settle(b.Context())
+			}
+		})
+	})
 }

@@ -77,7 +77,7 @@ func serve(ctx context.Context, config server.Config, options hooks.Options) err
 	admin := sqladmin.NewLive(sqladmin.DefaultPatience)
 	options.Admin = admin
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), admin)
 
 	slog.Info("serving", "url", listener.URL(), "version", version.Version)
 	err = listener.Serve(ctx, mc.NewRouter(mc.RouterOptions{Token: listener.Token, Registry: registry}, takingTurns(hooks.All(options))...))

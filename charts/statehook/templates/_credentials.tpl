@@ -37,8 +37,8 @@ Helm cannot see. New data is random, so the first call remembers it for the othe
 {{- end }}
 
 {{/*
-Changes with what Metacontroller keeps until a CompositeController changes: the token, the CA, and this
-version's answers to the customize hook.
+Changes with what Metacontroller keeps until a CompositeController changes: the token, the CA, and the
+answers of the customize hook.
 */}}
 {{- define "statehook.controllerHash" -}}
 {{- $data := include "statehook.credentials" . | fromYaml }}
