@@ -150,7 +150,7 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 			require.Equal(t, []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: "demo", Name: child.Name}}, child.Subjects)
 		case mc.Roles.Kind:
 			for _, rule := range child.Rules {
-				require.Regexp(t, `^(leases:create,get,update,watch:pg|pods:get,patch:(pg-\d+,?)+|volumesnapshots:get:(snapped(-wal|-tbs-archive)?,?)+)$`,
+				require.Regexp(t, `^(leases:create,get,update,watch:pg|pods:get,patch:(pg-\d+,?)+|jobs:patch:(pg-\d+-join,?)+|volumesnapshots:get:(snapped(-wal|-tbs-archive)?,?)+)$`,
 					strings.Join(rule.Resources, ",")+":"+strings.Join(rule.Verbs, ",")+":"+strings.Join(rule.ResourceNames, ","))
 			}
 		}

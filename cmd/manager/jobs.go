@@ -39,7 +39,9 @@ func newJobCommands() []*cobra.Command {
 func newJobCommand(name, summary string, work func(context.Context, postgres.Layout) error) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: summary, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return work(cmd.Context(), postgres.PodLayout()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return work(withProgress(cmd.Context()), postgres.PodLayout())
+		},
 	}
 }
 

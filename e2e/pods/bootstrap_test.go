@@ -110,6 +110,7 @@ func TestFullEveryJobOutlivesAKillAndGivesTheSourcesRows(t *testing.T) {
 	external := `externalClusters: [{name: pg, barmanObjectStore: ` + store + `, connectionParameters: {host: pg-rw, sslmode: verify-full, user: %s}, sslRootCert: {name: pg-ca, key: ca.crt}, %s}]`
 	replicator := fmt.Sprintf(external, "streaming_replica", "sslCert: {name: pg-replication, key: tls.crt}, sslKey: {name: pg-replication, key: tls.key}")
 	superuser := fmt.Sprintf(external, "postgres", "password: {name: pg-superuser, key: password}")
+	statuses := recordStatuses(t, c)
 	c.Apply(t, strings.Join([]string{
 		plainCluster("restored", 1, fmt.Sprintf("storage: {size: %d}", size*13/10), sideVolumes, "bootstrap: {recovery: {backup: {name: uploaded}}}"),
 		plainCluster("timed", 1, oneGi, sideVolumes, superuser, fmt.Sprintf("bootstrap: {recovery: {source: pg, recoveryTarget: {targetTime: %q}}}", moment)),
@@ -122,6 +123,10 @@ func TestFullEveryJobOutlivesAKillAndGivesTheSourcesRows(t *testing.T) {
 	require.False(t, t.Failed())
 	for _, name := range []string{"snapped", "cloned", "imported", "timed", "pg", "restored"} {
 		c.AwaitReady(t, clusters, name)
+	}
+	seen := statuses()
+	for _, job := range []string{"restored-1-full-recovery", "snapped-1-snapshot-recovery", "cloned-1-pgbasebackup", "imported-1-import"} {
+		assert.Contains(t, seen, "Job "+job+" reports: ")
 	}
 	assert.NotNil(t, kube.Await(t, c, mc.Claims, "pg-2-tbs-cold").Spec.DataSource)
 	assert.Equal(t, lastRow, mustSQL(t, c, "timed-1", "app", "SELECT max(id) FROM writes"))

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/statehook/statehook/e2e/kube"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -48,11 +50,34 @@ func mustSQL(t *testing.T, c *kube.Client, pod, database, sql string) string {
 	return output
 }
 
+// recordStatuses watches the namespace's Clusters. Its result ends that, and returns every status that they have had.
+func recordStatuses(t *testing.T, c *kube.Client) func() string {
+	t.Helper()
+	watcher, err := c.Resource(clusters).Watch(t.Context(), metav1.ListOptions{})
+	require.NoError(t, err)
+	recorded := make(chan string, 1)
+	go func() {
+		var text strings.Builder
+		for event := range watcher.ResultChan() {
+			if object, ok := event.Object.(*unstructured.Unstructured); ok {
+				fmt.Fprintln(&text, object.Object["status"])
+			}
+		}
+		recorded <- text.String()
+	}()
+	return func() string {
+		watcher.Stop()
+		return <-recorded
+	}
+}
+
 func TestReplicasGetNewVolumesAndOutliveAHold(t *testing.T) {
 	c := newNamespace(t, "replicas")
 	const tolerant = "affinity: {tolerations: [{key: database, operator: Exists}]}"
+	statuses := recordStatuses(t, c)
 	c.Apply(t, plainCluster("pg", 2, oneGi, tolerant))
 	c.AwaitReady(t, clusters, "pg")
+	assert.Contains(t, statuses(), "Job pg-2-join reports: ")
 	startClient(t, c)
 	asClient(t, c, "pg-app", "CREATE TABLE kept AS SELECT 1 AS id")
 	readOnly := strings.Replace(string(kube.Await(t, c, mc.Secrets, "pg-app").Data["uri"]), "pg-rw", "pg-ro", 1)

@@ -22,6 +22,8 @@ type Backup struct {
 	BeginWAL, EndWAL string
 	EndLSN, Timeline uint64
 	Tablespaces      []string
+	// Size is that of the databases, in bytes. It is 0 if barman-cloud did not record it.
+	Size int64
 }
 
 // Catalog holds finished backups, the oldest first.
@@ -50,6 +52,7 @@ func parseCatalog(output []byte) (catalog Catalog, err error) {
 			EndWAL   string `json:"end_wal"`
 			EndLSN   string `json:"end_xlog"`
 			Timeline uint64 `json:"timeline"`
+			Size     int64  `json:"cluster_size"`
 			// Each is its name, OID and location.
 			Tablespaces [][3]any `json:"tablespaces"`
 		} `json:"backups_list"`
@@ -68,7 +71,7 @@ func parseCatalog(output []byte) (catalog Catalog, err error) {
 		}
 		backup := Backup{
 			ID: item.ID, Name: strings.TrimPrefix(item.Name, namePrefix), Started: started, Ended: ended,
-			BeginWAL: item.BeginWAL, EndWAL: item.EndWAL, EndLSN: postgres.ParseLSN(item.EndLSN), Timeline: item.Timeline,
+			BeginWAL: item.BeginWAL, EndWAL: item.EndWAL, EndLSN: postgres.ParseLSN(item.EndLSN), Timeline: item.Timeline, Size: item.Size,
 		}
 		for _, tablespace := range item.Tablespaces {
 			backup.Tablespaces = append(backup.Tablespaces, fmt.Sprint(tablespace[0]))

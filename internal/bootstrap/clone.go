@@ -12,6 +12,7 @@ import (
 
 	"github.com/statehook/statehook/internal/flow"
 	"github.com/statehook/statehook/internal/postgres"
+	"github.com/statehook/statehook/internal/progress"
 )
 
 // PgBaseBackup clones an external server, as a new primary.
@@ -62,15 +63,16 @@ func (j *job) clone(ctx context.Context, from source) error {
 	if err != nil {
 		return err
 	}
-	arguments := append([]string{"--pgdata=" + j.dataDir, "--no-password", "--checkpoint=fast", "--wal-method=stream", "--no-sync", "--no-manifest"}, mappings...)
+	arguments := append([]string{"--pgdata=" + j.dataDir, "--no-password", "--checkpoint=fast", "--wal-method=stream", "--no-sync", "--no-manifest", "--progress"}, mappings...)
 	if j.walDir != "" {
 		arguments = append(arguments, "--waldir="+j.walDir)
 	}
 	slog.Info("copying the source")
+	progress.Say(ctx, "waiting for the source's checkpoint")
 	cmd := from.command(ctx, "pg_basebackup", arguments...)
 	// A slow disk here must not look like a dead replica there.
 	cmd.Env = append(cmd.Env, "PGOPTIONS=-c wal_sender_timeout=0")
-	if err := postgres.RunCommand(cmd); err != nil {
+	if err := postgres.RunCommand(cmd, copyProgress(ctx)); err != nil {
 		return err
 	}
 	_, err = j.relinkTablespaces()

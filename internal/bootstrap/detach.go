@@ -79,5 +79,6 @@ func (j *job) becomePrimary(ctx context.Context, replay map[string]string) error
 	// Without a command, new WAL and the new timeline's history wait for the instance to archive them.
 	config.Managed["archive_mode"] = "on"
 	maps.Copy(config.Managed, replay)
+	j.trackReplay(ctx)
 	return j.withServer(ctx, config, func() error { return j.setUpApplication(ctx, nil) })
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/statehook/statehook/internal/flow"
 	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/postgres"
+	"github.com/statehook/statehook/internal/progress"
 )
 
 // A data directory is written as a draft, and gets its final name only when it is whole. WAL and
@@ -51,7 +52,7 @@ func fill(ctx context.Context, layout postgres.Layout, write func(*job) error) e
 			j.refuseOtherData,
 			j.claimVolumes,
 			func() error { return write(j) },
-			func() error { return postgres.RunProgram(ctx, "initdb", "--pgdata", j.dataDir, "--sync-only") },
+			func() error { return j.syncDraft(ctx) },
 			func() error { return disk.Rename(j.dataDir, j.whole()) },
 			j.publish)
 	})
@@ -85,6 +86,11 @@ func (j *job) claimVolumes() error {
 		}
 	}
 	return nil
+}
+
+func (j *job) syncDraft(ctx context.Context) error {
+	progress.Say(ctx, "syncing the data to disk")
+	return postgres.RunProgram(ctx, "initdb", "--pgdata", j.dataDir, "--sync-only")
 }
 
 func (j *job) publish() error {

@@ -15,6 +15,7 @@ import (
 	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/pgtext"
 	"github.com/statehook/statehook/internal/postgres"
+	"github.com/statehook/statehook/internal/progress"
 )
 
 type importer struct {
@@ -38,6 +39,7 @@ func (j *job) runImport(ctx context.Context, options *v1alpha1.Import) error {
 func (i importer) microservice(ctx context.Context) error {
 	application, _ := i.spec.Bootstrap.Application()
 	alterOwner := "ALTER ROLE " + pgtext.Identifier(application.Owner)
+	i.trackWritten(ctx, "importing the database %s", i.Databases[0])
 	return flow.InOrder(
 		// The owner makes every object, and only a superuser can make most extensions.
 		func() error { return i.Execute(ctx, alterOwner+" SUPERUSER") },
@@ -48,7 +50,12 @@ func (i importer) microservice(ctx context.Context) error {
 		func() error {
 			return i.runScripts(ctx, application.Database, scriptsOf(application.Database, "postImportApplicationSQL", i.PostImportApplicationSQL, v1alpha1.SQLRefs{}))
 		},
-		func() error { return i.execute(ctx, application.Database, "ANALYZE") })
+		func() error { return i.analyze(ctx, application.Database) })
+}
+
+func (i importer) analyze(ctx context.Context, database string) error {
+	progress.Say(ctx, "analyzing the database %s", database)
+	return i.execute(ctx, database, "ANALYZE")
 }
 
 func (i importer) monolith(ctx context.Context) error {
@@ -59,7 +66,8 @@ func (i importer) monolith(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range databases {
+	for n, name := range databases {
+		i.trackWritten(ctx, "importing the database %s (%d of %d)", name, n+1, len(databases))
 		exists, err := i.hasDatabase(ctx, name)
 		if err != nil {
 			return err
@@ -73,7 +81,7 @@ func (i importer) monolith(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := i.execute(ctx, name, "ANALYZE"); err != nil {
+		if err := i.analyze(ctx, name); err != nil {
 			return err
 		}
 	}
@@ -114,7 +122,7 @@ func (i importer) copyDatabase(ctx context.Context, name, into string, restoreOp
 		return errors.Join(err, reader.Close())
 	}
 	// Closing ends a dump that nobody reads any more.
-	err = errors.Join(postgres.RunCommand(restore), reader.Close())
+	err = errors.Join(postgres.RunCommand(restore, nil), reader.Close())
 	if failed := dump.Wait(); failed != nil && (err == nil || complaints.Len() > 0) {
 		err = errors.Join(fmt.Errorf("pg_dump: %w: %s", failed, bytes.TrimSpace(complaints.Bytes())), err)
 	}

@@ -2,21 +2,35 @@ package bootstrap
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/barman"
 	"github.com/statehook/statehook/internal/flow"
 	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/pgtest"
 	"github.com/statehook/statehook/internal/postgres"
+	"github.com/statehook/statehook/internal/progress"
 )
 
 func TestMain(m *testing.M) {
 	pgtest.Main(m, map[string]pgtest.Command{
-		"init": Init, "pgbasebackup": PgBaseBackup,
+		"init": watched(Init), "pgbasebackup": watched(PgBaseBackup), "restore": watched(Restore),
+		"fetch-wal": func(ctx context.Context, layout postgres.Layout) error {
+			err := FetchWAL(ctx, layout, os.Args[2], os.Args[3])
+			if errors.Is(err, barman.ErrNoSuchWAL) {
+				os.Exit(ExitNoSuchWAL)
+			}
+			return err
+		},
 		"restoresnapshot": func(ctx context.Context, layout postgres.Layout) error {
 			return RestoreSnapshot(ctx, layout, Snapshot{})
 		},
@@ -29,6 +43,17 @@ func TestMain(m *testing.M) {
 				func() error { <-ctx.Done(); return server.Stop() })
 		},
 	})
+}
+
+// watched logs what a Job publishes, and tells its restore_command where this binary is.
+func watched(work pgtest.Command) pgtest.Command {
+	return func(ctx context.Context, layout postgres.Layout) error {
+		_ = os.Setenv("TEST_MANAGER", fmt.Sprintf("/proc/%d/exe", os.Getpid()))
+		return work(progress.Watch(ctx, 50*time.Millisecond, func(_ context.Context, text string) error {
+			slog.Info("publishing", "progress", text)
+			return nil
+		}), layout)
+	}
 }
 
 // fillAndServe runs a Job, and then PostgreSQL on what it made.

@@ -61,7 +61,11 @@ func FetchWAL(ctx context.Context, layout postgres.Layout, name, destination str
 	}
 	for attempt := 1; ; attempt++ {
 		err := from.store.RestoreWAL(ctx, name, destination)
-		if err == nil || errors.Is(err, barman.ErrNoSuchWAL) || attempt == 3 || flow.Pause(ctx, time.Second) != nil {
+		if err == nil {
+			noteFetched(layout, name)
+			return nil
+		}
+		if errors.Is(err, barman.ErrNoSuchWAL) || attempt == 3 || flow.Pause(ctx, time.Second) != nil {
 			return err
 		}
 		slog.Warn("trying the download again", "error", err)

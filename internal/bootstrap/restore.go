@@ -12,6 +12,7 @@ import (
 	"github.com/statehook/statehook/internal/flow"
 	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/postgres"
+	"github.com/statehook/statehook/internal/progress"
 )
 
 // Restore downloads a base backup, and replays its archive up to the recovery target.
@@ -21,6 +22,7 @@ func Restore(ctx context.Context, layout postgres.Layout) error {
 		if err != nil {
 			return err
 		}
+		progress.Say(ctx, "choosing the backup")
 		if err := j.checkOwnArchive(ctx, from); err != nil {
 			return err
 		}
@@ -29,6 +31,7 @@ func Restore(ctx context.Context, layout postgres.Layout) error {
 			return fmt.Errorf("%s: %w", from.store, err)
 		}
 		slog.Info("downloading the backup", "id", backup.ID)
+		j.trackWritten(ctx, "downloading the backup %s", describe(backup))
 		return flow.InOrder(
 			func() error { return from.store.RestoreBackup(ctx, backup.ID, j.dataDir, j.tablespaces) },
 			// PostgreSQL would follow the map back to the source's locations.
@@ -38,6 +41,13 @@ func Restore(ctx context.Context, layout postgres.Layout) error {
 			func() error { return j.signal(recoverySignal) },
 			func() error { return j.becomePrimary(ctx, j.replayParameters()) })
 	})
+}
+
+func describe(backup barman.Backup) string {
+	if backup.Size == 0 {
+		return backup.ID
+	}
+	return backup.ID + " of about " + progress.Size(backup.Size)
 }
 
 // pickBackup also finds what would otherwise show only after a long download.

@@ -16,6 +16,7 @@ import (
 	"github.com/statehook/statehook/internal/flow"
 	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/pgtext"
+	"github.com/statehook/statehook/internal/progress"
 )
 
 const (
@@ -57,6 +58,7 @@ func (j *job) awaitExternal(ctx context.Context, name string) (source, error) {
 
 // await tries until it succeeds or ctx ends. It logs a reason only now and then.
 func await(ctx context.Context, what string, try func() error) error {
+	progress.Say(ctx, "waiting for %s", what)
 	var logged time.Time
 	for {
 		err := try()

@@ -93,6 +93,9 @@ const (
 	EnvPodIP    = "STATEHOOK_POD_IP"
 	// EnvVolumeUID is the UID of the data PVC that a Job fills. It tells a restored snapshot from its source.
 	EnvVolumeUID = "STATEHOOK_VOLUME_UID"
+	// EnvJobName and EnvJobUID are those of the Job that takes the [ProgressAnnotation]. Both may be unset.
+	EnvJobName = "STATEHOOK_JOB"
+	EnvJobUID  = "STATEHOOK_JOB_UID"
 	// EnvRecovery is a [Recovery], as JSON.
 	EnvRecovery = "STATEHOOK_RECOVERY"
 	// EnvAppUser comes from the application's Secret, so that a Job cannot start without that Secret.

@@ -17,6 +17,9 @@ const (
 	ReportAnnotation = api.KeyPrefix + "report"
 )
 
+// ProgressAnnotation on a Job holds its manager's words on how far it is. They are for people alone.
+const ProgressAnnotation = api.KeyPrefix + "progress"
+
 // Input is the content of an instance's files in [InputMount], by name.
 type Input map[string][]byte
 

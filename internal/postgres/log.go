@@ -1,18 +1,13 @@
 package postgres
 
 import (
-	"bufio"
 	"context"
-	"fmt"
-	"io"
 	"log/slog"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 )
 
 // logLinePrefix is the process, the SQLSTATE and, in a session, the user and the database.
@@ -25,18 +20,6 @@ type serverLog struct {
 	mutex sync.Mutex
 	// recent holds the last messages that no session wrote.
 	recent []string
-}
-
-func (l *serverLog) relay(stream io.Reader) {
-	lines := bufio.NewReader(stream)
-	for {
-		// A line that is longer than the buffer becomes several records.
-		line, _, err := lines.ReadLine()
-		if err != nil {
-			return
-		}
-		l.record(string(line))
-	}
 }
 
 func (l *serverLog) record(line string) {
@@ -73,28 +56,4 @@ func (l *serverLog) complaints() string {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	return strings.Join(l.recent, "; ")
-}
-
-// RunProgram runs one of PostgreSQL's programs, and logs what it prints.
-func RunProgram(ctx context.Context, program string, arguments ...string) error {
-	return RunCommand(exec.CommandContext(ctx, program, arguments...))
-}
-
-// RunCommand is [RunProgram] for a command with its own environment or input.
-func RunCommand(cmd *exec.Cmd) error {
-	program := cmd.Args[0]
-	// A killed program's own children may keep its pipes open.
-	cmd.WaitDelay = time.Second
-	output, err := cmd.CombinedOutput()
-	var last string
-	for line := range strings.Lines(string(output)) {
-		if line = strings.TrimSpace(line); line != "" {
-			slog.Info(line, "logger", program)
-			last = line
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w: %s", program, err, last)
-	}
-	return nil
 }

@@ -81,7 +81,7 @@ func (s *Server) spawn() error {
 	go func() {
 		defer close(logged)
 		defer reader.Close()
-		log.relay(reader)
+		eachLine(reader, log.record)
 	}()
 	return nil
 }

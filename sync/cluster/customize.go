@@ -23,7 +23,7 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 			claims = append(claims, volume.claim)
 		}
 		for _, role := range []string{primaryRole(spec), roleJoin, roleSnapshot} {
-			jobs = append(jobs, one.name+"-"+role)
+			jobs = append(jobs, jobName(one, role))
 		}
 	}
 	secretKeys, configMapKeys := sourceRefs(spec)

@@ -59,7 +59,8 @@ func (p *planner) wantJob(of *instance, from *origin) {
 	if p.initialized() {
 		condition = ConditionInstancesReady
 	}
-	p.res.Wait(condition, "WaitingForJob", "Waiting for Job %[1]s to make the data directory. `kubectl -n %[2]s logs job/%[1]s` shows its progress, and its Pod's Events why it has not started.", wanted.Name, p.cluster.Namespace)
+	p.res.Wait(condition, "WaitingForJob", "Waiting for Job %[1]s to make the data directory.%[3]s `kubectl -n %[2]s logs job/%[1]s` shows its log, and its Pod's Events why it has not started.",
+		wanted.Name, p.cluster.Namespace, p.jobsProgress())
 	// The Job's Pod would keep a deleted claim from going.
 	doomed := slices.ContainsFunc(of.claims, isDeleted)
 	if len(of.jobs) == 0 && !doomed && (from.role != roleSnapshot || of.data != nil) {
@@ -86,7 +87,7 @@ func (p *planner) job(of *instance, from *origin) *batchv1.Job {
 	spec := &p.cluster.Spec
 	template := p.jobTemplate(of, from.role, append([]string{"instance"}, from.command...))
 	main := &template.Spec.Containers[0]
-	main.Env = append(main.Env, from.env...)
+	main.Env = slices.Concat(main.Env, progressEnv(from.role), from.env)
 	p.addInputFiles(&template.Spec, from)
 	inputs := map[string]string{"pod": p.specHash(of), "job": encode([]any{main.Command, from.env, spec.JobResources})}
 	if !p.initialized() {
@@ -99,9 +100,13 @@ func (p *planner) job(of *instance, from *origin) *batchv1.Job {
 		// Two attempts must never write to the volume at once.
 		PodReplacementPolicy: new(batchv1.Failed),
 	}}
-	// A label of its Pods must hold the name.
-	job.Name = strings.TrimRight(fmt.Sprintf("%.63s", of.name+"-"+from.role), "-")
+	job.Name = jobName(of, from.role)
 	return job
+}
+
+// jobName is cut, because a label of the Job's Pods must hold it.
+func jobName(of *instance, role string) string {
+	return strings.TrimRight(fmt.Sprintf("%.63s", of.name+"-"+role), "-")
 }
 
 func (p *planner) jobTemplate(of *instance, role string, args []string) corev1.PodTemplateSpec {

@@ -11,7 +11,7 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// wantRBAC lets the managers take the Cluster's Lease and label its Pods, and nothing else.
+// wantRBAC lets the managers take the Cluster's Lease, label its Pods and annotate its Jobs, and nothing else.
 func (p *planner) wantRBAC() {
 	name := p.cluster.Name
 	// A rule without names would cover every Pod.
@@ -22,7 +22,7 @@ func (p *planner) wantRBAC() {
 	if p.cluster.Spec.ServiceAccountName == "" {
 		p.res.Want(&corev1.ServiceAccount{ObjectMeta: p.metadata(name)})
 	}
-	p.grant(name, p.serviceAccount(), ManagerRules(name, slices.Compact(pods)))
+	p.grant(name, p.serviceAccount(), append(ManagerRules(name, slices.Compact(pods)), p.progressRules()...))
 }
 
 func (p *planner) serviceAccount() string {

@@ -537,8 +537,7 @@ status:
     type: VolumesReady
   - lastTransitionTime: "2030-01-01T00:00:01Z"
     message: Waiting for Job pg-1-initdb to make the data directory. `kubectl -n demo
-      logs job/pg-1-initdb` shows its progress, and its Pod's Events why it has not
-      started.
+      logs job/pg-1-initdb` shows its log, and its Pod's Events why it has not started.
     observedGeneration: 1
     reason: WaitingForJob
     status: "False"

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/statehook/statehook/internal/kubeapi"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/progress"
+)
+
+// withProgress has the work's progress written on the Pod's Job, if the hooks have named that.
+func withProgress(ctx context.Context) context.Context {
+	job := kubeapi.Ref{APIVersion: "batch/v1", Plural: "jobs", Name: os.Getenv(pgpod.EnvJobName)}
+	if job.Name == "" {
+		return ctx
+	}
+	// A Job does its work without a token too.
+	client, unusable := kubeapi.InCluster()
+	return progress.Watch(ctx, progress.Interval, func(ctx context.Context, text string) error {
+		if unusable != nil {
+			return unusable
+		}
+		return client.Patch(ctx, job, kubeapi.Metadata{UID: os.Getenv(pgpod.EnvJobUID), Annotations: map[string]*string{pgpod.ProgressAnnotation: &text}})
+	})
+}

@@ -1,0 +1,65 @@
+package bootstrap
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+
+	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/internal/pgpod"
+	"github.com/statehook/statehook/internal/postgres"
+	"github.com/statehook/statehook/internal/progress"
+)
+
+// copiedLine is pg_basebackup's report in kB, whose unit and later words may be translated.
+var copiedLine = regexp.MustCompile(`^(\d+)/(\d+) `)
+
+// copyProgress takes the lines that pg_basebackup prints for --progress.
+func copyProgress(ctx context.Context) func(line string) bool {
+	return func(line string) bool {
+		match := copiedLine.FindStringSubmatch(line)
+		if match != nil {
+			done, _ := strconv.ParseInt(match[1], 10, 64)
+			total, _ := strconv.ParseInt(match[2], 10, 64)
+			progress.Say(ctx, "copied %s of %s", progress.Size(done<<10), progress.Size(total<<10))
+		}
+		return match != nil
+	}
+}
+
+// trackWritten is for a step that does not tell how far it is, but fills the data directory.
+func (j *job) trackWritten(ctx context.Context, format string, args ...any) {
+	step := fmt.Sprintf(format, args...)
+	progress.Track(ctx, func() string {
+		written := disk.Usage(j.dataDir)
+		for _, dir := range j.tablespaces {
+			written += disk.Usage(dir)
+		}
+		return step + ": " + progress.Size(written) + " written"
+	})
+}
+
+// fetchedNote is where [FetchWAL], which runs in a process of its own, names the last segment that it got.
+func fetchedNote(layout postgres.Layout) string {
+	return layout.Path(pgpod.ScratchMount, "fetched-wal")
+}
+
+var segmentName = regexp.MustCompile(`^[0-9A-F]{24}$`)
+
+func noteFetched(layout postgres.Layout, name string) {
+	if segmentName.MatchString(name) {
+		_ = os.WriteFile(fetchedNote(layout), []byte(name), 0o600)
+	}
+}
+
+// trackReplay cannot ask the server, which takes no connection until it has been promoted.
+func (j *job) trackReplay(ctx context.Context) {
+	progress.Track(ctx, func() string {
+		if name, _ := os.ReadFile(fetchedNote(j.Layout)); segmentName.Match(name) {
+			return "replaying WAL, at the segment " + string(name)
+		}
+		return "replaying WAL"
+	})
+}

@@ -1,0 +1,61 @@
+package postgres
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os/exec"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// RunProgram runs one of PostgreSQL's programs, and logs what it prints.
+func RunProgram(ctx context.Context, program string, arguments ...string) error {
+	return RunCommand(exec.CommandContext(ctx, program, arguments...), nil)
+}
+
+// Hints and notes of a clean-up follow the line that says what went wrong.
+var errorLine = regexp.MustCompile(`\b(error|fatal|FATAL|PANIC): `)
+
+// RunCommand is [RunProgram] for a command with its own environment or input. If there is a filter,
+// it sees each line as it is printed, and those that it takes are not logged.
+func RunCommand(cmd *exec.Cmd, filter func(line string) (taken bool)) error {
+	program := cmd.Args[0]
+	reader, writer := io.Pipe()
+	// A killed program's own children may keep its pipes open.
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = writer, writer, time.Second
+	ended := make(chan error, 1)
+	go func() {
+		defer writer.Close()
+		ended <- cmd.Run()
+	}()
+	var cause, last string
+	eachLine(reader, func(line string) {
+		if line = strings.TrimSpace(line); line == "" || filter != nil && filter(line) {
+			return
+		}
+		slog.Info(line, "logger", program)
+		if last = line; cause == "" && errorLine.MatchString(line) {
+			cause = line
+		}
+	})
+	if err := <-ended; err != nil {
+		return fmt.Errorf("%s: %w: %s", program, err, cmp.Or(cause, last))
+	}
+	return nil
+}
+
+// eachLine reads to the end. A line that is longer than the buffer comes in pieces.
+func eachLine(stream io.Reader, take func(line string)) {
+	for lines := bufio.NewReader(stream); ; {
+		line, _, err := lines.ReadLine()
+		if err != nil {
+			return
+		}
+		take(string(line))
+	}
+}
