@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/postgres"
 )
 
@@ -38,5 +39,24 @@ func TestOnlyAnAbsentFileIsTheEndOfTheArchive(t *testing.T) {
 		err := store.RestoreWAL(t.Context(), "000000010000000000000001", "file")
 		require.Error(t, err)
 		assert.Equal(t, absent, err == ErrNoSuchWAL, script) //nolint:errorlint // A wrapped one would be a fault.
+	}
+}
+
+func TestTheFirstUploadGoesOnWithoutABucket(t *testing.T) {
+	for version, complaint := range map[string]string{
+		"3.13": "echo '[1] ERROR: Bucket a does not exist' >&2; exit 1",
+		"3.17": "echo '[1] ERROR: Barman cloud WAL restore exception: An error occurred (NoSuchBucket) when calling the ListObjectsV2 operation' >&2; exit 4",
+	} {
+		dir := t.TempDir()
+		t.Setenv("PATH", dir)
+		layout := postgres.Layout{Root: dir}
+		require.NoError(t, os.Mkdir(layout.Path(pgpod.ScratchMount), 0o700))
+		for program, script := range map[string]string{"wal-restore": complaint, "check-wal-archive": "", "wal-archive": ": >" + dir + "/uploaded"} {
+			require.NoError(t, os.WriteFile(filepath.Join(dir, "barman-cloud-"+program), []byte("#!/bin/sh\n"+script), 0o755))
+		}
+		store, err := Open(layout, &v1alpha1.ObjectStore{DestinationPath: "s3://a", ServerName: "b"})
+		require.NoError(t, err)
+		require.NoError(t, store.claim(t.Context(), "# ours"), version)
+		assert.FileExists(t, dir+"/uploaded", version)
 	}
 }

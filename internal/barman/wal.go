@@ -14,7 +14,7 @@ var (
 	ErrNotEmpty = errors.New("already holds another database's WAL; choose another serverName or destinationPath in spec.backup.barmanObjectStore")
 )
 
-// upload overwrites a file of the same name, and makes the bucket if there is none.
+// upload overwrites a file of the same name. Before version 3.16, it also makes a missing bucket.
 func (s *Store) upload(ctx context.Context, path string) error {
 	_, err := s.run(ctx, "wal-archive", uploadOptions(s.spec.WAL), path)
 	return err
@@ -25,17 +25,18 @@ var errNoBucket = errors.New("the bucket does not exist")
 // RestoreWAL downloads one file of the archive.
 func (s *Store) RestoreWAL(ctx context.Context, name, destination string) error {
 	_, err := s.run(ctx, "wal-restore", nil, name, destination)
-	// An absent file and an absent bucket share an exit code, but only the bucket is logged as an error.
+	// Before version 3.16, an absent bucket has the exit code of an absent file, but is logged as an error.
+	// Later versions pass on the store's own refusal.
 	switch complaints, ok := declined(err); {
 	case ok && !strings.Contains(complaints, "ERROR"):
 		return ErrNoSuchWAL
-	case ok && strings.Contains(complaints, "Bucket "):
+	case ok && strings.Contains(complaints, "Bucket "), err != nil && strings.Contains(err.Error(), "(NoSuchBucket)"):
 		return fmt.Errorf("%s: %w", s, errNoBucket)
 	}
 	return err
 }
 
-// CheckEmpty passes if the folder holds no WAL.
+// CheckEmpty passes if the folder holds no WAL. From version 3.16.1 on, it also makes a missing bucket.
 func (s *Store) CheckEmpty(ctx context.Context) error {
 	_, err := s.run(ctx, "check-wal-archive", nil)
 	if _, ok := declined(err); ok {
