@@ -16,6 +16,20 @@ const (
 	SnapshotAttemptAnnotation = api.KeyPrefix + "backup-attempt"
 )
 
+// The metadata of the VolumeSnapshots of a finished Backup. The files are in standard base64.
+const (
+	// SnapshotOfLabel holds the name of the Cluster.
+	SnapshotOfLabel = api.KeyPrefix + "snapshot-of"
+	// SnapshotSystemAnnotation holds [Report.System].
+	SnapshotSystemAnnotation = api.KeyPrefix + "system"
+	// SnapshotArchiveAnnotation holds the address of the archive that has the WAL since.
+	SnapshotArchiveAnnotation = api.KeyPrefix + "archive"
+	// SnapshotFinishedAnnotation holds the end of the backup, in RFC 3339. It is on every snapshot, and only once all are usable.
+	SnapshotFinishedAnnotation = api.KeyPrefix + "backup-finished"
+	BackupLabelAnnotation      = "cnpg.io/backupLabelFile"
+	TablespaceMapAnnotation    = "cnpg.io/backupTablespaceMapFile"
+)
+
 // BackupPlan is what a Backup's Job is to do. It is fixed when the Job is made.
 type BackupPlan struct {
 	Name string `json:"name"`

@@ -30,32 +30,6 @@ const (
 // TablespaceMount is where a tablespace's volume is mounted.
 func TablespaceMount(name string) string { return path.Join(TablespaceRoot, name) }
 
-// The files in InputMount, beside those of [SecretFile] and [ConfigMapFile].
-const (
-	// SpecFile is the Cluster's last valid spec, as JSON.
-	SpecFile = "spec.json"
-	// PlanFile is a [Plan], as JSON.
-	PlanFile     = "plan.json"
-	PasswordFile = "app-password"
-	// SuperuserPasswordFile is absent while the superuser is to have no password.
-	SuperuserPasswordFile = "superuser-password"
-	// AdminPasswordFile is that of [AdminRole].
-	AdminPasswordFile = "admin-password"
-	CAFile            = "ca.crt"
-	CertFile          = "tls.crt"
-	KeyFile           = "tls.key"
-	// The client's certificate of [ReplicationRole].
-	ReplicationCertFile = "replication.crt"
-	ReplicationKeyFile  = "replication.key"
-)
-
-// SecretFile holds a key that the spec refers to. An instance has those of the Cluster's own object
-// store, and a Job has those of its source as well.
-func SecretFile(ref v1alpha1.KeyRef) string { return "secret_" + ref.Name + "_" + ref.Key }
-
-// ConfigMapFile is like [SecretFile].
-func ConfigMapFile(ref v1alpha1.KeyRef) string { return "configmap_" + ref.Name + "_" + ref.Key }
-
 // ReplicationRole is the login of replicas, of pg_rewind and of backups. It has a certificate and no password.
 const ReplicationRole = "streaming_replica"
 

@@ -1,9 +1,7 @@
 package pgpod
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 
 	"github.com/statehook/statehook/api"
 )
@@ -19,40 +17,6 @@ const (
 
 // ProgressAnnotation on a Job holds its manager's words on how far it is. They are for people alone.
 const ProgressAnnotation = api.KeyPrefix + "progress"
-
-// Input is the content of an instance's files in [InputMount], by name.
-type Input map[string][]byte
-
-// Hash changes with any file. The private keys in it keep readers from testing guesses of a password.
-func (i Input) Hash() string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%x", map[string][]byte(i))))
-}
-
-// SpecHash stands for the content of [SpecFile].
-func SpecHash(spec string) string { return Input{SpecFile: []byte(spec)}.Hash() }
-
-// Plan is what the hooks have decided beyond the spec.
-type Plan struct {
-	// Members are the instances that have their data, and Joining those that are getting it.
-	Members []string `json:"members,omitempty"`
-	Joining []string `json:"joining,omitempty"`
-	// PendingTablespaces are not yet mounted everywhere. A replica that lacks one would fail on its creation.
-	PendingTablespaces []string `json:"pendingTablespaces,omitempty"`
-	// Restart is the instance whose turn it is to restart PostgreSQL, if its settings need that.
-	Restart string `json:"restart,omitempty"`
-	// Stay is a primary whose Pod is about to be replaced, and that is to keep its role.
-	Stay string `json:"stay,omitempty"`
-	// Switchover is a wish. The managers decide when it is safe.
-	Switchover Switchover `json:"switchover,omitzero"`
-	// Retiring are being given up. Each answers with [Report.Retired].
-	Retiring []string `json:"retiring,omitempty"`
-}
-
-// Switchover names its origin too, so that a stale plan means nothing to a later primary.
-type Switchover struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-}
 
 // Protocol is the present [Report.Protocol]. Managers that report none know nothing of synchronous
 // replication, switchovers, retirement or the roster.
@@ -100,30 +64,6 @@ func (r Report) String() string {
 	encoded, _ := json.Marshal(r)
 	return string(encoded)
 }
-
-// The metadata of the VolumeSnapshots of a finished Backup. The files are in standard base64.
-const (
-	// SnapshotOfLabel holds the name of the Cluster.
-	SnapshotOfLabel = api.KeyPrefix + "snapshot-of"
-	// SnapshotSystemAnnotation holds [Report.System].
-	SnapshotSystemAnnotation = api.KeyPrefix + "system"
-	// SnapshotArchiveAnnotation holds the address of the archive that has the WAL since.
-	SnapshotArchiveAnnotation = api.KeyPrefix + "archive"
-	// SnapshotFinishedAnnotation holds the end of the backup, in RFC 3339. It is on every snapshot, and only once all are usable.
-	SnapshotFinishedAnnotation = api.KeyPrefix + "backup-finished"
-	BackupLabelAnnotation      = "cnpg.io/backupLabelFile"
-	TablespaceMapAnnotation    = "cnpg.io/backupTablespaceMapFile"
-)
-
-// These labels say which volume a PVC, or a snapshot of one, holds.
-const (
-	VolumeRoleLabel = "cnpg.io/pvcRole"
-	TablespaceLabel = "cnpg.io/tablespaceName"
-
-	DataVolume       = "PG_DATA"
-	WALVolume        = "PG_WAL"
-	TablespaceVolume = "PG_TABLESPACE"
-)
 
 // DiskFull starts the [Report.Problem] of an instance that has run out of space.
 const DiskFull = "a volume is full"

@@ -13,7 +13,7 @@ import (
 )
 
 // Type is the parent kind.
-var Type = mc.NewType[v1alpha1.Backup](mc.Resource{APIVersion: v1alpha1.APIVersion, Kind: "Backup", Plural: "backups"})
+var Type = cluster.Backups
 
 // Children and Related are the kinds that a Backup owns, and the others that it reads.
 var (
@@ -71,7 +71,7 @@ func (Syncer) Customize(backup *v1alpha1.Backup) []mc.Rule {
 		return rules
 	}
 	return append(rules, mc.ServiceAccounts.Named(namespace, name), mc.Roles.Named(namespace, name), mc.RoleBindings.Named(namespace, name),
-		foreign.Snapshots.Named(namespace, backup.Name, backup.Name+walSuffix))
+		foreign.Snapshots.Named(namespace, backup.Name, backup.Name+pgpod.WALSuffix))
 }
 
 // Sync takes a Backup one step further.

@@ -15,8 +15,6 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-const walSuffix = "-wal"
-
 // startJob asks for the Job, or says what keeps it from starting.
 func (p *planner) startJob() {
 	source := p.sourceCluster()
@@ -31,18 +29,18 @@ func (p *planner) startJob() {
 		Name: p.backup.Name, Address: primary.Status.PodIP, System: pgpod.ReadReport(primary.Annotations).System,
 		Store: source.Spec.Backup.BarmanObjectStore.Named(source.Name), Retention: source.Spec.Backup.RetentionPolicy,
 	}
-	template := p.Clusters.BackupPod(source, primary.Name, "backup")
-	for _, name := range cluster.MountedClaims(&template.Spec) {
-		claim := mc.Claims.Related(p.Observed, p.backup.Namespace, name)
-		if claim == nil || !slices.Contains(cluster.MountedClaims(&primary.Spec), name) {
+	mounted := cluster.MountedClaims(&primary.Spec)
+	for _, volume := range pgpod.Volumes(&source.Spec) {
+		name := primary.Name + volume.Suffix
+		if mc.Claims.Related(p.Observed, p.backup.Namespace, name) == nil || !slices.Contains(mounted, name) {
 			p.res.Wait(ConditionCompleted, "WaitingForVolume", "Waiting for the primary %s to use the PVC %s.", primary.Name, name)
 			return
 		}
 		if p.backup.Spec.Method == v1alpha1.MethodSnapshot {
-			plan.Snapshots = append(plan.Snapshots, p.planSnapshot(source, primary.Name, claim))
+			plan.Snapshots = append(plan.Snapshots, p.planSnapshot(&source.Spec.Backup.VolumeSnapshot, volume, name))
 		}
 	}
-	p.wantJob(template, primary.Spec.NodeName, &plan)
+	p.wantJob(p.Clusters.BackupPod(source, primary.Name, "backup"), primary.Spec.NodeName, &plan)
 	p.res.Wait(ConditionCompleted, "Starting", "Waiting for the Job %s to be made.", childName(p.backup))
 }
 
@@ -97,27 +95,16 @@ func (p *planner) primary(source *v1alpha1.Cluster) *corev1.Pod {
 }
 
 // planSnapshot names a snapshot like its claim, with the Backup in place of the instance.
-func (p *planner) planSnapshot(source *v1alpha1.Cluster, instance string, claim *corev1.PersistentVolumeClaim) pgpod.PlannedSnapshot {
-	classes := source.Spec.Backup.VolumeSnapshot
-	snapshot := pgpod.PlannedSnapshot{
-		Name: p.backup.Name + strings.TrimPrefix(claim.Name, instance), Claim: claim.Name,
-		Role: claim.Labels[pgpod.VolumeRoleLabel],
-	}
-	for _, tablespace := range source.Spec.Tablespaces {
-		if claim.Name == instance+"-"+tablespace.VolumeName() {
-			snapshot.Tablespace = tablespace.Name
-		}
-	}
-	own := classes.TablespaceClassName[snapshot.Tablespace]
-	if snapshot.Role == pgpod.WALVolume {
+func (p *planner) planSnapshot(classes *v1alpha1.SnapshotSettings, volume pgpod.Volume, claim string) pgpod.PlannedSnapshot {
+	own := classes.TablespaceClassName[volume.Tablespace]
+	if volume.Role == pgpod.WALVolume {
 		own = classes.WalClassName
 	}
-	snapshot.Class = cmp.Or(own, classes.ClassName)
-	return snapshot
+	return pgpod.PlannedSnapshot{Name: p.backup.Name + volume.Suffix, Claim: claim, Class: cmp.Or(own, classes.ClassName), Role: volume.Role, Tablespace: volume.Tablespace}
 }
 
 // isOwnSnapshot reports whether [planner.planSnapshot] can give that name.
 func (p *planner) isOwnSnapshot(name string) bool {
 	suffix, own := strings.CutPrefix(name, p.backup.Name)
-	return own && (suffix == "" || suffix == walSuffix || strings.HasPrefix(suffix, "-tbs-"))
+	return own && (suffix == "" || suffix == pgpod.WALSuffix || strings.HasPrefix(suffix, "-tbs-"))
 }

@@ -35,7 +35,7 @@ func (p *planner) wantVolumes(of *instance) {
 func (p *planner) wantClaims(of *instance, snapshots map[string]*foreign.VolumeSnapshot) {
 	for _, volume := range of.volumes {
 		observed := mc.Claims.Child(p.Observed, volume.claim)
-		claim := &corev1.PersistentVolumeClaim{ObjectMeta: p.retained(p.instanceMetadata(volume.claim, of)), Spec: volume.storage.ClaimSpec()}
+		claim := &corev1.PersistentVolumeClaim{ObjectMeta: p.retained(p.instanceMetadata(volume.claim, of)), Spec: volume.Storage.ClaimSpec()}
 		p.describeClaim(claim, volume, of)
 		if observed != nil {
 			claim.Spec = p.updatedClaimSpec(observed, volume)
@@ -60,17 +60,17 @@ func copyBackupFiles(claim *corev1.PersistentVolumeClaim, from map[string]string
 }
 
 func (p *planner) describeClaim(claim *corev1.PersistentVolumeClaim, volume volume, of *instance) {
-	claim.Labels[pgpod.VolumeRoleLabel] = volume.role
-	if volume.tablespace != "" {
-		claim.Labels[pgpod.TablespaceLabel] = mc.LabelValue(volume.tablespace)
+	claim.Labels[pgpod.VolumeRoleLabel] = volume.Role
+	if volume.Tablespace != "" {
+		claim.Labels[pgpod.TablespaceLabel] = mc.LabelValue(volume.Tablespace)
 	}
 	if role := p.observedRole(of); role != "" {
 		claim.Labels[pgpod.RoleLabel], claim.Labels[pgpod.ShortRoleLabel] = role, role
 	}
 	claim.Annotations[annotationClaimStatus] = claimReady
-	if volume.role == pgpod.DataVolume && !of.filled {
+	if volume.Role == pgpod.DataVolume && !of.filled {
 		claim.Annotations[annotationClaimStatus] = claimInitializing
-	} else if volume.role == pgpod.DataVolume && len(of.claims) > 1 {
+	} else if volume.Role == pgpod.DataVolume && len(of.claims) > 1 {
 		// Its own name sorts first.
 		claim.Annotations[annotationPartners] = strings.Join(of.claimNames()[1:], " ")
 	}

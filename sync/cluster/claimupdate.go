@@ -18,13 +18,13 @@ func (p *planner) updatedClaimSpec(observed *corev1.PersistentVolumeClaim, volum
 }
 
 func (p *planner) nextSize(observed *corev1.PersistentVolumeClaim, volume volume) resource.Quantity {
-	size, wanted := observed.Spec.Resources.Requests[corev1.ResourceStorage], volume.storage.ClaimSpec().Resources.Requests[corev1.ResourceStorage]
+	size, wanted := observed.Spec.Resources.Requests[corev1.ResourceStorage], volume.Storage.ClaimSpec().Resources.Requests[corev1.ResourceStorage]
 	switch comparison := wanted.Cmp(size); {
 	case comparison == 0, p.claimMisfit(observed, volume) != "":
 	case !ptr.Deref(p.cluster.Spec.Storage.ResizeInUseVolumes, true):
 		p.res.Warn(ConditionVolumesSized, "ResizeDisabled", "PVC %s keeps its size of %s, because spec.storage.resizeInUseVolumes is false.", volume.claim, &size)
 	case comparison < 0:
-		p.res.Warn(ConditionVolumesSized, "ShrinkSkipped", "%s.size is %s, but PVC %s already has %s, and volumes cannot shrink.", volume.field, &wanted, volume.claim, &size)
+		p.res.Warn(ConditionVolumesSized, "ShrinkSkipped", "%s.size is %s, but PVC %s already has %s, and volumes cannot shrink.", volume.Field, &wanted, volume.claim, &size)
 	case observed.Status.Phase != corev1.ClaimBound:
 		p.res.Warn(ConditionVolumesSized, "NotBound", "PVC %s will grow to %s once it is bound.", volume.claim, &wanted)
 	case !p.canExpand(observed):
@@ -41,7 +41,7 @@ func (p *planner) canExpand(claim *corev1.PersistentVolumeClaim) bool {
 }
 
 func (p *planner) nextAttributesClass(observed *corev1.PersistentVolumeClaim, volume volume) *string {
-	current, template := observed.Spec.VolumeAttributesClassName, volume.storage.PVCTemplate
+	current, template := observed.Spec.VolumeAttributesClassName, volume.Storage.PVCTemplate
 	if template == nil {
 		return current
 	}
@@ -53,7 +53,7 @@ func (p *planner) nextAttributesClass(observed *corev1.PersistentVolumeClaim, vo
 		return &wanted
 	case observed.Status.CurrentVolumeAttributesClassName != nil:
 		p.res.Warn(ConditionVolumeAttributes, "CannotUnset", "PVC %s keeps its attributes class, which Kubernetes does not remove once one has been applied. Name a class in %s.pvcTemplate.",
-			volume.claim, volume.field)
+			volume.claim, volume.Field)
 	default:
 		return nil
 	}

@@ -125,10 +125,10 @@ func (p *planner) podVolumes(of *instance) ([]corev1.Volume, []corev1.VolumeMoun
 		{Name: inputVolume, MountPath: pgpod.InputMount, ReadOnly: true},
 	}
 	for _, volume := range of.volumes {
-		volumes = append(volumes, corev1.Volume{Name: volume.name, VolumeSource: corev1.VolumeSource{
+		volumes = append(volumes, corev1.Volume{Name: volume.Name, VolumeSource: corev1.VolumeSource{
 			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: volume.claim},
 		}})
-		mounts = append(mounts, corev1.VolumeMount{Name: volume.name, MountPath: volume.mount})
+		mounts = append(mounts, corev1.VolumeMount{Name: volume.Name, MountPath: volume.Mount})
 	}
 	return volumes, mounts
 }
@@ -159,7 +159,7 @@ func (p *planner) specHash(of *instance) string {
 		}
 	}
 	for _, volume := range of.volumes {
-		inputs[volume.mount] = volume.claim
+		inputs[volume.Mount] = volume.claim
 	}
 	for kind, list := range map[string]corev1.ResourceList{"requests": spec.Resources.Requests, "limits": spec.Resources.Limits} {
 		for name, quantity := range list {

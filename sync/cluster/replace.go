@@ -60,7 +60,7 @@ func (p *planner) claimMisfit(claim *corev1.PersistentVolumeClaim, volume volume
 	if !storage.Replace {
 		return ""
 	}
-	wanted := volume.storage.ClaimSpec()
+	wanted := volume.Storage.ClaimSpec()
 	size, wantedSize := claim.Spec.Resources.Requests.Storage(), wanted.Resources.Requests.Storage()
 	fixed := !ptr.Deref(storage.ResizeInUseVolumes, true) || mc.StorageClasses.Known(p.Observed) && !p.canExpand(claim)
 	switch {

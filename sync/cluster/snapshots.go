@@ -53,7 +53,7 @@ func (p *planner) fromNamedSnapshots(of *instance, from *origin, sources *v1alph
 			p.res.Hold(ConditionInitialized, "WaitingForSnapshot", "Waiting for VolumeSnapshot %s to exist and to be ready to use.", name)
 			return nil
 		case !fits(snapshot, volume):
-			p.res.Stall(ConditionInitialized, "VolumeTooSmall", "VolumeSnapshot %s needs %s. Raise %s.size.", name, snapshot.Status.RestoreSize, volume.field)
+			p.res.Stall(ConditionInitialized, "VolumeTooSmall", "VolumeSnapshot %s needs %s. Raise %s.size.", name, snapshot.Status.RestoreSize, volume.Field)
 			return nil
 		default:
 			from.snapshots[volume.claim] = snapshot
@@ -64,7 +64,7 @@ func (p *planner) fromNamedSnapshots(of *instance, from *origin, sources *v1alph
 
 func fits(snapshot *foreign.VolumeSnapshot, volume volume) bool {
 	needed, err := resource.ParseQuantity(snapshot.Status.RestoreSize)
-	return err != nil || needed.Cmp(volume.storage.ClaimSpec().Resources.Requests[corev1.ResourceStorage]) <= 0
+	return err != nil || needed.Cmp(volume.Storage.ClaimSpec().Resources.Requests[corev1.ResourceStorage]) <= 0
 }
 
 // replicaOrigin prefers the newest snapshots, if an archive has the WAL since then.
@@ -115,7 +115,7 @@ func snapshotSet(of *instance, all []*foreign.VolumeSnapshot, one *foreign.Volum
 		i := slices.IndexFunc(all, func(s *foreign.VolumeSnapshot) bool {
 			return s.Labels[Backups.ParentLabel()] == one.Labels[Backups.ParentLabel()] &&
 				s.Annotations[pgpod.SnapshotFinishedAnnotation] == one.Annotations[pgpod.SnapshotFinishedAnnotation] &&
-				s.Labels[pgpod.VolumeRoleLabel] == volume.role && s.Labels[pgpod.TablespaceLabel] == mc.LabelValue(volume.tablespace)
+				s.Labels[pgpod.VolumeRoleLabel] == volume.Role && s.Labels[pgpod.TablespaceLabel] == mc.LabelValue(volume.Tablespace)
 		})
 		if i < 0 || !all[i].Status.ReadyToUse || all[i].DeletionTimestamp != nil || !fits(all[i], volume) {
 			return nil
