@@ -7,7 +7,7 @@ import (
 
 	"github.com/statehook/statehook/internal/foreign"
 	"github.com/statehook/statehook/internal/pgpod"
-	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/internal/podspec"
 )
 
 // wantRBAC lets the Job read its own snapshots, and nothing else.
@@ -17,12 +17,6 @@ func (p *planner) wantRBAC(plan *pgpod.BackupPlan) {
 	for _, snapshot := range plan.Snapshots {
 		rule.ResourceNames = append(rule.ResourceNames, snapshot.Name)
 	}
-	p.res.Want(
-		&corev1.ServiceAccount{ObjectMeta: metadata},
-		&rbacv1.Role{ObjectMeta: metadata, Rules: []rbacv1.PolicyRule{rule}},
-		&rbacv1.RoleBinding{
-			ObjectMeta: metadata,
-			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: mc.Roles.Kind, Name: metadata.Name},
-			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: p.backup.Namespace, Name: metadata.Name}},
-		})
+	p.res.Want(&corev1.ServiceAccount{ObjectMeta: metadata})
+	p.res.Want(podspec.Grant(metadata, p.backup.Namespace, metadata.Name, rule))
 }

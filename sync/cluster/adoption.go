@@ -33,7 +33,7 @@ func AdoptionVerb(resource mc.Resource) string {
 
 // Adopt generates and bootstraps nothing. It runs the Job, with rights on exactly these objects.
 func (s Settings) Adopt(req *Request, res *mc.Response, unclaimed []mc.Leftover) {
-	p := &planner{Settings: s, Observed: req.Observed, res: res, cluster: req.Parent}
+	p := s.newPlanner(req, res)
 	if req.Invalid != nil {
 		p.cluster = &v1alpha1.Cluster{ObjectMeta: req.Parent.ObjectMeta}
 		p.cluster.Default()

@@ -66,12 +66,27 @@ type planner struct {
 	instances []*instance
 	// plan is what the managers are to be told.
 	plan pgpod.Plan
+
+	memory
+	// specFile is the spec as the managers get it. The hashes are what their reports are compared with.
+	specFile, specFileHash, inputHash string
+}
+
+func (s Settings) newPlanner(req *Request, res *mc.Response) *planner {
+	return &planner{Settings: s, Observed: req.Observed, res: res, cluster: req.Parent, memory: readMemory(req.Observed, req.Parent.Name)}
+}
+
+// observe comes once it is settled which spec to act on.
+func (p *planner) observe() {
+	p.specFile = encode(p.cluster.Spec)
+	p.specFileHash, p.inputHash = pgpod.SpecHash(p.specFile), p.hashInput()
+	p.observeInstances()
 }
 
 // Sync asks for the children of a valid spec.
 func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
-	p := &planner{Settings: s, Observed: req.Observed, res: res, cluster: req.Parent}
-	if last := p.lastValid(); last != nil && len(p.filledClaims()) > 0 {
+	p := s.newPlanner(req, res)
+	if last := p.lastValid(); last != nil && len(p.filledClaims) > 0 {
 		if errs := req.Parent.Spec.ValidateChange(&last.Spec); len(errs) > 0 {
 			res.RefuseSpec(api.JoinFaults(errs))
 			s.KeepRunning(ctx, req, res)
@@ -82,7 +97,7 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 		return
 	}
 	p.endAdoption()
-	p.observeInstances()
+	p.observe()
 	p.addInstances()
 	p.wantSecrets()
 	p.wantServices()
@@ -105,11 +120,11 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 // KeepRunning is all that happens while the spec is invalid: a ready volume that has lost its Pod
 // gets one, from the last valid spec.
 func (s Settings) KeepRunning(_ context.Context, req *Request, res *mc.Response) {
-	p := &planner{Settings: s, Observed: req.Observed, res: res, cluster: req.Parent}
+	p := s.newPlanner(req, res)
 	if p.cluster = p.lastValid(); p.cluster == nil {
 		return
 	}
-	p.observeInstances()
+	p.observe()
 	p.wantRBAC()
 	for _, one := range p.usable() {
 		if one.pod == nil || mc.PodEnded(one.pod) {

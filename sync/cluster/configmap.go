@@ -7,10 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/statehook/statehook/api/v1alpha1"
-	"github.com/statehook/statehook/internal/bounded"
 	"github.com/statehook/statehook/internal/pgpod"
-	mc "github.com/statehook/statehook/metacontroller"
 )
 
 const (
@@ -25,12 +22,12 @@ func configMap(cluster string) string { return cluster + "-config" }
 // wantConfigMap hands the spec to the managers. It is also the Cluster's memory, which a wiped
 // status is not, and so it is retained along with the volumes that it describes.
 func (p *planner) wantConfigMap(switchedOver string) {
-	data := map[string]string{pgpod.SpecFile: encode(p.cluster.Spec), pgpod.PlanFile: encode(p.wholePlan())}
+	data := map[string]string{pgpod.SpecFile: p.specFile, pgpod.PlanFile: encode(p.wholePlan())}
 	if switchedOver != "" {
 		data[keySwitchover] = switchedOver
 	}
 	for _, file := range []string{pgpod.SpecFile, pgpod.PlanFile} {
-		if data[file] != p.remembered(file) {
+		if data[file] != p.remembered[file] {
 			p.res.Wait(ConditionConfigApplied, "Applying", "Waiting for ConfigMap %s to take the spec.", configMap(p.cluster.Name))
 		}
 	}
@@ -38,7 +35,7 @@ func (p *planner) wantConfigMap(switchedOver string) {
 	for _, one := range p.instances {
 		filled = append(filled, one.lost...)
 		for _, claim := range one.claims {
-			if one.filled || slices.Contains(p.filledClaims(), claim.Name) {
+			if one.filled || p.filledClaims.Has(claim.Name) {
 				filled = append(filled, claim.Name)
 			}
 		}
@@ -66,38 +63,25 @@ func (p *planner) wholePlan() pgpod.Plan {
 			plan.Joining = append(plan.Joining, one.name)
 		}
 	}
-	for _, tablespace := range p.cluster.Spec.Tablespaces {
-		if slices.ContainsFunc(p.usable(), func(one *instance) bool { return one.runsWithout(tablespace.VolumeName()) }) {
-			plan.PendingTablespaces = append(plan.PendingTablespaces, tablespace.Name)
+	plan.PendingTablespaces = p.pendingTablespaces()
+	return plan
+}
+
+// pendingTablespaces were added after some Pod or Job was made.
+func (p *planner) pendingTablespaces() (names []string) {
+	workloads, mounts := 0, map[string]int{}
+	for _, one := range p.usable() {
+		for _, pod := range one.podSpecs() {
+			workloads++
+			for _, volume := range pod.Volumes {
+				mounts[volume.Name]++
+			}
 		}
 	}
-	return plan
-}
-
-// lastPlan is the one that the managers can see.
-func (p *planner) lastPlan() (plan pgpod.Plan) {
-	_ = json.Unmarshal([]byte(p.remembered(pgpod.PlanFile)), &plan)
-	return plan
-}
-
-func (p *planner) remembered(key string) string {
-	if memory := mc.ConfigMaps.Child(p.Observed, configMap(p.cluster.Name)); memory != nil {
-		return memory.Data[key]
+	for _, tablespace := range p.cluster.Spec.Tablespaces {
+		if mounts[tablespace.VolumeName()] < workloads {
+			names = append(names, tablespace.Name)
+		}
 	}
-	return ""
-}
-
-func (p *planner) filledClaims() []string { return strings.Fields(p.remembered(keyVolumes)) }
-
-// lastValid returns the Cluster with the spec that was last acted on, or nil.
-func (p *planner) lastValid() *v1alpha1.Cluster {
-	last := &v1alpha1.Cluster{ObjectMeta: p.cluster.ObjectMeta}
-	if bounded.Unmarshal([]byte(p.remembered(pgpod.SpecFile)), &last.Spec) != nil {
-		return nil
-	}
-	// Users can edit the ConfigMap too.
-	if last.Default(); len(last.Validate()) > 0 {
-		return nil
-	}
-	return last
+	return names
 }

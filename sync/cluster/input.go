@@ -87,13 +87,11 @@ func (p *planner) usersSecret(ref v1alpha1.KeyRef) []byte {
 	return nil
 }
 
-// inputHash is taken from the observed objects, so the kubelet can already see what it stands for.
-func (p *planner) inputHash() string {
+// hashInput reads the observed objects, so the kubelet can already see what it stands for.
+func (p *planner) hashInput() string {
 	files := pgpod.Input{}
-	if memory := mc.ConfigMaps.Child(p.Observed, configMap(p.cluster.Name)); memory != nil {
-		for name, content := range memory.Data {
-			files[name] = []byte(content)
-		}
+	for name, content := range p.remembered {
+		files[name] = []byte(content)
 	}
 	if secret := mc.Secrets.Child(p.Observed, inputSecret(p.cluster.Name)); secret != nil {
 		maps.Copy(files, secret.Data)

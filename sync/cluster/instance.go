@@ -96,7 +96,7 @@ func (p *planner) observeInstances() {
 
 // initialized is true for good once any volume has held data.
 func (p *planner) initialized() bool {
-	return len(p.filledClaims()) > 0 || slices.ContainsFunc(p.instances, (*instance).isFilled)
+	return len(p.filledClaims) > 0 || slices.ContainsFunc(p.instances, (*instance).isFilled)
 }
 
 func (p *planner) named(name string) *instance {
@@ -137,10 +137,13 @@ func (i *instance) claimNames() (names []string) {
 	return names
 }
 
-// runsWithout reports whether its Pod or Job was made before a volume was added.
-func (i *instance) runsWithout(volume string) bool {
-	lacks := func(spec corev1.PodSpec) bool {
-		return !slices.ContainsFunc(spec.Volumes, func(v corev1.Volume) bool { return v.Name == volume })
+// podSpecs are those of its Pod and its Jobs.
+func (i *instance) podSpecs() (specs []*corev1.PodSpec) {
+	if i.pod != nil {
+		specs = append(specs, &i.pod.Spec)
 	}
-	return i.pod != nil && lacks(i.pod.Spec) || slices.ContainsFunc(i.jobs, func(job *batchv1.Job) bool { return lacks(job.Spec.Template.Spec) })
+	for _, job := range i.jobs {
+		specs = append(specs, &job.Spec.Template.Spec)
+	}
+	return specs
 }

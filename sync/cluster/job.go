@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,21 +26,6 @@ func (p *planner) outcome(job *batchv1.Job) (succeeded, failed bool) {
 		}
 	}
 	return succeeded, failed && !succeeded
-}
-
-// hasData reports whether the instance's data volume holds a finished data directory.
-func (p *planner) hasData(of *instance) bool {
-	return of.data != nil && (isReady(of.data) || of.pod != nil || slices.Contains(p.filledClaims(), of.name) ||
-		slices.ContainsFunc(of.jobs, p.hasFilled))
-}
-
-// hasFilled is false for a Job that is older than one of its claims. It may have filled another volume of that name, so it runs again.
-func (p *planner) hasFilled(job *batchv1.Job) bool {
-	succeeded, _ := p.outcome(job)
-	return succeeded && !slices.ContainsFunc(MountedClaims(&job.Spec.Template.Spec), func(name string) bool {
-		claim := mc.Claims.Child(p.Observed, name)
-		return claim != nil && job.CreationTimestamp.Before(&claim.CreationTimestamp)
-	})
 }
 
 // retireJobs waits until the claim has come back marked as ready: a request that showed neither would start the Job again.
@@ -136,23 +120,4 @@ func (p *planner) addInputFiles(pod *corev1.PodSpec, from *origin) {
 			input.Sources = append(input.Sources, configMapSource(ref.Name, corev1.KeyToPath{Key: ref.Key, Path: pgpod.ConfigMapFile(ref)}))
 		}
 	}
-}
-
-// BackupPod runs `manager ARGS...` in a container named backup, with an instance's volumes read-only.
-// The caller puts it on that instance's node. It has none of the labels by which a Cluster finds its own.
-func (s Settings) BackupPod(cluster *v1alpha1.Cluster, instance string, args ...string) corev1.PodTemplateSpec {
-	p := &planner{Settings: s, cluster: cluster}
-	template := p.jobTemplate(newInstance(cluster, serialOf(cluster.Name, instance)), "backup", args)
-	template.Labels = map[string]string{}
-	maps.Copy(template.Labels, cluster.Spec.InheritedMetadata.Labels)
-	pod := &template.Spec
-	pod.Affinity, pod.TopologySpreadConstraints, pod.Hostname, pod.Subdomain = nil, nil, "", ""
-	for _, volume := range pod.Volumes {
-		if claim := volume.PersistentVolumeClaim; claim != nil {
-			claim.ReadOnly = true
-			mounts := pod.Containers[0].VolumeMounts
-			mounts[slices.IndexFunc(mounts, func(mount corev1.VolumeMount) bool { return mount.Name == volume.Name })].ReadOnly = true
-		}
-	}
-	return template
 }

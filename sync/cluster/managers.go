@@ -43,7 +43,7 @@ func (p *planner) hasCaughtUp(one *instance) bool {
 
 // knowsSpec reports whether the manager's report is about the present spec.
 func (p *planner) knowsSpec(one *instance) bool {
-	return one.report.Spec == pgpod.SpecHash(encode(p.cluster.Spec))
+	return one.report.Spec == p.specFileHash
 }
 
 // hasOldManager is true of a Pod that an earlier statehook made. An upgrade restarts none.

@@ -60,7 +60,7 @@ func (p *planner) pod(of *instance) *corev1.Pod {
 	template := p.podTemplate(of, postgresContainer, spec.Resources, []string{"instance", "run"})
 	template.Name = of.name
 	template.Labels[labelPodRole] = podRoleInstance
-	template.Annotations[pgpod.InputAnnotation] = p.inputHash()
+	template.Annotations[pgpod.InputAnnotation] = p.inputHash
 	template.Spec.TerminationGracePeriodSeconds = new(int64(spec.StopDelay))
 
 	main := &template.Spec.Containers[0]

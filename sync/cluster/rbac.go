@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/statehook/statehook/internal/podspec"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -30,13 +31,7 @@ func (p *planner) serviceAccount() string {
 }
 
 func (p *planner) grant(name, account string, rules []rbacv1.PolicyRule) {
-	p.res.Want(
-		&rbacv1.Role{ObjectMeta: p.metadata(name), Rules: rules},
-		&rbacv1.RoleBinding{
-			ObjectMeta: p.metadata(name),
-			RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: mc.Roles.Kind, Name: name},
-			Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: p.cluster.Namespace, Name: account}},
-		})
+	p.res.Want(podspec.Grant(p.metadata(name), p.cluster.Namespace, account, rules...))
 }
 
 // ManagerRules are what the managers of the named Cluster may do. Metacontroller must hold them to grant them.

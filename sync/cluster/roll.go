@@ -20,7 +20,7 @@ func (p *planner) isDue(one *instance) bool { return p.isOutdated(one) || one.re
 // that is down anyway, then the replicas, and the primary last. One that does not come back stops the rest.
 func (p *planner) nextToRestart() *instance {
 	// The kubelet may refresh the plan before it stops the Pod.
-	if staying := p.named(p.lastPlan().Stay); staying != nil && staying.pod != nil && staying.pod.DeletionTimestamp != nil {
+	if staying := p.named(p.lastPlan.Stay); staying != nil && staying.pod != nil && staying.pod.DeletionTimestamp != nil {
 		p.plan.Stay = staying.name
 	}
 	var due []*instance
@@ -43,7 +43,7 @@ func (p *planner) nextToRestart() *instance {
 	if i := slices.IndexFunc(due, (*instance).crashes); i >= 0 && p.isOutdated(due[i]) && p.canStart(due[i]) {
 		return due[i]
 	}
-	told := p.lastPlan().Restart
+	told := p.lastPlan.Restart
 	next := slices.MinFunc(due, func(a, b *instance) int {
 		// One that has been told to restart may be at it, and its report does not show that.
 		return cmp.Or(trueFirst(a.name == told, b.name == told), trueFirst(b.isHealthy(), a.isHealthy()), trueFirst(b.isPrimary(), a.isPrimary()), b.serial-a.serial)
@@ -87,7 +87,7 @@ func (p *planner) mayRestartPrimary(primary *instance) bool {
 	switch {
 	case p.isSupervised():
 		p.res.Stall(ConditionInstancesReady, "AwaitingRestart", "Only the primary is left, and spec.primaryUpdateStrategy is supervised. Delete Pod %s to restart it.", primary.name)
-	case !alone && p.isOutdated(primary) && (p.lastPlan().Stay != primary.name || primary.report.Applied != p.inputHash()):
+	case !alone && p.isOutdated(primary) && (p.lastPlan.Stay != primary.name || primary.report.Applied != p.inputHash):
 		p.res.Wait(ConditionInstancesReady, "RestartPending", "Pod %s is replaced once it knows that it is to stay the primary.", primary.name)
 	default:
 		return true

@@ -26,7 +26,7 @@ func (p *planner) scaleDown() {
 		p.res.Wait(ConditionInstancesScaled, "WaitingForPrimary", "%s is given up once there is a primary.", surplus.name)
 	case !surplus.filled:
 		// It has no manager, and none starts while the plan names it.
-		if p.mark(surplus); slices.Contains(p.lastPlan().Retiring, surplus.name) && !slices.Contains(p.lastPlan().Members, surplus.name) {
+		if p.mark(surplus); slices.Contains(p.lastPlan.Retiring, surplus.name) && !slices.Contains(p.lastPlan.Members, surplus.name) {
 			p.releaseVolumes(surplus)
 			p.releaseWorkloads(surplus)
 		}
@@ -87,7 +87,7 @@ func (i *instance) hasRetired() bool {
 // isDeparting is true once the deletion of a retiring instance's volumes has begun.
 func (p *planner) isDeparting(one *instance) bool {
 	begun := len(one.lost) > 0 || slices.ContainsFunc(one.claims, isDeleted)
-	return begun && (one.hasRetired() || one.hasOnlyDeletedClaims() && !one.isPrimary() && slices.Contains(p.lastPlan().Retiring, one.name))
+	return begun && (one.hasRetired() || one.hasOnlyDeletedClaims() && !one.isPrimary() && slices.Contains(p.lastPlan.Retiring, one.name))
 }
 
 // dismiss releases the Pod last, because it holds the confirmation.

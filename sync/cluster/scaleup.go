@@ -26,7 +26,7 @@ func (p *planner) addInstances() {
 			continue
 		}
 		// The name stays taken until the memory has come back without it.
-		if slices.Contains(p.lastPlan().Retiring, name) || slices.ContainsFunc(p.filledClaims(), func(claim string) bool { return serialOf(p.cluster.Name, claim) == serial }) {
+		if slices.Contains(p.lastPlan.Retiring, name) || slices.ContainsFunc(p.filledClaims.UnsortedList(), func(claim string) bool { return serialOf(p.cluster.Name, claim) == serial }) {
 			p.res.Wait(ConditionInstancesScaled, "WaitingForName", "Waiting for ConfigMap %s to forget the former %s.", configMap(p.cluster.Name), name)
 			break
 		}

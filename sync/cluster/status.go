@@ -72,7 +72,7 @@ func (p *planner) reportInstance(of *instance) {
 		p.res.Wait(ConditionInstancesReady, "WaitingForPod", "Waiting for Pod %s to catch up with the primary.", of.name)
 	}
 	p.reportStuck(ConditionInstancesReady, of.pod)
-	problem, current := of.report.Problem, of.report.Applied == p.inputHash()
+	problem, current := of.report.Problem, of.report.Applied == p.inputHash
 	switch {
 	case strings.HasPrefix(problem, pgpod.DiskFull):
 		p.res.Stall(ConditionVolumesReady, "DiskFull", "Pod %s reports: %s", of.name, problem)

@@ -15,7 +15,7 @@ func (p *planner) followRequest() (done string) {
 	name, _, _ := strings.Cut(request, "@")
 	switch target := p.named(name); {
 	case request == "":
-	case request == p.remembered(keySwitchover), target != nil && target == p.primary():
+	case request == p.remembered[keySwitchover], target != nil && target == p.primary():
 		p.res.Note(ConditionSwitchedOver, true, "Done", "The request %q has been carried out.", request)
 		return request
 	case target == nil:
@@ -41,7 +41,7 @@ func (p *planner) vacate(primary *instance) {
 		p.res.Wait(ConditionInstancesReady, "WaitingForReplica", "Waiting for a replica that can take over from %s.", primary.name)
 	case p.isSupervised():
 		request := usable[i].name
-		if request == p.remembered(keySwitchover) {
+		if request == p.remembered[keySwitchover] {
 			request += "@again"
 		}
 		p.res.Stall(ConditionInstancesReady, "AwaitingSwitchover", "Only the primary %s is left, and spec.primaryUpdateStrategy is supervised. Annotate the Cluster with %s=%s.",

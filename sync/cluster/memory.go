@@ -1,0 +1,44 @@
+package cluster
+
+import (
+	"encoding/json"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/bounded"
+	"github.com/statehook/statehook/internal/pgpod"
+	mc "github.com/statehook/statehook/metacontroller"
+)
+
+// memory is what earlier calls left in the ConfigMap. Users can edit that too.
+type memory struct {
+	// remembered is the ConfigMap's data, as it was observed.
+	remembered map[string]string
+	// lastPlan is the one that the managers can see.
+	lastPlan pgpod.Plan
+	// filledClaims are those that have held data.
+	filledClaims sets.Set[string]
+}
+
+func readMemory(observed *mc.Observed, cluster string) (m memory) {
+	if stored := mc.ConfigMaps.Child(observed, configMap(cluster)); stored != nil {
+		m.remembered = stored.Data
+	}
+	_ = json.Unmarshal([]byte(m.remembered[pgpod.PlanFile]), &m.lastPlan)
+	m.filledClaims = sets.New(strings.Fields(m.remembered[keyVolumes])...)
+	return m
+}
+
+// lastValid returns the Cluster with the spec that was last acted on, or nil.
+func (p *planner) lastValid() *v1alpha1.Cluster {
+	last := &v1alpha1.Cluster{ObjectMeta: p.cluster.ObjectMeta}
+	if bounded.Unmarshal([]byte(p.remembered[pgpod.SpecFile]), &last.Spec) != nil {
+		return nil
+	}
+	if last.Default(); len(last.Validate()) > 0 {
+		return nil
+	}
+	return last
+}
