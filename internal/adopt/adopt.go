@@ -13,7 +13,7 @@ import (
 	"github.com/statehook/statehook/internal/kubeapi"
 )
 
-// Run labels the objects, each given as a [kubeapi.Ref]. It fails only if it gets nowhere: the Job's
+// Run labels the objects, each given as [kubeapi.ParseRef] reads it. It fails only if it gets nowhere: the Job's
 // Role shrinks as objects are adopted, and the hook runs it again for what is left.
 func Run(ctx context.Context, client *kubeapi.Client, uid string, objects []string) error {
 	var errs []error

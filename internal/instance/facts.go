@@ -24,16 +24,21 @@ func (m *manager) standbySignal() string { return m.DataDir + "/standby.signal" 
 // readStoppedFacts knows a former primary's position. A standby's is known only once it runs.
 func (m *manager) readStoppedFacts(ctx context.Context) error {
 	control, err := postgres.ReadControl(ctx, m.DataDir)
-	if err != nil {
+	if m.control = control; err != nil {
 		m.facts = election.Facts{System: m.facts.System}
 		return err
 	}
-	spent := m.diverged || m.retired
-	m.facts = election.Facts{System: control.System(), Still: spent, Unfit: spent}
-	if !spent && !disk.Exists(m.standbySignal()) {
+	if m.facts = (election.Facts{System: control.System()}); m.diverged || m.retired {
+		m.noteSpent()
+	} else if !disk.Exists(m.standbySignal()) {
 		m.facts.WasPrimary, m.facts.Still, m.facts.Timeline, m.facts.LSN = true, true, control.Timeline(), control.Checkpoint()
 	}
 	return nil
+}
+
+// noteSpent is for stopped data that will never serve again.
+func (m *manager) noteSpent() {
+	m.facts = election.Facts{System: m.facts.System, Still: true, Unfit: true}
 }
 
 // ask runs statements on the one session that the loop keeps.

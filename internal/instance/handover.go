@@ -8,7 +8,6 @@ import (
 
 	"github.com/statehook/statehook/internal/disk"
 	"github.com/statehook/statehook/internal/pgpod"
-	"github.com/statehook/statehook/internal/postgres"
 )
 
 // shutDown stops PostgreSQL in good order. A primary then resigns.
@@ -20,8 +19,8 @@ func (m *manager) shutDown(ctx context.Context, successor string) error {
 	m.closeSession()
 	err := m.Stop()
 	m.stopped(ctx)
-	if control, unread := postgres.ReadControl(context.WithoutCancel(ctx), m.DataDir); primary && unread == nil && control.Clean() {
-		m.resignation = &resignation{final: control.Checkpoint(), successor: successor}
+	if primary && m.control.Clean() {
+		m.resignation = &resignation{final: m.control.Checkpoint(), successor: successor}
 	}
 	return err
 }
@@ -62,6 +61,6 @@ func (m *manager) retire(ctx context.Context) error {
 	}
 	m.retired = true
 	err := m.shutDown(ctx, "")
-	m.stopped(ctx)
+	m.noteSpent()
 	return err
 }

@@ -58,16 +58,17 @@ func (m *manager) rewind(ctx context.Context) {
 			func() error { return disk.Sync(m.Path(pgpod.DataMount)) })
 	}
 	if m.unsettledSince = time.Now(); err != nil {
-		m.markDiverged(ctx, err)
+		m.markDiverged(err)
 	} else {
 		m.stopped(ctx)
 	}
 }
 
-func (m *manager) markDiverged(ctx context.Context, cause error) {
+// markDiverged is for a server that has stopped.
+func (m *manager) markDiverged(cause error) {
 	m.diverged = true
 	_ = disk.Write(m.rewindMarker(), []byte(cause.Error()))
-	m.stopped(ctx)
+	m.noteSpent()
 }
 
 func (m *manager) askPrimary(ctx context.Context, query string) ([][]string, error) {

@@ -87,7 +87,9 @@ type manager struct {
 	standby
 	primary
 	room
-	facts       election.Facts
+	facts election.Facts
+	// control is the control file as it was when PostgreSQL last stopped. It is empty if that could not be read.
+	control     postgres.Control
 	resignation *resignation
 	// problems are by topic, so that each can be cured by itself.
 	problems map[string]error

@@ -95,7 +95,7 @@ func (m *manager) superviseStreaming(ctx context.Context) {
 		}
 	case lapse > stuckAfter && m.lacksWAL(ctx):
 		m.problems["follow"] = m.shutDown(ctx, "")
-		m.markDiverged(ctx, errors.New("the primary no longer has the WAL that it needs"))
+		m.markDiverged(errors.New("the primary no longer has the WAL that it needs"))
 	case lapse > stuckAfter:
 		m.ready.Store(false)
 		m.problems["follow"] = errors.New("it does not stream from the primary; the Pod's log says why")

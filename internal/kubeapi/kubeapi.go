@@ -41,14 +41,11 @@ func InCluster() (*Client, error) {
 // Ref names an object.
 type Ref struct{ APIVersion, Plural, Name string }
 
-// ParseRef reads what [Ref.String] writes.
+// ParseRef reads, for example, "batch/v1/jobs/a".
 func ParseRef(text string) Ref {
 	kind := path.Dir(text)
 	return Ref{path.Dir(kind), path.Base(kind), path.Base(text)}
 }
-
-// String gives, for example, "batch/v1/jobs/a".
-func (r Ref) String() string { return path.Join(r.APIVersion, r.Plural, r.Name) }
 
 func (c *Client) at(request *rest.Request, ref Ref) *rest.Request {
 	root := "/api"
