@@ -55,7 +55,7 @@ func (n *Node) decide(v View) Decision {
 	case lease.Timeline != 0 && lease.Final == 0 && n.renewed && n.voted.IsZero() && !expired:
 		return n.follow(v)
 	case expired:
-		return Decision{Waiting: fmt.Sprintf("the primary %s is silent, and this instance had not caught up with it", lease.Holder)}
+		return Decision{Waiting: fmt.Sprintf("the primary %s is silent, and this instance had not caught up with it; bring it or another replica back", lease.Holder)}
 	}
 	return Decision{}
 }
@@ -92,7 +92,7 @@ func (n *Node) claim(v View) *Record {
 func (n *Node) resume(v View, expired bool) Decision {
 	record := v.Lease.Record
 	if record.Timeline != 0 && !v.Self.WasPrimary {
-		return Decision{Waiting: "the Lease names this instance as the primary, but its volume holds a standby"}
+		return Decision{Waiting: "the Lease names this instance as the primary, but its volume holds a standby; if no replica takes over, delete the Lease"}
 	}
 	ours := record.Pod == n.Pod
 	if record.Final != 0 {
@@ -131,7 +131,7 @@ func (n *Node) stand(v View, expired bool) Decision {
 	switch waited := v.Now.Sub(n.voted) >= patience; {
 	case lease.Quorum > 0 && len(votes.missing)+len(votes.ahead) >= lease.Quorum:
 		if waited {
-			decision.Waiting = fmt.Sprintf("the last commits may be on %s alone, or on the primary %s", strings.Join(union(votes.missing, votes.ahead), " and "), lease.Holder)
+			decision.Waiting = fmt.Sprintf("the last commits may be on %s alone, or on the primary %s; bring one of them back", strings.Join(union(votes.missing, votes.ahead), " and "), lease.Holder)
 		}
 	case waited:
 		decision.Write = n.claim(v)
@@ -146,7 +146,7 @@ func (n *Node) found(v View) Decision {
 		return decision
 	}
 	if votes := n.count(v, *decision.Ballot, v.Members, Ballot.compare); len(votes.missing) > 0 {
-		decision.Waiting = fmt.Sprintf("there is no Lease, and %s may have newer data", strings.Join(votes.missing, " or "))
+		decision.Waiting = fmt.Sprintf("there is no Lease, and %s may have newer data; let every instance run", strings.Join(votes.missing, " or "))
 	} else if len(votes.ahead)+len(votes.preferred) == 0 {
 		decision.Write = n.claim(v)
 	}

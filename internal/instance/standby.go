@@ -39,7 +39,7 @@ type standby struct {
 	rewindAt   time.Time
 }
 
-var errDiverged = errors.New("the data cannot follow the primary any more, and is left as it is")
+var errDiverged = errors.New("the data cannot follow the primary any more, and is left as it is until a new replica has replaced it")
 
 // serveAsStandby fails only if PostgreSQL should run and does not.
 func (m *manager) serveAsStandby(ctx context.Context) error {

@@ -99,8 +99,10 @@ func (p *planner) followJob() {
 		p.res.Hold(ConditionCompleted, "ResultMissing", "The Job %s has ended, but its Pod shows no result. If the Pod is gone, delete the Job to try again.", job.Name)
 	case main.Ready && len(plan.Snapshots) > 0:
 		p.takeSnapshots(&plan, string(pod.UID))
+	case main.State.Running == nil:
+		p.res.Wait(ConditionCompleted, "Running", "Waiting for the Pod of the Job %s to start on the primary's node. If that takes long, see its Events.", job.Name)
 	default:
-		p.res.Wait(ConditionCompleted, "Running", "Waiting for the Job %s. If that takes long, see its Pod, and whether the Cluster's WAL is being archived.", job.Name)
+		p.res.Wait(ConditionCompleted, "Running", "Waiting for the Job %s, which is taking the backup. If that takes long, see its log, and whether the Cluster's WAL is being archived.", job.Name)
 	}
 }
 

@@ -84,7 +84,7 @@ func (p *planner) snapshotDigest(plan *pgpod.BackupPlan) string {
 
 // finishSnapshots writes the result on the snapshots once all are usable, and is true when that has come back.
 func (p *planner) finishSnapshots(record *record) bool {
-	usable, marked := true, true
+	usable, marked := 0, true
 	for _, planned := range record.Plan.Snapshots {
 		snapshot := foreign.Snapshots.Child(p.Observed, planned.Name)
 		if snapshot == nil || snapshot.DeletionTimestamp != nil {
@@ -92,11 +92,13 @@ func (p *planner) finishSnapshots(record *record) bool {
 			return false
 		}
 		p.holdForError(snapshot)
-		usable = usable && snapshot.Status.ReadyToUse
+		if snapshot.Status.ReadyToUse {
+			usable++
+		}
 		marked = marked && snapshot.Annotations[pgpod.SnapshotFinishedAnnotation] != ""
 	}
-	if !usable {
-		p.res.Wait(ConditionCompleted, "WaitingForSnapshots", "Waiting for the storage to make the snapshots ready to use.")
+	if total := len(record.Plan.Snapshots); usable < total {
+		p.res.Wait(ConditionCompleted, "WaitingForSnapshots", "Waiting for the storage to make the snapshots ready to use: %d of %d are.", usable, total)
 		return false
 	}
 	for _, planned := range record.Plan.Snapshots {

@@ -22,9 +22,11 @@ func (p *planner) nextSize(observed *corev1.PersistentVolumeClaim, volume volume
 	switch comparison := wanted.Cmp(size); {
 	case comparison == 0, p.claimMisfit(observed, volume) != "":
 	case !ptr.Deref(p.cluster.Spec.Storage.ResizeInUseVolumes, true):
-		p.res.Warn(ConditionVolumesSized, "ResizeDisabled", "PVC %s keeps its size of %s, because spec.storage.resizeInUseVolumes is false.", volume.claim, &size)
+		p.res.Warn(ConditionVolumesSized, "ResizeDisabled", "PVC %s keeps its size of %s, because spec.storage.resizeInUseVolumes is false. "+
+			"Set spec.storage.replace to move to new volumes.", volume.claim, &size)
 	case comparison < 0:
-		p.res.Warn(ConditionVolumesSized, "ShrinkSkipped", "%s.size is %s, but PVC %s already has %s, and volumes cannot shrink.", volume.Field, &wanted, volume.claim, &size)
+		p.res.Warn(ConditionVolumesSized, "ShrinkSkipped", "%s.size is %s, but PVC %s already has %s, and volumes cannot shrink. "+
+			"Set spec.storage.replace to move to smaller ones.", volume.Field, &wanted, volume.claim, &size)
 	case observed.Status.Phase != corev1.ClaimBound:
 		p.res.Warn(ConditionVolumesSized, "NotBound", "PVC %s will grow to %s once it is bound.", volume.claim, &wanted)
 	case !p.canExpand(observed):

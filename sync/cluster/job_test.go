@@ -169,6 +169,13 @@ func TestAJobsPodIsNoInstanceAndSaysWhyItCannotStart(t *testing.T) {
 	})
 	w.MustSettle()
 	assert.Equal(t, "ImageMissing", w.ready().Reason)
+	assert.Contains(t, w.ready().Message, "Check spec.imageName")
+	hooktest.Edit(w.Harness, mc.Pods, "demo", pod, func(pod *corev1.Pod) {
+		pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses = pod.Status.ContainerStatuses, nil
+		pod.Status.InitContainerStatuses[0].Name = "bootstrap-controller"
+	})
+	w.MustSettle()
+	assert.Contains(t, w.ready().Message, "Check the image that statehook was installed with")
 
 	w.Delete(simulator.KeyFor(mc.Jobs.Resource, "demo", "pg-1-initdb"), metav1.DeletePropagationOrphan)
 	w.MustSettle()

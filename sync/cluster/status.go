@@ -92,9 +92,13 @@ func (p *planner) reportStuck(condition string, pod *corev1.Pod) {
 		switch waiting := container.State.Waiting; {
 		case waiting == nil:
 		case slices.Contains([]string{"ImagePullBackOff", "ErrImagePull", "ErrImageNeverPull", "InvalidImageName"}, waiting.Reason):
-			p.res.Hold(condition, "ImageMissing", "Pod %s cannot pull the image %s. Check spec.imageName and spec.imagePullSecrets.", pod.Name, container.Image)
+			setting := "spec.imageName"
+			if container.Name == initContainer {
+				setting = "the image that statehook was installed with,"
+			}
+			p.res.Hold(condition, "ImageMissing", "Pod %s cannot pull the image %s. Check %s and spec.imagePullSecrets.", pod.Name, container.Image, setting)
 		case waiting.Reason == "CreateContainerConfigError":
-			p.res.Hold(condition, "PodCannotStart", "Pod %s cannot start: %s", pod.Name, waiting.Message)
+			p.res.Hold(condition, "PodCannotStart", "Pod %s cannot start: %s. Create what it lacks, or correct the spec.", pod.Name, waiting.Message)
 		}
 	}
 }
