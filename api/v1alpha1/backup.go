@@ -56,7 +56,7 @@ type Backup struct {
 
 // BackupSpec says what to back up, and how.
 type BackupSpec struct {
-	// Cluster is in the same namespace. It cannot change.
+	// Cluster names the Cluster to back up, in the same namespace. It cannot change.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.cluster cannot change"
 	Cluster api.LocalRef `json:"cluster"`
 	// Method is barmanObjectStore or volumeSnapshot. It cannot change.

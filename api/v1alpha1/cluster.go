@@ -118,10 +118,10 @@ type ClusterSpec struct {
 
 // InheritedMetadata holds labels and annotations for the children.
 type InheritedMetadata struct {
-	// Labels cannot be ones that statehook sets.
+	// Labels go on every child. Those that statehook sets are refused.
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`
-	// Annotations cannot be ones that statehook sets.
+	// Annotations go on every child. Those that statehook sets are refused.
 	// +optional
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
@@ -148,7 +148,7 @@ type ClusterStatus struct {
 	// Instances counts the instances that have a data volume.
 	// +optional
 	Instances int32 `json:"instances"`
-	// ReadyInstances counts those that accept connections.
+	// ReadyInstances counts the instances that accept connections.
 	// +optional
 	ReadyInstances int32 `json:"readyInstances"`
 	// CurrentPrimary is the Pod that accepts writes.

@@ -10,7 +10,7 @@ import (
 
 // Bootstrap holds the one way in which the first data directory is made.
 type Bootstrap struct {
-	// InitDB makes an empty one. It is the default.
+	// InitDB makes an empty data directory. It is the default.
 	// +optional
 	InitDB *InitDB `json:"initdb,omitempty"`
 	// Recovery restores a backup.
@@ -23,15 +23,15 @@ type Bootstrap struct {
 
 // Application is the database for the application. It and its owner are made if the data lacks them.
 type Application struct {
-	// Database is its name. The default is app.
+	// Database is the name of the application's database. The default is app.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Database string `json:"database,omitempty"`
-	// Owner is the role that owns it. The default is the database's name.
+	// Owner is the role that owns the database. The default is the database's name.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Owner string `json:"owner,omitempty"`
-	// Secret is your own, with the owner's username and password, in place of NAME-app.
+	// Secret names your own Secret, with the owner's username and password, in place of NAME-app.
 	// +optional
 	Secret *api.LocalRef `json:"secret,omitempty"`
 }
@@ -61,7 +61,7 @@ type InitDB struct {
 	// ICULocale is the locale of the provider icu.
 	// +optional
 	ICULocale string `json:"icuLocale,omitempty"`
-	// ICURules are further collation rules for the provider icu.
+	// ICURules are further collation rules for the provider icu, in PostgreSQL 16 and later.
 	// +optional
 	ICURules string `json:"icuRules,omitempty"`
 	// BuiltinLocale is the locale of the provider builtin.
@@ -125,9 +125,9 @@ type Import struct {
 	Type string `json:"type"`
 	// Source is the server.
 	Source ImportSource `json:"source"`
-	// Databases to copy. A monolith may have a lone *.
+	// Databases are the ones to copy. In a monolith, a lone * means all.
 	Databases []string `json:"databases"`
-	// Roles to copy into a monolith, or a lone *. None of them stays a superuser.
+	// Roles are the ones to copy into a monolith, where a lone * means all. None of them stays a superuser.
 	// +optional
 	Roles []string `json:"roles,omitempty"`
 	// PostImportApplicationSQL runs as the superuser in a microservice's database.
@@ -171,12 +171,12 @@ type Recovery struct {
 
 // SnapshotSources name a VolumeSnapshot for each volume.
 type SnapshotSources struct {
-	// Storage is the data volume's.
+	// Storage is the snapshot of the data volume.
 	Storage corev1.TypedLocalObjectReference `json:"storage"`
-	// WalStorage is the WAL volume's.
+	// WalStorage is the snapshot of the WAL volume.
 	// +optional
 	WalStorage *corev1.TypedLocalObjectReference `json:"walStorage,omitempty"`
-	// TablespaceStorage is by the tablespace's name.
+	// TablespaceStorage maps a tablespace's name to its snapshot.
 	// +optional
 	TablespaceStorage map[string]corev1.TypedLocalObjectReference `json:"tablespaceStorage,omitempty"`
 }

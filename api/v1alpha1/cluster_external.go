@@ -22,7 +22,7 @@ type ExternalCluster struct {
 	// ConnectionParameters are libpq's, such as host, user, dbname and sslmode.
 	// +optional
 	ConnectionParameters map[string]string `json:"connectionParameters,omitempty"`
-	// Password is in a Secret.
+	// Password names the key of a Secret that holds the user's password.
 	// +optional
 	Password *KeyRef `json:"password,omitempty"`
 	// SSLCert is the client's certificate, in a Secret.
@@ -34,7 +34,7 @@ type ExternalCluster struct {
 	// SSLRootCert is the server's authority, in a Secret.
 	// +optional
 	SSLRootCert *KeyRef `json:"sslRootCert,omitempty"`
-	// BarmanObjectStore is its archive.
+	// BarmanObjectStore is the archive that a recovery reads.
 	// +optional
 	BarmanObjectStore *ObjectStore `json:"barmanObjectStore,omitempty"`
 }
@@ -49,7 +49,7 @@ type BackupSettings struct {
 	// +kubebuilder:validation:Pattern=`^[1-9][0-9]*[dwm]$`
 	// +optional
 	RetentionPolicy string `json:"retentionPolicy,omitempty"`
-	// VolumeSnapshot is for Backups of that method.
+	// VolumeSnapshot names the classes for Backups of that method.
 	// +optional
 	VolumeSnapshot SnapshotSettings `json:"volumeSnapshot,omitzero"`
 }
@@ -59,10 +59,10 @@ type SnapshotSettings struct {
 	// ClassName is for every volume that has no class of its own. Without it, the default class is used.
 	// +optional
 	ClassName string `json:"className,omitempty"`
-	// WalClassName is for the WAL volume.
+	// WalClassName is the class of the WAL volume's snapshots.
 	// +optional
 	WalClassName string `json:"walClassName,omitempty"`
-	// TablespaceClassName is by the tablespace's name.
+	// TablespaceClassName maps a tablespace's name to the class of its snapshots.
 	// +optional
 	TablespaceClassName map[string]string `json:"tablespaceClassName,omitempty"`
 }
@@ -92,16 +92,16 @@ type ObjectStore struct {
 
 // S3Credentials are keys in Secrets, or else the Pod's own identity.
 type S3Credentials struct {
-	// AccessKeyID is in a Secret.
+	// AccessKeyID names the key of a Secret that holds the access key's ID.
 	// +optional
 	AccessKeyID *KeyRef `json:"accessKeyId,omitempty"`
-	// SecretAccessKey is in a Secret.
+	// SecretAccessKey names the key of a Secret that holds the secret access key.
 	// +optional
 	SecretAccessKey *KeyRef `json:"secretAccessKey,omitempty"`
-	// SessionToken is in a Secret.
+	// SessionToken names the key of a Secret that holds the token of temporary credentials.
 	// +optional
 	SessionToken *KeyRef `json:"sessionToken,omitempty"`
-	// Region is in a Secret.
+	// Region names the key of a Secret that holds the bucket's region.
 	// +optional
 	Region *KeyRef `json:"region,omitempty"`
 	// InheritFromIAMRole uses the Pod's own identity, in place of keys.
@@ -111,7 +111,7 @@ type S3Credentials struct {
 
 // WALStoreSettings say how WAL is stored.
 type WALStoreSettings struct {
-	// Compression is none unless set.
+	// Compression is the algorithm for the files. Without it, they are stored as they are.
 	// +kubebuilder:validation:Enum=gzip;bzip2;snappy
 	// +optional
 	Compression string `json:"compression,omitempty"`

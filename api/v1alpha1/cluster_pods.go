@@ -22,22 +22,22 @@ type PodSettings struct {
 	// Affinity says on which nodes the Pods run.
 	// +optional
 	Affinity Affinity `json:"affinity,omitzero"`
-	// TopologySpreadConstraints are the Pods'.
+	// TopologySpreadConstraints spread the Pods over zones or other domains.
 	// +optional
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
-	// SchedulerName is the Pods'.
+	// SchedulerName names the scheduler that places the Pods.
 	// +optional
 	SchedulerName string `json:"schedulerName,omitempty"`
-	// PriorityClassName is the Pods'.
+	// PriorityClassName names the PriorityClass of the Pods.
 	// +optional
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 	// ServiceAccountName is your own account, in place of the generated one. It is given the managers' Role.
 	// +optional
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
-	// ImagePullSecrets are the Pods'.
+	// ImagePullSecrets name the Secrets with which the Pods pull ImageName and statehook's own image.
 	// +optional
 	ImagePullSecrets []api.LocalRef `json:"imagePullSecrets,omitempty"`
-	// Env adds variables. Names that start with PG or STATEHOOK_, POD_NAME, NAMESPACE and CLUSTER_NAME are refused.
+	// Env adds variables. Names that start with PG or STATEHOOK_, POD_NAME, NAMESPACE, CLUSTER_NAME and APP_USERNAME are refused.
 	// +optional
 	Env []corev1.EnvVar `json:"env,omitempty"`
 	// EnvFrom adds the variables of Secrets and ConfigMaps.
@@ -67,13 +67,13 @@ type Affinity struct {
 	// +kubebuilder:validation:Enum=preferred;required
 	// +optional
 	PodAntiAffinityType string `json:"podAntiAffinityType,omitempty"`
-	// NodeSelector is the Pods'.
+	// NodeSelector holds the labels that a Pod's node must have.
 	// +optional
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
-	// NodeAffinity is the Pods'.
+	// NodeAffinity holds further rules for a Pod's node.
 	// +optional
 	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
-	// Tolerations are the Pods'.
+	// Tolerations let the Pods run on tainted nodes.
 	// +optional
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 }

@@ -14,8 +14,8 @@ import (
 
 // Storage describes one volume of each instance.
 type Storage struct {
-	// Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-	// a smaller one is skipped with a warning, unless Replace is set.
+	// Size is the capacity to request. It overrides the one in PVCTemplate, and one of them is needed.
+	// A larger size grows the volume. A smaller one is skipped with a warning, unless Replace is set.
 	// +optional
 	Size *resource.Quantity `json:"size,omitempty"`
 	// StorageClass is used for new volumes. Without it, they get the template's class or the default one.
