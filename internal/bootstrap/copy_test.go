@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,6 +39,23 @@ func TestACloneNeedsAVolumeForEachTablespaceAndARetryClearsItsWork(t *testing.T)
 	fillAndServe(t, p, "pgbasebackup")
 	assert.NoFileExists(t, p.Path(pgpod.WALDir, "partial"))
 	assert.Equal(t, [][]string{{"7", p.TablespaceDir("cold")}}, rows(t, p, "postgres", "SELECT id, pg_tablespace_location(oid) FROM kept, pg_tablespace WHERE spcname = 'cold'"))
+}
+
+// The files are named as in a data directory of CloudNativePG's.
+func TestACloneLeavesItsSourcesConfigurationBehind(t *testing.T) {
+	p, source := newPodWithSource(t)
+	for name, content := range map[string]string{
+		"postgresql.conf":      "timezone = 'Asia/Tokyo'\ninclude 'custom.conf'\ninclude 'override.conf'\n",
+		"custom.conf":          "shared_preload_libraries = 'absent'\nssl_cert_file = '/controller/certificates/server.crt'\n",
+		"override.conf":        "primary_conninfo = 'host=old-rw'\n",
+		"postgresql.auto.conf": "work_mem = '7MB'\n",
+	} {
+		source.Write(pgpod.DataDir+"/"+name, []byte(content))
+	}
+	require.NoError(t, os.Chmod(source.Path(pgpod.DataDir, "postgresql.auto.conf"), 0o400))
+	p.Spec.Bootstrap = v1alpha1.Bootstrap{PgBaseBackup: &v1alpha1.PgBaseBackup{Source: "old"}}
+	fillAndServe(t, p, "pgbasebackup")
+	assert.Equal(t, [][]string{{"Asia/Tokyo", "", "7MB"}}, rows(t, p, "postgres", "SELECT current_setting('timezone'), current_setting('primary_conninfo'), current_setting('work_mem')"))
 }
 
 func TestASnapshotIsRestoredOnceForEachVolume(t *testing.T) {
