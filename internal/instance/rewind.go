@@ -68,6 +68,7 @@ func (m *manager) rewind(ctx context.Context) {
 func (m *manager) markDiverged(cause error) {
 	m.diverged = true
 	_ = disk.Write(m.rewindMarker(), []byte(cause.Error()))
+	m.problems["follow"] = errors.Join(errDiverged, cause)
 	m.noteSpent()
 }
 

@@ -94,7 +94,8 @@ func (m *manager) superviseStreaming(ctx context.Context) {
 			m.rewind(ctx)
 		}
 	case lapse > stuckAfter && m.lacksWAL(ctx):
-		m.problems["follow"] = m.shutDown(ctx, "")
+		// Data that is given up need not have stopped in good order.
+		_ = m.shutDown(ctx, "")
 		m.markDiverged(errors.New("the primary no longer has the WAL that it needs"))
 	case lapse > stuckAfter:
 		m.ready.Store(false)
