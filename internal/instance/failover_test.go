@@ -87,6 +87,9 @@ func TestAReplicaWhoseWALIsGoneAsksForItsReplacement(t *testing.T) {
 		c[0].awaitValue("SELECT count(*) FROM pg_ls_archive_statusdir() WHERE name LIKE '%.ready'", "0")
 		require.NoError(t, c[0].Execute(t.Context(), "CHECKPOINT"))
 	}
+	// The slot that has lost its WAL is made anew, for a replica that an archive would bring up to date.
+	require.NoError(t, c[0].Process.Process.Signal(syscall.SIGHUP))
+	c[0].awaitValue("SELECT count(*) FROM pg_replication_slots WHERE wal_status <> 'lost'", "1")
 	c[1].start()
 	assert.Contains(t, c[1].await(func(state published) bool { return state.Diverged }).Problem, "no longer has the WAL")
 }

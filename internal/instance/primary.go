@@ -100,9 +100,11 @@ func textArray(slots []string) string {
 	return pgtext.Literal("{"+strings.Join(slots, ",")+"}") + "::text[]"
 }
 
+// dropOtherSlots also drops those that have lost their WAL. PostgreSQL 18 never lets a replica use
+// one again, even after it has caught up from the archive.
 func dropOtherSlots(kept []string) string {
 	return "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_type = 'physical' AND NOT active AND starts_with(slot_name, " +
-		pgtext.Literal(pgpod.SlotPrefix) + ") AND slot_name <> ALL (" + textArray(kept) + ")"
+		pgtext.Literal(pgpod.SlotPrefix) + ") AND (wal_status = 'lost' OR slot_name <> ALL (" + textArray(kept) + "))"
 }
 
 func (m *manager) checkArchive(ctx context.Context) error {
