@@ -91,7 +91,7 @@ func TestABadSettingIsReportedAndCausesNoOutage(t *testing.T) {
 		assert.Equal(t, started, p.Value(startTime))
 	}
 
-	for name, cause := range map[string]string{"ssl_ciphers": "could not set the cipher list", "session_preload_libraries": `could not access file "misspelt"`} {
+	for name, cause := range map[string]string{"ssl_ciphers": "cipher list (no valid ciphers", "session_preload_libraries": `could not access file "misspelt"`} {
 		p.Spec.PostgreSQL = v1alpha1.PostgreSQL{Parameters: map[string]string{name: "misspelt"}}
 		assert.Contains(t, p.apply(), cause, "a reload would have accepted this")
 		require.NoError(t, sqltest.Login(p.URI(pgtest.Password)))
