@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // The methods of a Backup.
@@ -105,11 +106,12 @@ func (b *Backup) Default() {
 func (b *Backup) Validate() field.ErrorList {
 	spec, path := &b.Spec, field.NewPath("spec")
 	return slices.Concat(
-		check(b.Name != metav1.NamespaceSystem, field.NewPath("metadata", "name"), b.Name, "is the name of the second owner of retained snapshots"),
-		check(len(b.Name) <= maxBackupName, field.NewPath("metadata", "name"), b.Name, fmt.Sprintf("must be at most %d characters", maxBackupName)),
-		validateRef(&spec.Cluster, path.Child("cluster")),
-		oneOf(spec.Method, path.Child("method"), MethodObjectStore, MethodSnapshot),
+		valid.If(b.Name != metav1.NamespaceSystem, field.NewPath("metadata", "name"), b.Name, "is the name of the second owner of retained snapshots"),
+		valid.If(len(b.Name) <= maxBackupName, field.NewPath("metadata", "name"), b.Name, fmt.Sprintf("must be at most %d characters", maxBackupName)),
+		valid.Ref(path.Child("cluster"), &spec.Cluster),
+		valid.EmptyOrOneOf(path.Child("method"), spec.Method, MethodObjectStore, MethodSnapshot),
 		spec.DeletionPolicy.Validate(path.Child("deletionPolicy")),
-		check(spec.DeletionPolicy != api.Delete || spec.Method == MethodSnapshot, path.Child("deletionPolicy"), spec.DeletionPolicy,
-			"is for the method volumeSnapshot; an object store follows the Cluster's backup.retentionPolicy"))
+		valid.If(spec.DeletionPolicy != api.Delete || spec.Method == MethodSnapshot, path.Child("deletionPolicy"), spec.DeletionPolicy,
+			"is for the method volumeSnapshot; an object store follows the Cluster's backup.retentionPolicy"),
+	)
 }

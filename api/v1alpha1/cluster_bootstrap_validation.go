@@ -12,6 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 func count(conditions ...bool) int {
@@ -19,13 +21,13 @@ func count(conditions ...bool) int {
 }
 
 func validateSQLName(name string, path *field.Path) field.ErrorList {
-	return check(len(name) <= maxPostgresName && !strings.ContainsAny(name, "\x00\r\n"), path, name, "must be one line of at most 63 bytes")
+	return valid.If(len(name) <= maxSQLNameBytes && !strings.ContainsAny(name, "\x00\r\n"), path, name, "must be one line of at most 63 bytes")
 }
 
 func (s *ClusterSpec) validateBootstrap(path *field.Path) field.ErrorList {
 	b := &s.Bootstrap
 	if count(b.InitDB != nil, b.Recovery != nil, b.PgBaseBackup != nil) > 1 {
-		return check(false, path, omitted, "may have only one of initdb, recovery and pg_basebackup")
+		return valid.If(false, path, valid.Omitted, "may have only one of initdb, recovery and pg_basebackup")
 	}
 	application, method := b.Application()
 	path = path.Child(method)
@@ -46,25 +48,25 @@ func (a *Application) validate(path *field.Path) field.ErrorList {
 	reservedOwner := slices.Contains([]string{"postgres", "public", "none", "streaming_replica"}, a.Owner) || strings.HasPrefix(a.Owner, "pg_")
 	return slices.Concat(
 		validateSQLName(a.Database, path.Child("database")),
-		check(!slices.Contains([]string{"postgres", "template0", "template1"}, a.Database), path.Child("database"), a.Database, "is reserved"),
+		valid.If(!slices.Contains([]string{"postgres", "template0", "template1"}, a.Database), path.Child("database"), a.Database, "is reserved"),
 		validateSQLName(a.Owner, path.Child("owner")),
-		check(!reservedOwner, path.Child("owner"), a.Owner, "is reserved"),
-		validateRef(a.Secret, path.Child("secret")))
+		valid.If(!reservedOwner, path.Child("owner"), a.Owner, "is reserved"),
+		valid.Ref(path.Child("secret"), a.Secret))
 }
 
 func (s *ClusterSpec) validateServerSource(name string, path *field.Path) field.ErrorList {
 	source := s.ExternalCluster(name)
-	return check(source != nil && len(source.ConnectionParameters) > 0, path, name, "must name an entry of spec.externalClusters that has connectionParameters")
+	return valid.If(source != nil && len(source.ConnectionParameters) > 0, path, name, "must name an entry of spec.externalClusters that has connectionParameters")
 }
 
 func (i *InitDB) validateOptions(path *field.Path) field.ErrorList {
 	size := i.WalSegmentSize
 	return slices.Concat(
-		oneOf(i.LocaleProvider, path.Child("localeProvider"), "libc", "icu", "builtin"),
-		check(i.ICULocale == "" || i.LocaleProvider == "icu", path.Child("icuLocale"), i.ICULocale, "needs localeProvider: icu"),
-		check(i.ICURules == "" || i.LocaleProvider == "icu", path.Child("icuRules"), i.ICURules, "needs localeProvider: icu"),
-		check(i.BuiltinLocale == "" || i.LocaleProvider == "builtin", path.Child("builtinLocale"), i.BuiltinLocale, "needs localeProvider: builtin"),
-		check(size >= 0 && size <= 1024 && bits.OnesCount32(uint32(size)) <= 1, path.Child("walSegmentSize"), size, "must be a power of two from 1 to 1024"),
+		valid.EmptyOrOneOf(path.Child("localeProvider"), i.LocaleProvider, "libc", "icu", "builtin"),
+		valid.If(i.ICULocale == "" || i.LocaleProvider == "icu", path.Child("icuLocale"), i.ICULocale, "needs localeProvider: icu"),
+		valid.If(i.ICURules == "" || i.LocaleProvider == "icu", path.Child("icuRules"), i.ICURules, "needs localeProvider: icu"),
+		valid.If(i.BuiltinLocale == "" || i.LocaleProvider == "builtin", path.Child("builtinLocale"), i.BuiltinLocale, "needs localeProvider: builtin"),
+		valid.If(size >= 0 && size <= 1024 && bits.OnesCount32(uint32(size)) <= 1, path.Child("walSegmentSize"), size, "must be a power of two from 1 to 1024"),
 		i.PostInitSQLRefs.validate(path.Child("postInitSQLRefs")),
 		i.PostInitTemplateSQLRefs.validate(path.Child("postInitTemplateSQLRefs")),
 		i.PostInitApplicationSQLRefs.validate(path.Child("postInitApplicationSQLRefs")))
@@ -86,7 +88,7 @@ func (r *KeyRef) validate(path *field.Path) field.ErrorList {
 	}
 	// Both become parts of one file's name.
 	fits := len(validation.IsConfigMapKey(r.Key)) == 0 && len(r.Name)+len(r.Key) <= 240
-	return append(validateName(r.Name, path.Child("name")), check(fits, path.Child("key"), r.Key, "must be a key, and with the name at most 240 characters")...)
+	return append(valid.Name(path.Child("name"), r.Name), valid.If(fits, path.Child("key"), r.Key, "must be a key, and with the name at most 240 characters")...)
 }
 
 func (i *Import) validate(path *field.Path) field.ErrorList {
@@ -94,13 +96,13 @@ func (i *Import) validate(path *field.Path) field.ErrorList {
 	switch i.Type {
 	case ImportMicroservice:
 		return slices.Concat(
-			check(len(i.Databases) == 1 && i.Databases[0] != "*", path.Child("databases"), i.Databases, "must name exactly one database"),
-			check(len(i.Roles) == 0, path.Child("roles"), i.Roles, "are for the type monolith"))
+			valid.If(len(i.Databases) == 1 && i.Databases[0] != "*", path.Child("databases"), i.Databases, "must name exactly one database"),
+			valid.If(len(i.Roles) == 0, path.Child("roles"), i.Roles, "are for the type monolith"))
 	case ImportMonolith:
 		return slices.Concat(
-			check(len(i.Databases) > 0 && lone(i.Databases), path.Child("databases"), i.Databases, "must be names, or a lone *"),
-			check(lone(i.Roles), path.Child("roles"), i.Roles, "must be names, or a lone *"),
-			check(len(i.PostImportApplicationSQL) == 0, path.Child("postImportApplicationSQL"), omitted, "is for the type microservice"))
+			valid.If(len(i.Databases) > 0 && lone(i.Databases), path.Child("databases"), i.Databases, "must be names, or a lone *"),
+			valid.If(lone(i.Roles), path.Child("roles"), i.Roles, "must be names, or a lone *"),
+			valid.If(len(i.PostImportApplicationSQL) == 0, path.Child("postImportApplicationSQL"), valid.Omitted, "is for the type microservice"))
 	}
 	return field.ErrorList{field.NotSupported(path.Child("type"), i.Type, []string{ImportMicroservice, ImportMonolith})}
 }
@@ -108,11 +110,12 @@ func (i *Import) validate(path *field.Path) field.ErrorList {
 func (s *ClusterSpec) validateRecovery(path *field.Path) field.ErrorList {
 	r, source := s.Bootstrap.Recovery, s.ExternalCluster(s.Bootstrap.Recovery.Source)
 	errs := slices.Concat(
-		validateRef(r.Backup, path.Child("backup")),
-		check(r.Backup != nil || r.Source != "" || r.VolumeSnapshots != nil, path, omitted, "needs backup, source or volumeSnapshots"),
-		check(r.Backup == nil || r.Source == "" && r.VolumeSnapshots == nil, path.Child("backup"), omitted, "excludes source and volumeSnapshots"),
-		check(r.Source == "" || source != nil && source.BarmanObjectStore != nil, path.Child("source"), r.Source,
-			"must name an entry of spec.externalClusters that has barmanObjectStore"))
+		valid.Ref(path.Child("backup"), r.Backup),
+		valid.If(r.Backup != nil || r.Source != "" || r.VolumeSnapshots != nil, path, valid.Omitted, "needs backup, source or volumeSnapshots"),
+		valid.If(r.Backup == nil || r.Source == "" && r.VolumeSnapshots == nil, path.Child("backup"), valid.Omitted, "excludes source and volumeSnapshots"),
+		valid.If(r.Source == "" || source != nil && source.BarmanObjectStore != nil, path.Child("source"), r.Source,
+			"must name an entry of spec.externalClusters that has barmanObjectStore"),
+	)
 	if r.VolumeSnapshots != nil {
 		errs = append(errs, s.validateSnapshotSources(r.VolumeSnapshots, path.Child("volumeSnapshots"))...)
 	}
@@ -125,16 +128,16 @@ func (s *ClusterSpec) validateRecovery(path *field.Path) field.ErrorList {
 func (s *ClusterSpec) validateSnapshotSources(sources *SnapshotSources, path *field.Path) field.ErrorList {
 	snapshot := func(ref corev1.TypedLocalObjectReference, path *field.Path) field.ErrorList {
 		isSnapshot := ref.Kind == "VolumeSnapshot" && ref.APIGroup != nil && *ref.APIGroup == SnapshotGroup
-		return append(validateName(ref.Name, path.Child("name")), check(isSnapshot, path.Child("kind"), ref.Kind, "must be VolumeSnapshot, with the apiGroup "+SnapshotGroup)...)
+		return append(valid.Name(path.Child("name"), ref.Name), valid.If(isSnapshot, path.Child("kind"), ref.Kind, "must be VolumeSnapshot, with the apiGroup "+SnapshotGroup)...)
 	}
 	errs := snapshot(sources.Storage, path.Child("storage"))
 	if sources.WalStorage != nil {
-		errs = slices.Concat(errs, snapshot(*sources.WalStorage, path.Child("walStorage")), check(s.WalStorage != nil, path.Child("walStorage"), omitted, "needs spec.walStorage"))
+		errs = slices.Concat(errs, snapshot(*sources.WalStorage, path.Child("walStorage")), valid.If(s.WalStorage != nil, path.Child("walStorage"), valid.Omitted, "needs spec.walStorage"))
 	}
 	declared := s.tablespaceNames()
 	for _, name := range slices.Sorted(maps.Keys(sources.TablespaceStorage)) {
 		key := path.Child("tablespaceStorage").Key(name)
-		errs = append(errs, slices.Concat(snapshot(sources.TablespaceStorage[name], key), check(declared[name], key, name, "is not in spec.tablespaces"))...)
+		errs = append(errs, slices.Concat(snapshot(sources.TablespaceStorage[name], key), valid.If(declared[name], key, name, "is not in spec.tablespaces"))...)
 	}
 	return errs
 }
@@ -151,17 +154,18 @@ func (r *Recovery) validateTarget(path *field.Path) field.ErrorList {
 	_, xidErr := strconv.ParseUint(t.TargetXID, 10, 32)
 	fromArchive, unordered := r.Backup == nil && r.VolumeSnapshots == nil, t.TargetXID != "" || t.TargetName != "" || t.TargetImmediate
 	return slices.Concat(
-		check(count(t.TargetTime != "", t.TargetLSN != "", t.TargetXID != "", t.TargetName != "", t.TargetImmediate) <= 1, path, omitted,
+		valid.If(count(t.TargetTime != "", t.TargetLSN != "", t.TargetXID != "", t.TargetName != "", t.TargetImmediate) <= 1, path, valid.Omitted,
 			"may have only one of targetTime, targetLSN, targetXID, targetName and targetImmediate"),
-		check(r.VolumeSnapshots == nil || r.Source != "", path, omitted, "needs a source, whose WAL is replayed"),
-		check(t.TargetTime == "" || timed, path.Child("targetTime"), t.TargetTime, "must be a time with its zone, such as 2030-01-02T03:04:05Z"),
-		check(lsn.MatchString(t.TargetLSN), path.Child("targetLSN"), t.TargetLSN, "must be like 0/3000060"),
-		check(t.TargetXID == "" || xidErr == nil, path.Child("targetXID"), t.TargetXID, "must be a 32-bit number"),
+
+		valid.If(r.VolumeSnapshots == nil || r.Source != "", path, valid.Omitted, "needs a source, whose WAL is replayed"),
+		valid.If(t.TargetTime == "" || timed, path.Child("targetTime"), t.TargetTime, "must be a time with its zone, such as 2030-01-02T03:04:05Z"),
+		valid.If(lsn.MatchString(t.TargetLSN), path.Child("targetLSN"), t.TargetLSN, "must be like 0/3000060"),
+		valid.If(t.TargetXID == "" || xidErr == nil, path.Child("targetXID"), t.TargetXID, "must be a 32-bit number"),
 		validateSQLName(t.TargetName, path.Child("targetName")),
-		check(timeline.MatchString(t.TargetTLI), path.Child("targetTLI"), t.TargetTLI, "must be latest or a positive number"),
-		check(backupID.MatchString(t.BackupID), path.Child("backupID"), t.BackupID, "is no backup's ID"),
-		check(t.BackupID == "" || fromArchive, path.Child("backupID"), t.BackupID, "excludes backup and volumeSnapshots"),
-		check(t.BackupID != "" || !fromArchive || !unordered, path.Child("backupID"), "", "is needed for targetXID, targetName and targetImmediate"))
+		valid.If(timeline.MatchString(t.TargetTLI), path.Child("targetTLI"), t.TargetTLI, "must be latest or a positive number"),
+		valid.If(backupID.MatchString(t.BackupID), path.Child("backupID"), t.BackupID, "is no backup's ID"),
+		valid.If(t.BackupID == "" || fromArchive, path.Child("backupID"), t.BackupID, "excludes backup and volumeSnapshots"),
+		valid.If(t.BackupID != "" || !fromArchive || !unordered, path.Child("backupID"), "", "is needed for targetXID, targetName and targetImmediate"))
 }
 
 // Time reads TargetTime, as RFC 3339 or PostgreSQL writes it. One without a zone would be a guess.

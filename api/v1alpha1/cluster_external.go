@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // SnapshotGroup is the API group of VolumeSnapshots.
@@ -209,7 +211,7 @@ func validateKeyRefs(fields map[string]*KeyRef, path *field.Path) (errs field.Er
 	for name, ref := range fields {
 		errs = append(errs, ref.validate(path.Child(name))...)
 	}
-	return sorted(errs)
+	return valid.Sorted(errs)
 }
 
 var (
@@ -223,12 +225,12 @@ func validateExternalClusters(clusters []ExternalCluster, path *field.Path) (err
 	for i, external := range clusters {
 		path := path.Index(i)
 		errs = append(errs, slices.Concat(
-			check(serverName.MatchString(external.Name) && !seen[external.Name], path.Child("name"), external.Name, "must be unique, and letters, digits and _.-"),
-			check(len(external.ConnectionParameters) > 0 || external.BarmanObjectStore != nil, path, omitted, "needs connectionParameters or barmanObjectStore"),
+			valid.If(serverName.MatchString(external.Name) && !seen[external.Name], path.Child("name"), external.Name, "must be unique, and letters, digits and _.-"),
+			valid.If(len(external.ConnectionParameters) > 0 || external.BarmanObjectStore != nil, path, valid.Omitted, "needs connectionParameters or barmanObjectStore"),
 			validateKeyRefs(external.secretFields(), path),
 			external.BarmanObjectStore.validate(path.Child("barmanObjectStore")))...)
 		for _, key := range slices.Sorted(maps.Keys(external.ConnectionParameters)) {
-			errs = append(errs, check(connectionKey.MatchString(key) && key != "password" && key != "sslpassword", path.Child("connectionParameters").Key(key), omitted,
+			errs = append(errs, valid.If(connectionKey.MatchString(key) && key != "password" && key != "sslpassword", path.Child("connectionParameters").Key(key), valid.Omitted,
 				"must be a parameter of libpq other than a password, which belongs in a Secret")...)
 		}
 		seen[external.Name] = true
@@ -239,8 +241,8 @@ func validateExternalClusters(clusters []ExternalCluster, path *field.Path) (err
 func (b *BackupSettings) validate(path *field.Path) field.ErrorList {
 	return slices.Concat(
 		b.BarmanObjectStore.validate(path.Child("barmanObjectStore")),
-		check(retentionWindow.MatchString(b.RetentionPolicy), path.Child("retentionPolicy"), b.RetentionPolicy, "must be like 30d, 4w or 6m"),
-		check(b.RetentionPolicy == "" || b.BarmanObjectStore != nil, path.Child("retentionPolicy"), b.RetentionPolicy, "needs barmanObjectStore"))
+		valid.If(retentionWindow.MatchString(b.RetentionPolicy), path.Child("retentionPolicy"), b.RetentionPolicy, "must be like 30d, 4w or 6m"),
+		valid.If(b.RetentionPolicy == "" || b.BarmanObjectStore != nil, path.Child("retentionPolicy"), b.RetentionPolicy, "needs barmanObjectStore"))
 }
 
 // isURL refuses a login in the URL, which would be a secret in the spec.
@@ -256,15 +258,16 @@ func (o *ObjectStore) validate(path *field.Path) field.ErrorList {
 	keys := &o.S3Credentials
 	given := count(keys.AccessKeyID != nil, keys.SecretAccessKey != nil)
 	return slices.Concat(
-		check(isURL(o.DestinationPath, "s3"), path.Child("destinationPath"), omitted, "must be s3://BUCKET/PATH"),
-		check(o.EndpointURL == "" || isURL(o.EndpointURL, "http", "https"), path.Child("endpointURL"), omitted, "must be an http:// or https:// URL without a login"),
-		check(o.ServerName == "" || serverName.MatchString(o.ServerName), path.Child("serverName"), o.ServerName, "must be letters, digits and _.-"),
-		check(keys.InheritFromIAMRole && given == 0 || !keys.InheritFromIAMRole && given == 2, path.Child("s3Credentials"), omitted,
+		valid.If(isURL(o.DestinationPath, "s3"), path.Child("destinationPath"), valid.Omitted, "must be s3://BUCKET/PATH"),
+		valid.If(o.EndpointURL == "" || isURL(o.EndpointURL, "http", "https"), path.Child("endpointURL"), valid.Omitted, "must be an http:// or https:// URL without a login"),
+		valid.If(o.ServerName == "" || serverName.MatchString(o.ServerName), path.Child("serverName"), o.ServerName, "must be letters, digits and _.-"),
+		valid.If(keys.InheritFromIAMRole && given == 0 || !keys.InheritFromIAMRole && given == 2, path.Child("s3Credentials"), valid.Omitted,
 			"needs either accessKeyId and secretAccessKey, or inheritFromIAMRole"),
-		check(o.Data.Jobs >= 0, path.Child("data", "jobs"), o.Data.Jobs, "must be positive"),
+
+		valid.If(o.Data.Jobs >= 0, path.Child("data", "jobs"), o.Data.Jobs, "must be positive"),
 		validateKeyRefs(o.secretFields(), path), o.WAL.validate(path.Child("wal")), o.Data.validate(path.Child("data")))
 }
 
 func (w *WALStoreSettings) validate(path *field.Path) field.ErrorList {
-	return append(oneOf(w.Compression, path.Child("compression"), "gzip", "bzip2", "snappy"), oneOf(w.Encryption, path.Child("encryption"), "AES256", "aws:kms")...)
+	return append(valid.EmptyOrOneOf(path.Child("compression"), w.Compression, "gzip", "bzip2", "snappy"), valid.EmptyOrOneOf(path.Child("encryption"), w.Encryption, "AES256", "aws:kms")...)
 }

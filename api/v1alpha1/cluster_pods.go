@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // PodSettings shape the Pods of instances and of Jobs. A change restarts the instances, unless the field says otherwise.
@@ -81,29 +82,21 @@ type Affinity struct {
 func (p *PodSettings) validatePodSettings(path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		api.ValidateResources(p.Resources, path.Child("resources")),
-		oneOf(p.Affinity.PodAntiAffinityType, path.Child("affinity", "podAntiAffinityType"), "preferred", "required"),
-		check(p.StartDelay > 0, path.Child("startDelay"), p.StartDelay, "must be positive"),
-		check(p.StopDelay > 0, path.Child("stopDelay"), p.StopDelay, "must be positive"))
+		valid.EmptyOrOneOf(path.Child("affinity", "podAntiAffinityType"), p.Affinity.PodAntiAffinityType, "preferred", "required"),
+		valid.If(p.StartDelay > 0, path.Child("startDelay"), p.StartDelay, "must be positive"),
+		valid.If(p.StopDelay > 0, path.Child("stopDelay"), p.StopDelay, "must be positive"))
 	if p.JobResources != nil {
 		errs = append(errs, api.ValidateResources(*p.JobResources, path.Child("jobResources"))...)
 	}
 	for key, name := range map[string]string{"schedulerName": p.SchedulerName, "priorityClassName": p.PriorityClassName, "serviceAccountName": p.ServiceAccountName} {
 		if name != "" {
-			errs = append(errs, validateName(name, path.Child(key))...)
+			errs = append(errs, valid.Name(path.Child(key), name)...)
 		}
 	}
 	for i, variable := range p.Env {
 		name := variable.Name
 		reserved := strings.HasPrefix(name, "PG") || strings.HasPrefix(name, "STATEHOOK_") || slices.Contains([]string{"POD_NAME", "NAMESPACE", "CLUSTER_NAME", "APP_USERNAME"}, name)
-		errs = append(errs, check(!reserved && len(validation.IsEnvVarName(name)) == 0, path.Child("env").Index(i).Child("name"), name, "is reserved, or no variable's name")...)
+		errs = append(errs, valid.If(!reserved && len(validation.IsEnvVarName(name)) == 0, path.Child("env").Index(i).Child("name"), name, "is reserved, or no variable's name")...)
 	}
-	return sorted(errs)
-}
-
-// oneOf also accepts an empty value.
-func oneOf(value string, path *field.Path, allowed ...string) field.ErrorList {
-	if value == "" || slices.Contains(allowed, value) {
-		return nil
-	}
-	return field.ErrorList{field.NotSupported(path, value, allowed)}
+	return valid.Sorted(errs)
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // SwitchoverAnnotation on a Cluster names the instance that is to become the primary. Each value is
@@ -80,8 +81,8 @@ type PrimaryUpdate struct {
 
 func (u PrimaryUpdate) validatePrimaryUpdate(path *field.Path) field.ErrorList {
 	return slices.Concat(
-		oneOf(u.PrimaryUpdateStrategy, path.Child("primaryUpdateStrategy"), UpdateUnsupervised, UpdateSupervised),
-		oneOf(u.PrimaryUpdateMethod, path.Child("primaryUpdateMethod"), UpdateByRestart, UpdateBySwitchover))
+		valid.EmptyOrOneOf(path.Child("primaryUpdateStrategy"), u.PrimaryUpdateStrategy, UpdateUnsupervised, UpdateSupervised),
+		valid.EmptyOrOneOf(path.Child("primaryUpdateMethod"), u.PrimaryUpdateMethod, UpdateByRestart, UpdateBySwitchover))
 }
 
 func (s *ClusterSpec) validateSynchronous(path *field.Path) field.ErrorList {
@@ -90,9 +91,9 @@ func (s *ClusterSpec) validateSynchronous(path *field.Path) field.ErrorList {
 		return nil
 	}
 	return slices.Concat(
-		oneOf(setting.Method, path.Child("method"), SynchronousAny, SynchronousFirst),
-		oneOf(setting.DataDurability, path.Child("dataDurability"), DurabilityRequired, DurabilityPreferred),
-		check(setting.Number >= 1 && setting.Number < *s.Instances, path.Child("number"), setting.Number, "must be at least 1, and less than spec.instances"))
+		valid.EmptyOrOneOf(path.Child("method"), setting.Method, SynchronousAny, SynchronousFirst),
+		valid.EmptyOrOneOf(path.Child("dataDurability"), setting.DataDurability, DurabilityRequired, DurabilityPreferred),
+		valid.If(setting.Number >= 1 && setting.Number < *s.Instances, path.Child("number"), setting.Number, "must be at least 1, and less than spec.instances"))
 }
 
 // validateReplication refuses values that PostgreSQL accepts, but that would break replicas, the archive or a promise of durability.
@@ -104,10 +105,11 @@ func (s *ClusterSpec) validateReplication(path *field.Path) field.ErrorList {
 		off := slices.Contains([]string{"of", "off", "f", "fa", "fal", "fals", "false", "n", "no", "0"}, value)
 		weakens := name == "fsync" && off || name == "synchronous_commit" && (off || value == "local" || value == "remote_write")
 		errs = append(errs, slices.Concat(
-			check(name != "wal_level" || value != "minimal", path.Child("wal_level"), value, "must be replica or logical"),
-			check(!weakens || s.PostgreSQL.Synchronous.Quorum() == 0, path.Key(key), value, "would acknowledge commits that no replica has on disk, against synchronous.dataDurability: required"),
-			check(!off || *s.Instances == 1 || !slices.Contains([]string{"wal_log_hints", "full_page_writes", "max_wal_senders", "max_replication_slots"}, name),
-				path.Key(key), value, "replicas need it"))...)
+			valid.If(name != "wal_level" || value != "minimal", path.Child("wal_level"), value, "must be replica or logical"),
+			valid.If(!weakens || s.PostgreSQL.Synchronous.Quorum() == 0, path.Key(key), value, "would acknowledge commits that no replica has on disk, against synchronous.dataDurability: required"),
+			valid.If(!off || *s.Instances == 1 || !slices.Contains([]string{"wal_log_hints", "full_page_writes", "max_wal_senders", "max_replication_slots"}, name),
+				path.Key(key), value, "replicas need it"),
+		)...)
 	}
-	return sorted(errs)
+	return valid.Sorted(errs)
 }

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // Storage describes one volume of each instance.
@@ -54,17 +56,17 @@ func (s *Storage) validate(path *field.Path, governs bool) field.ErrorList {
 		return field.ErrorList{field.Required(path.Child("size"), "give a size, such as 10Gi")}
 	}
 	errs := slices.Concat(
-		check(size.Sign() > 0, path.Child("size"), size.String(), "must be positive"),
-		check(governs || s.ResizeInUseVolumes == nil || *s.ResizeInUseVolumes, path.Child("resizeInUseVolumes"), false, "set it on spec.storage, which governs all volumes"),
-		check(governs || !s.Replace, path.Child("replace"), true, "set it on spec.storage, which governs all volumes"),
-		check(spec.VolumeName == "", template.Child("volumeName"), spec.VolumeName, "would be the same for every instance; use a selector"),
-		check(spec.DataSource == nil && spec.DataSourceRef == nil, template.Child("dataSource"), omitted, "use bootstrap.recovery.volumeSnapshots"),
-		check(spec.VolumeMode == nil || *spec.VolumeMode == corev1.PersistentVolumeFilesystem, template.Child("volumeMode"), omitted, "must be Filesystem"))
+		valid.If(size.Sign() > 0, path.Child("size"), size.String(), "must be positive"),
+		valid.If(governs || s.ResizeInUseVolumes == nil || *s.ResizeInUseVolumes, path.Child("resizeInUseVolumes"), false, "set it on spec.storage, which governs all volumes"),
+		valid.If(governs || !s.Replace, path.Child("replace"), true, "set it on spec.storage, which governs all volumes"),
+		valid.If(spec.VolumeName == "", template.Child("volumeName"), spec.VolumeName, "would be the same for every instance; use a selector"),
+		valid.If(spec.DataSource == nil && spec.DataSourceRef == nil, template.Child("dataSource"), valid.Omitted, "use bootstrap.recovery.volumeSnapshots"),
+		valid.If(spec.VolumeMode == nil || *spec.VolumeMode == corev1.PersistentVolumeFilesystem, template.Child("volumeMode"), valid.Omitted, "must be Filesystem"))
 	if class := spec.StorageClassName; class != nil && *class != "" {
-		errs = append(errs, validateName(*class, path.Child("storageClass"))...)
+		errs = append(errs, valid.Name(path.Child("storageClass"), *class)...)
 	}
 	if class := spec.VolumeAttributesClassName; class != nil && *class != "" {
-		errs = append(errs, validateName(*class, template.Child("volumeAttributesClassName"))...)
+		errs = append(errs, valid.Name(template.Child("volumeAttributesClassName"), *class)...)
 	}
 	return errs
 }

@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/valid"
 )
 
 // MaxInstances bounds the size of a request.
@@ -23,7 +25,8 @@ const MaxInstances = 32
 const (
 	maxClusterName     = 50
 	oldestMajorVersion = 13
-	maxPostgresName    = 63
+	// A child counts as childBytes beside what it copies from the spec.
+	maxChildrenBytes, childBytes = 16 << 20, 4 << 10
 )
 
 var (
@@ -62,6 +65,7 @@ func (c *Cluster) Validate() field.ErrorList {
 	}
 	return slices.Concat(errs,
 		api.ValidateRefused(spec.UnsupportedFields, path),
+		spec.validateBulk(path),
 		spec.validateImage(path),
 		spec.Storage.validate(path.Child("storage"), true),
 		validateTablespaces(spec.Tablespaces, path.Child("tablespaces")),
@@ -74,7 +78,7 @@ func (c *Cluster) Validate() field.ErrorList {
 		spec.validatePrimaryUpdate(path),
 		spec.validatePodSettings(path),
 		spec.InheritedMetadata.validate(path.Child("inheritedMetadata")),
-		validateRef(spec.SuperuserSecret, path.Child("superuserSecret")),
+		valid.Ref(path.Child("superuserSecret"), spec.SuperuserSecret),
 		spec.DeletionPolicy.Validate(path.Child("deletionPolicy")))
 }
 
@@ -102,6 +106,16 @@ func (s *ClusterSpec) ValidateChange(earlier *ClusterSpec) field.ErrorList {
 	return errs
 }
 
+// validateBulk refuses a small spec whose children would not fit the memory of the service, which all tenants share.
+func (s *ClusterSpec) validateBulk(path *field.Path) field.ErrorList {
+	ofInstance, _ := json.Marshal([]any{s.PodSettings, s.Storage, s.WalStorage, s.Tablespaces})
+	ofChild, _ := json.Marshal(s.InheritedMetadata)
+	// An instance has a Pod, a Job and two claims beside those of its tablespaces.
+	bulk := int(min(*s.Instances, MaxInstances)) * (len(ofInstance) + (len(s.Tablespaces)+4)*(len(ofChild)+childBytes))
+	return valid.If(bulk <= maxChildrenBytes, path, valid.Omitted,
+		fmt.Sprintf("its children would take more than %d MiB; use fewer instances or tablespaces, or less inheritedMetadata and env", maxChildrenBytes>>20))
+}
+
 func (s *ClusterSpec) validateImage(path *field.Path) field.ErrorList {
 	var errs field.ErrorList
 	if s.ImageName == "" {
@@ -109,34 +123,8 @@ func (s *ClusterSpec) validateImage(path *field.Path) field.ErrorList {
 	} else if s.MajorVersion() < oldestMajorVersion {
 		errs = append(errs, field.Invalid(path.Child("imageName"), s.ImageName, "the tag must start with the PostgreSQL version, 13 or later"))
 	}
-	policies := []corev1.PullPolicy{corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever}
-	if s.ImagePullPolicy != "" && !slices.Contains(policies, s.ImagePullPolicy) {
-		errs = append(errs, field.NotSupported(path.Child("imagePullPolicy"), s.ImagePullPolicy, policies))
-	}
-	return errs
+	return append(errs, valid.EmptyOrOneOf(path.Child("imagePullPolicy"), s.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)...)
 }
-
-func validateRef(ref *api.LocalRef, path *field.Path) field.ErrorList {
-	if ref == nil {
-		return nil
-	}
-	return validateName(ref.Name, path.Child("name"))
-}
-
-func validateName(name string, path *field.Path) field.ErrorList {
-	return check(len(validation.IsDNS1123Subdomain(name)) == 0, path, name, "must be the name of an object")
-}
-
-// check returns one error unless ok.
-func check(ok bool, path *field.Path, value any, detail string) field.ErrorList {
-	if ok {
-		return nil
-	}
-	return field.ErrorList{field.Invalid(path, value, detail)}
-}
-
-// omitted stands for a value that is secret, or too long to repeat.
-var omitted = field.OmitValueType{}
 
 var reservedKey = regexp.MustCompile(`^(controller-uid|role|app\.kubernetes\.io/(name|instance|component|version|managed-by)|(statehook\.dev|cnpg\.io|metacontroller\.k8s\.io|batch\.kubernetes\.io)/.*)$`)
 
@@ -144,16 +132,10 @@ func (m *InheritedMetadata) validate(path *field.Path) field.ErrorList {
 	errs := slices.Concat(metavalidation.ValidateLabels(m.Labels, path.Child("labels")), apivalidation.ValidateAnnotations(m.Annotations, path.Child("annotations")))
 	for kind, values := range map[string]map[string]string{"labels": m.Labels, "annotations": m.Annotations} {
 		for key := range values {
-			errs = append(errs, check(!reservedKey.MatchString(key), path.Child(kind).Key(key), omitted, "statehook or Kubernetes sets this key")...)
+			errs = append(errs, valid.If(!reservedKey.MatchString(key), path.Child(kind).Key(key), valid.Omitted, "statehook or Kubernetes sets this key")...)
 		}
 	}
-	return sorted(errs)
-}
-
-// sorted keeps a message the same from call to call, when its parts come from a map.
-func sorted(errs field.ErrorList) field.ErrorList {
-	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
-	return errs
+	return valid.Sorted(errs)
 }
 
 func (p *PostgreSQL) validate(path *field.Path) field.ErrorList {
@@ -166,13 +148,13 @@ func (p *PostgreSQL) validate(path *field.Path) field.ErrorList {
 		case slices.Contains(managedParameters, strings.ToLower(name)) || strings.HasPrefix(strings.ToLower(name), "recovery_target"):
 			errs = append(errs, field.Forbidden(key, "statehook sets this parameter"))
 		case strings.ContainsRune(p.Parameters[name], 0):
-			errs = append(errs, field.Invalid(key, field.OmitValueType{}, "must hold no NUL"))
+			errs = append(errs, field.Invalid(key, valid.Omitted, "must hold no NUL"))
 		}
 	}
 	for i, line := range p.PgHBA {
 		// A final backslash would join the line to the next one.
 		if strings.ContainsAny(line, "\x00\r\n") || strings.HasSuffix(line, `\`) {
-			errs = append(errs, field.Invalid(path.Child("pg_hba").Index(i), field.OmitValueType{}, "must be one line"))
+			errs = append(errs, field.Invalid(path.Child("pg_hba").Index(i), valid.Omitted, "must be one line"))
 		}
 	}
 	return errs

@@ -65,6 +65,7 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 		{strings.NewReader(cluster + "status: " + nested(100)), "nested deeper than 100 levels"},
 		{strings.NewReader(cluster + "status: " + nested(1_000_000)), "depth"},
 		{strings.NewReader(`{"status": ` + nested(1_000_000) + "}"), "depth"},
+		{strings.NewReader(cluster + "  instances: 32\n  inheritedMetadata: {annotations: {a: " + strings.Repeat("x", 200_000) + "}}"), "its children would take more than 16 MiB"},
 		{strings.NewReader(strings.Replace(cluster, "1Gi", `"1e-999999999"`, 1)), "spec.storage.size: a quantity may have"},
 		{strings.NewReader(strings.Replace(cluster, "1Gi", `"1e999999999"`, 1) + "  instances: wrong\n"), "spec.storage.size: a quantity may have"},
 		{strings.NewReader(strings.Replace(cinder, "  api:\n", "  policyOverrides: {configMapRef: {name: p}}\n  api:\n", 1) +
@@ -87,12 +88,19 @@ func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
 	require.NoError(t, json.NewDecoder(lines).Decode(&serving))
 	go func() { _, _ = io.Copy(io.Discard, lines) }()
 	body := example(t, "requests/cluster.json")
+	require.Contains(t, body, `"tablespaces": [`)
+	// Each would be a claim.
+	var tablespaces []byte
+	for i := range 30_000 {
+		tablespaces = fmt.Appendf(tablespaces, `{"name": "t%d", "storage": {"size": "1Gi"}},`, i)
+	}
 	for _, tc := range []struct {
 		body io.Reader
 		code int
 	}{
 		{io.LimitReader(endless{}, 64<<20+1), http.StatusRequestEntityTooLarge},
 		{strings.NewReader(`{"parent": {"spec": ` + nested(1_000_000) + "}}"), http.StatusBadRequest},
+		{strings.NewReader(strings.Replace(body, `"tablespaces": [`, `"tablespaces": [`+string(tablespaces), 1)), http.StatusOK},
 		{io.MultiReader(strings.NewReader(body), io.LimitReader(endless{}, int64(64<<20-len(body)))), http.StatusOK},
 	} {
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, serving.URL+"/sync/clusters", tc.body)

@@ -118,9 +118,6 @@ func (s *Server) ExitError() error {
 	return fmt.Errorf("PostgreSQL exited with code %d: %s", s.status.ExitStatus(), s.log.complaints())
 }
 
-// Complaints are the server's last errors outside sessions.
-func (s *Server) Complaints() string { return s.log.complaints() }
-
 // Reload makes a running server read its configuration again.
 func (s *Server) Reload() error { return s.process.Signal(syscall.SIGHUP) }
 

@@ -34,6 +34,9 @@ spec:
     - jsonPath: .spec.cinderRef.name
       name: Cinder
       type: string
+    - jsonPath: .status.location
+      name: Location
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -91,15 +94,16 @@ spec:
                   from. It needs the Cinder's internalTenant.
                 properties:
                   enabled:
-                    description: Enabled turns it on.
+                    description: Enabled turns the cache on.
                     type: boolean
                   maxCount:
-                    description: MaxCount limits their number.
+                    description: MaxCount limits the number of cached volumes.
                     format: int32
                     minimum: 1
                     type: integer
                   maxSizeGB:
-                    description: MaxSizeGB limits the size of all entries.
+                    description: MaxSizeGB limits the total size of the cached volumes,
+                      in gigabytes.
                     format: int32
                     minimum: 1
                     type: integer
@@ -141,8 +145,8 @@ spec:
                     pattern: ^[A-Za-z0-9_-]{1,63}$
                     type: string
                   keySecretRef:
-                    description: KeySecretRef names a Secret with the user's key in
-                      userKey.
+                    description: KeySecretRef names a Secret that has the user's key
+                      under userKey.
                     properties:
                       name:
                         description: Name is the object's name.
@@ -153,7 +157,8 @@ spec:
                     - name
                     type: object
                   monitors:
-                    description: Monitors are each HOST or HOST:PORT.
+                    description: Monitors are the addresses of Ceph's monitors, each
+                      HOST or HOST:PORT.
                     items:
                       type: string
                     maxItems: 16
@@ -168,15 +173,16 @@ spec:
                     minItems: 1
                     type: array
                   pool:
-                    description: Pool is its name. A change needs the annotation statehook.dev/allow-move.
+                    description: Pool is the pool's name. A change needs the annotation
+                      statehook.dev/allow-move.
                     pattern: ^[A-Za-z0-9._-]{1,64}$
                     type: string
                   secretUUID:
-                    description: SecretUUID is libvirt's secret for this user on the
-                      hypervisors. It is for a CinderBackend alone.
+                    description: SecretUUID is the UUID of libvirt's secret for this
+                      user on the hypervisors. Only a CinderBackend takes it.
                     type: string
                   user:
-                    description: User is Ceph's, without the prefix "client.".
+                    description: User is the Ceph user, without the prefix "client.".
                     pattern: ^[A-Za-z0-9._-]{1,64}$
                     type: string
                 required:
@@ -268,7 +274,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               location:
-                description: Location is the share or the pool in use.
+                description: Location is the NFS export (SERVER:PATH) or the Ceph
+                  pool in use.
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the hooks last
@@ -324,6 +331,9 @@ spec:
     - jsonPath: .spec.cinderRef.name
       name: Cinder
       type: string
+    - jsonPath: .status.location
+      name: Location
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -369,7 +379,8 @@ spec:
                 - message: cinderRef cannot change
                   rule: self == oldSelf
               compression:
-                description: Compression is for backups on NFS. The default is zlib.
+                description: Compression is the algorithm that compresses backups
+                  on NFS. The default is zlib.
                 enum:
                 - none
                 - zlib
@@ -425,8 +436,8 @@ spec:
                     pattern: ^[A-Za-z0-9_-]{1,63}$
                     type: string
                   keySecretRef:
-                    description: KeySecretRef names a Secret with the user's key in
-                      userKey.
+                    description: KeySecretRef names a Secret that has the user's key
+                      under userKey.
                     properties:
                       name:
                         description: Name is the object's name.
@@ -437,7 +448,8 @@ spec:
                     - name
                     type: object
                   monitors:
-                    description: Monitors are each HOST or HOST:PORT.
+                    description: Monitors are the addresses of Ceph's monitors, each
+                      HOST or HOST:PORT.
                     items:
                       type: string
                     maxItems: 16
@@ -452,15 +464,16 @@ spec:
                     minItems: 1
                     type: array
                   pool:
-                    description: Pool is its name. A change needs the annotation statehook.dev/allow-move.
+                    description: Pool is the pool's name. A change needs the annotation
+                      statehook.dev/allow-move.
                     pattern: ^[A-Za-z0-9._-]{1,64}$
                     type: string
                   secretUUID:
-                    description: SecretUUID is libvirt's secret for this user on the
-                      hypervisors. It is for a CinderBackend alone.
+                    description: SecretUUID is the UUID of libvirt's secret for this
+                      user on the hypervisors. Only a CinderBackend takes it.
                     type: string
                   user:
-                    description: User is Ceph's, without the prefix "client.".
+                    description: User is the Ceph user, without the prefix "client.".
                     pattern: ^[A-Za-z0-9._-]{1,64}$
                     type: string
                 required:
@@ -552,7 +565,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               location:
-                description: Location is the share or the pool in use.
+                description: Location is the NFS export (SERVER:PATH) or the Ceph
+                  pool in use.
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the hooks last
@@ -602,6 +616,13 @@ spec:
     - jsonPath: .status.installedRelease
       name: Release
       type: string
+    - jsonPath: .status.targetRelease
+      name: Target
+      priority: 1
+      type: string
+    - jsonPath: .status.upgradeProgress
+      name: Upgrade
+      type: string
     - jsonPath: .status.endpoint
       name: Endpoint
       type: string
@@ -640,27 +661,29 @@ spec:
                 description: API sizes the block storage API.
                 properties:
                   deployment:
-                    description: Deployment sizes and places its Pods.
+                    description: Deployment sizes and places the Pods of the process.
                     properties:
                       affinity:
-                        description: Affinity is the Pod's. The hooks check its fields,
-                          because five copies of its schema would make the CRD too
-                          large for kubectl apply.
+                        description: |-
+                          Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                          schema would make the CRD too large for kubectl apply.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       nodeSelector:
                         additionalProperties:
                           type: string
-                        description: NodeSelector is the Pod's.
+                        description: NodeSelector limits the Pods to nodes with these
+                          labels.
                         type: object
                       preStopSleepSeconds:
-                        description: PreStopSleepSeconds delay the signal to stop.
-                          The default is 5.
+                        description: PreStopSleepSeconds is the time by which the
+                          signal to stop is delayed. The default is 5.
                         format: int64
                         minimum: 0
                         type: integer
                       priorityClassName:
-                        description: PriorityClassName is the Pod's.
+                        description: PriorityClassName names the PriorityClass of
+                          the Pods.
                         type: string
                       replicas:
                         description: Replicas is the number of Pods. It defaults to
@@ -694,8 +717,9 @@ spec:
                             type: object
                         type: object
                       strategy:
-                        description: Strategy defaults to starting each new Pod before
-                          an old one stops. For volume and backup it must be Recreate.
+                        description: |-
+                          Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+                          For volume and backup it can only be Recreate.
                         properties:
                           rollingUpdate:
                             description: |-
@@ -742,12 +766,13 @@ spec:
                             type: string
                         type: object
                       terminationGracePeriodSeconds:
-                        description: TerminationGracePeriodSeconds defaults to 30.
+                        description: TerminationGracePeriodSeconds is the time that
+                          a Pod has to stop, the sleep included. The default is 30.
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
-                        description: Tolerations are the Pod's.
+                        description: Tolerations let the Pods run on tainted nodes.
                         items:
                           description: |-
                             The pod this Toleration is attached to tolerates any taint that matches
@@ -963,7 +988,8 @@ spec:
                           type: object
                         type: array
                       verticalAutoscaling:
-                        description: VerticalAutoscaling is refused.
+                        description: VerticalAutoscaling is refused. Set resources
+                          instead.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
@@ -1008,7 +1034,8 @@ spec:
                   replicas.
                 properties:
                   behavior:
-                    description: Behavior is the autoscaler's.
+                    description: Behavior limits how fast the autoscaler adds and
+                      removes Pods.
                     properties:
                       scaleDown:
                         description: |-
@@ -1161,22 +1188,25 @@ spec:
                         type: object
                     type: object
                   maxReplicas:
-                    description: MaxReplicas is the most Pods.
+                    description: MaxReplicas is the highest number of API Pods.
                     format: int32
                     minimum: 1
                     type: integer
                   minReplicas:
-                    description: MinReplicas defaults to api.deployment.replicas.
+                    description: MinReplicas is the lowest number of API Pods. The
+                      default is api.deployment.replicas.
                     format: int32
                     minimum: 1
                     type: integer
                   targetCPUUtilization:
-                    description: TargetCPUUtilization is in percent of the request.
+                    description: TargetCPUUtilization is the average use of CPU to
+                      aim for, in percent of the request.
                     format: int32
                     minimum: 1
                     type: integer
                   targetMemoryUtilization:
-                    description: TargetMemoryUtilization is in percent of the request.
+                    description: TargetMemoryUtilization is the average use of memory
+                      to aim for, in percent of the request.
                     format: int32
                     minimum: 1
                     type: integer
@@ -1188,27 +1218,29 @@ spec:
                   is attached.
                 properties:
                   deployment:
-                    description: Deployment sizes and places its Pods.
+                    description: Deployment sizes and places the Pods of the process.
                     properties:
                       affinity:
-                        description: Affinity is the Pod's. The hooks check its fields,
-                          because five copies of its schema would make the CRD too
-                          large for kubectl apply.
+                        description: |-
+                          Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                          schema would make the CRD too large for kubectl apply.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       nodeSelector:
                         additionalProperties:
                           type: string
-                        description: NodeSelector is the Pod's.
+                        description: NodeSelector limits the Pods to nodes with these
+                          labels.
                         type: object
                       preStopSleepSeconds:
-                        description: PreStopSleepSeconds delay the signal to stop.
-                          The default is 5.
+                        description: PreStopSleepSeconds is the time by which the
+                          signal to stop is delayed. The default is 5.
                         format: int64
                         minimum: 0
                         type: integer
                       priorityClassName:
-                        description: PriorityClassName is the Pod's.
+                        description: PriorityClassName names the PriorityClass of
+                          the Pods.
                         type: string
                       replicas:
                         description: Replicas is the number of Pods. It defaults to
@@ -1242,8 +1274,9 @@ spec:
                             type: object
                         type: object
                       strategy:
-                        description: Strategy defaults to starting each new Pod before
-                          an old one stops. For volume and backup it must be Recreate.
+                        description: |-
+                          Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+                          For volume and backup it can only be Recreate.
                         properties:
                           rollingUpdate:
                             description: |-
@@ -1290,12 +1323,13 @@ spec:
                             type: string
                         type: object
                       terminationGracePeriodSeconds:
-                        description: TerminationGracePeriodSeconds defaults to 30.
+                        description: TerminationGracePeriodSeconds is the time that
+                          a Pod has to stop, the sleep included. The default is 30.
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
-                        description: Tolerations are the Pod's.
+                        description: Tolerations let the Pods run on tainted nodes.
                         items:
                           description: |-
                             The pod this Toleration is attached to tolerates any taint that matches
@@ -1511,7 +1545,8 @@ spec:
                           type: object
                         type: array
                       verticalAutoscaling:
-                        description: VerticalAutoscaling is refused.
+                        description: VerticalAutoscaling is refused. Set resources
+                          instead.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
@@ -1525,15 +1560,18 @@ spec:
                   rule: '!has(self.deployment) || !has(self.deployment.replicas) ||
                     self.deployment.replicas == 1'
               cache:
-                description: Cache keeps the tokens that Keystone has confirmed.
+                description: Cache is the memcached that keeps the tokens that Keystone
+                  has confirmed.
                 properties:
                   backend:
-                    description: Backend can only be dogpile.cache.pymemcache.
+                    description: Backend can only be dogpile.cache.pymemcache, and
+                      changes nothing.
                     enum:
                     - dogpile.cache.pymemcache
                     type: string
                   clusterRef:
-                    description: ClusterRef names a Service with the port 11211.
+                    description: ClusterRef names a Service that has memcached on
+                      port 11211. Set either this or servers.
                     properties:
                       name:
                         description: Name is the object's name.
@@ -1544,7 +1582,8 @@ spec:
                     - name
                     type: object
                   servers:
-                    description: Servers are each HOST:PORT.
+                    description: Servers are the addresses of memcached, each HOST:PORT
+                      or [IPV6]:PORT.
                     items:
                       type: string
                     type: array
@@ -1587,11 +1626,13 @@ spec:
                     minimum: 1
                     type: integer
                   secretRef:
-                    description: SecretRef names a Secret with the keys username and
-                      password. With ClusterRef, the user has the Cinder's name.
+                    description: |-
+                      SecretRef names a Secret with the keys username and password. With clusterRef, the user has the Cinder's
+                      name, and only the password is read. The password should be ASCII.
                     properties:
                       key:
-                        description: Key replaces the usual key of the value.
+                        description: Key is the key of the value in the Secret. Its
+                          default depends on the field that holds this reference.
                         pattern: ^[-._a-zA-Z0-9]{1,253}$
                         type: string
                       name:
@@ -1603,14 +1644,15 @@ spec:
                     - name
                     type: object
                   tls:
-                    description: TLS encrypts the connection.
+                    description: TLS encrypts the connection to the database.
                     properties:
                       caBundleSecretRef:
                         description: CABundleSecretRef names the authority, by default
                           under the key ca.crt. The two verifying modes need it.
                         properties:
                           key:
-                            description: Key replaces the usual key of the value.
+                            description: Key is the key of the value in the Secret.
+                              Its default depends on the field that holds this reference.
                             pattern: ^[-._a-zA-Z0-9]{1,253}$
                             type: string
                           name:
@@ -1622,8 +1664,8 @@ spec:
                         - name
                         type: object
                       clientCertSecretRef:
-                        description: ClientCertSecretRef names a Secret with tls.crt
-                          and tls.key.
+                        description: ClientCertSecretRef names a Secret with a client
+                          certificate, under the keys tls.crt and tls.key.
                         properties:
                           name:
                             description: Name is the object's name.
@@ -1657,14 +1699,14 @@ spec:
                   as deleted.
                 properties:
                   retentionDays:
-                    description: RetentionDays is how long a deleted row stays. The
-                      default is 30.
+                    description: RetentionDays is the number of days for which a deleted
+                      row stays. The default is 30.
                     format: int32
                     minimum: 1
                     type: integer
                   schedule:
-                    description: Schedule is a CronJob's. The default is "1 0 * *
-                      *".
+                    description: Schedule says when the purge runs, in a CronJob's
+                      format and without a time zone. The default is "1 0 * * *".
                     type: string
                   suspend:
                     description: Suspend pauses the schedule.
@@ -1686,7 +1728,7 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
-                    description: Annotations go on the HTTPRoute.
+                    description: Annotations are added to the HTTPRoute.
                     type: object
                   hostname:
                     description: Hostname is the API's public name.
@@ -1698,17 +1740,18 @@ spec:
                         description: Name is the Gateway's name.
                         type: string
                       namespace:
-                        description: Namespace defaults to the Cinder's.
+                        description: Namespace is the Gateway's namespace. The default
+                          is the Cinder's.
                         type: string
                       sectionName:
-                        description: SectionName picks one listener.
+                        description: SectionName picks one listener of the Gateway.
                         type: string
                     required:
                     - name
                     type: object
                   path:
-                    description: Path is the prefix that is routed, unchanged. The
-                      default is /.
+                    description: Path is the prefix of the requests that are routed.
+                      It is not stripped. The default is /.
                     type: string
                 required:
                 - hostname
@@ -1727,8 +1770,8 @@ spec:
                     pattern: ^sha256:[a-f0-9]{64}$
                     type: string
                   pullPolicy:
-                    description: PullPolicy defaults to IfNotPresent with a digest,
-                      and to Always without one.
+                    description: PullPolicy says when the image is pulled. The default
+                      is IfNotPresent with a digest, and Always without one.
                     enum:
                     - Always
                     - IfNotPresent
@@ -1768,18 +1811,20 @@ spec:
                   unset of priority and placement is the API's.
                 properties:
                   affinity:
-                    description: Affinity is the Pod's. The hooks check its fields,
-                      because five copies of its schema would make the CRD too large
-                      for kubectl apply.
+                    description: |-
+                      Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                      schema would make the CRD too large for kubectl apply.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   nodeSelector:
                     additionalProperties:
                       type: string
-                    description: NodeSelector is the Pod's.
+                    description: NodeSelector limits the Pods to nodes with these
+                      labels.
                     type: object
                   priorityClassName:
-                    description: PriorityClassName is the Pod's.
+                    description: PriorityClassName names the PriorityClass of the
+                      Pods.
                     type: string
                   resources:
                     description: |-
@@ -1806,7 +1851,7 @@ spec:
                         type: object
                     type: object
                   tolerations:
-                    description: Tolerations are the Pod's.
+                    description: Tolerations let the Pods run on tainted nodes.
                     items:
                       description: |-
                         The pod this Toleration is attached to tolerates any taint that matches
@@ -1848,19 +1893,20 @@ spec:
                 type: object
               keyManager:
                 description: KeyManager keeps the keys of encrypted volumes. It needs
-                  KeystoneEndpoint.
+                  keystoneEndpoint.
                 properties:
                   barbican:
                     description: Barbican locates the service.
                     properties:
                       endpoint:
-                        description: Endpoint is its URL.
+                        description: Endpoint is Barbican's URL.
                         type: string
                     required:
                     - endpoint
                     type: object
                   type:
-                    description: Type can only be Barbican.
+                    description: Type is the kind of key manager, which can only be
+                      Barbican.
                     enum:
                     - Barbican
                     type: string
@@ -1874,14 +1920,14 @@ spec:
                 type: string
               keystonePublicEndpoint:
                 description: KeystonePublicEndpoint is where clients are sent for
-                  a token. The default is KeystoneEndpoint.
+                  a token. The default is keystoneEndpoint.
                 type: string
               logging:
                 description: Logging says what is logged, and how.
                 properties:
                   debug:
-                    description: Debug turns on Cinder's debug mode, and lowers Level
-                      to DEBUG.
+                    description: Debug turns on Cinder's debug mode, and lowers the
+                      level to DEBUG.
                     type: boolean
                   format:
                     description: Format is text, the default, or json.
@@ -1890,8 +1936,8 @@ spec:
                     - json
                     type: string
                   level:
-                    description: Level is the least that is logged. The default is
-                      INFO.
+                    description: Level is the lowest level that is logged. The default
+                      is INFO.
                     enum:
                     - DEBUG
                     - INFO
@@ -1927,7 +1973,8 @@ spec:
                       by default under the key transport_url.
                     properties:
                       key:
-                        description: Key replaces the usual key of the value.
+                        description: Key is the key of the value in the Secret. Its
+                          default depends on the field that holds this reference.
                         pattern: ^[-._a-zA-Z0-9]{1,253}$
                         type: string
                       name:
@@ -1939,15 +1986,17 @@ spec:
                     - name
                     type: object
                   tls:
-                    description: TLS encrypts the connection. The port must be the
-                      broker's for TLS.
+                    description: |-
+                      TLS encrypts the connection to the broker, whose address must then have its TLS port. The certificate's
+                      chain is checked, but not its name.
                     properties:
                       caBundleSecretRef:
                         description: CABundleSecretRef names the authority, by default
                           under the key ca.crt.
                         properties:
                           key:
-                            description: Key replaces the usual key of the value.
+                            description: Key is the key of the value in the Secret.
+                              Its default depends on the field that holds this reference.
                             pattern: ^[-._a-zA-Z0-9]{1,253}$
                             type: string
                           name:
@@ -1969,8 +2018,8 @@ spec:
                 description: NetworkPolicy limits the traffic of every Pod.
                 properties:
                   additionalEgress:
-                    description: AdditionalEgress is for whatever else the Pods call,
-                      such as Nova.
+                    description: AdditionalEgress lets the Pods call what the spec
+                      does not name, such as Nova.
                     items:
                       description: |-
                         NetworkPolicyEgressRule describes a particular set of traffic that is allowed out of pods
@@ -2166,7 +2215,8 @@ spec:
                       description: IngressSource selects Pods.
                       properties:
                         namespaceSelector:
-                          description: NamespaceSelector selects their namespaces.
+                          description: NamespaceSelector selects the namespaces whose
+                            Pods may call the API.
                           properties:
                             matchExpressions:
                               description: matchExpressions is a list of label selector
@@ -2212,7 +2262,8 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                         podSelector:
-                          description: PodSelector narrows that down.
+                          description: PodSelector selects among the Pods of those
+                            namespaces. The default is all of them.
                           properties:
                             matchExpressions:
                               description: matchExpressions is a list of label selector
@@ -2279,7 +2330,8 @@ spec:
                 description: PolicyOverrides replace rules of Cinder's access policy.
                 properties:
                   configMapRef:
-                    description: ConfigMapRef names a ConfigMap with the key policy.yaml.
+                    description: ConfigMapRef names a ConfigMap that has rules under
+                      the key policy.yaml.
                     properties:
                       name:
                         description: Name is the object's name.
@@ -2292,7 +2344,8 @@ spec:
                   rules:
                     additionalProperties:
                       type: string
-                    description: Rules are by name. They win over the ConfigMap's.
+                    description: Rules map the names of policies to their rules. They
+                      win over those in the ConfigMap.
                     type: object
                 type: object
               region:
@@ -2302,27 +2355,29 @@ spec:
                 description: Scheduler sizes cinder-scheduler.
                 properties:
                   deployment:
-                    description: Deployment sizes and places its Pods.
+                    description: Deployment sizes and places the Pods of the process.
                     properties:
                       affinity:
-                        description: Affinity is the Pod's. The hooks check its fields,
-                          because five copies of its schema would make the CRD too
-                          large for kubectl apply.
+                        description: |-
+                          Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                          schema would make the CRD too large for kubectl apply.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       nodeSelector:
                         additionalProperties:
                           type: string
-                        description: NodeSelector is the Pod's.
+                        description: NodeSelector limits the Pods to nodes with these
+                          labels.
                         type: object
                       preStopSleepSeconds:
-                        description: PreStopSleepSeconds delay the signal to stop.
-                          The default is 5.
+                        description: PreStopSleepSeconds is the time by which the
+                          signal to stop is delayed. The default is 5.
                         format: int64
                         minimum: 0
                         type: integer
                       priorityClassName:
-                        description: PriorityClassName is the Pod's.
+                        description: PriorityClassName names the PriorityClass of
+                          the Pods.
                         type: string
                       replicas:
                         description: Replicas is the number of Pods. It defaults to
@@ -2356,8 +2411,9 @@ spec:
                             type: object
                         type: object
                       strategy:
-                        description: Strategy defaults to starting each new Pod before
-                          an old one stops. For volume and backup it must be Recreate.
+                        description: |-
+                          Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+                          For volume and backup it can only be Recreate.
                         properties:
                           rollingUpdate:
                             description: |-
@@ -2404,12 +2460,13 @@ spec:
                             type: string
                         type: object
                       terminationGracePeriodSeconds:
-                        description: TerminationGracePeriodSeconds defaults to 30.
+                        description: TerminationGracePeriodSeconds is the time that
+                          a Pod has to stop, the sleep included. The default is 30.
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
-                        description: Tolerations are the Pod's.
+                        description: Tolerations let the Pods run on tainted nodes.
                         items:
                           description: |-
                             The pod this Toleration is attached to tolerates any taint that matches
@@ -2625,7 +2682,8 @@ spec:
                           type: object
                         type: array
                       verticalAutoscaling:
-                        description: VerticalAutoscaling is refused.
+                        description: VerticalAutoscaling is refused. Set resources
+                          instead.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
@@ -2642,20 +2700,24 @@ spec:
                 - message: statehook does not support this field
                   rule: "false"
               serviceUser:
-                description: ServiceUser is Cinder's own login at Keystone.
+                description: ServiceUser is Cinder's own login at Keystone. It must
+                  be set together with keystoneEndpoint.
                 properties:
                   projectDomainName:
-                    description: ProjectDomainName defaults to Default.
+                    description: ProjectDomainName is the project's domain. The default
+                      is Default.
                     type: string
                   projectName:
-                    description: ProjectName defaults to service.
+                    description: ProjectName is the project that the user logs in
+                      to. The default is service.
                     type: string
                   secretRef:
                     description: SecretRef names the password, by default under the
                       key password.
                     properties:
                       key:
-                        description: Key replaces the usual key of the value.
+                        description: Key is the key of the value in the Secret. Its
+                          default depends on the field that holds this reference.
                         pattern: ^[-._a-zA-Z0-9]{1,253}$
                         type: string
                       name:
@@ -2667,10 +2729,11 @@ spec:
                     - name
                     type: object
                   userDomainName:
-                    description: UserDomainName defaults to Default.
+                    description: UserDomainName is the user's domain. The default
+                      is Default.
                     type: string
                   username:
-                    description: Username defaults to cinder.
+                    description: Username is the user's name. The default is cinder.
                     type: string
                 required:
                 - secretRef
@@ -2687,27 +2750,29 @@ spec:
                 description: Volume sizes the cinder-volume of each backend.
                 properties:
                   deployment:
-                    description: Deployment sizes and places its Pods.
+                    description: Deployment sizes and places the Pods of the process.
                     properties:
                       affinity:
-                        description: Affinity is the Pod's. The hooks check its fields,
-                          because five copies of its schema would make the CRD too
-                          large for kubectl apply.
+                        description: |-
+                          Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                          schema would make the CRD too large for kubectl apply.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       nodeSelector:
                         additionalProperties:
                           type: string
-                        description: NodeSelector is the Pod's.
+                        description: NodeSelector limits the Pods to nodes with these
+                          labels.
                         type: object
                       preStopSleepSeconds:
-                        description: PreStopSleepSeconds delay the signal to stop.
-                          The default is 5.
+                        description: PreStopSleepSeconds is the time by which the
+                          signal to stop is delayed. The default is 5.
                         format: int64
                         minimum: 0
                         type: integer
                       priorityClassName:
-                        description: PriorityClassName is the Pod's.
+                        description: PriorityClassName names the PriorityClass of
+                          the Pods.
                         type: string
                       replicas:
                         description: Replicas is the number of Pods. It defaults to
@@ -2741,8 +2806,9 @@ spec:
                             type: object
                         type: object
                       strategy:
-                        description: Strategy defaults to starting each new Pod before
-                          an old one stops. For volume and backup it must be Recreate.
+                        description: |-
+                          Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+                          For volume and backup it can only be Recreate.
                         properties:
                           rollingUpdate:
                             description: |-
@@ -2789,12 +2855,13 @@ spec:
                             type: string
                         type: object
                       terminationGracePeriodSeconds:
-                        description: TerminationGracePeriodSeconds defaults to 30.
+                        description: TerminationGracePeriodSeconds is the time that
+                          a Pod has to stop, the sleep included. The default is 30.
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
-                        description: Tolerations are the Pod's.
+                        description: Tolerations let the Pods run on tainted nodes.
                         items:
                           description: |-
                             The pod this Toleration is attached to tolerates any taint that matches
@@ -3010,7 +3077,8 @@ spec:
                           type: object
                         type: array
                       verticalAutoscaling:
-                        description: VerticalAutoscaling is refused.
+                        description: VerticalAutoscaling is refused. Set resources
+                          instead.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
@@ -3119,6 +3187,18 @@ spec:
                 description: UpgradePhase is Expanding, Migrating, RollingUpdate or
                   Contracting during an upgrade.
                 type: string
+              upgradeProgress:
+                description: UpgradeProgress is the phase with its place among all
+                  phases, such as "RollingUpdate (3/4)".
+                type: string
+              upgradedProcesses:
+                description: |-
+                  UpgradedProcesses lists those of scheduler, volume, backup and api that an upgrade under way has
+                  finished rolling, in that order. A process without a Deployment is left out.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               volumeServices:
                 description: VolumeServices lists the backends that have a volume
                   Deployment, sorted by name.
@@ -3129,7 +3209,8 @@ spec:
                       description: Backend is the CinderBackend's name.
                       type: string
                     host:
-                      description: Host is its identity in Cinder's service registry.
+                      description: Host is the backend's identity in Cinder's service
+                        registry, CINDER@BACKEND.
                       type: string
                   required:
                   - backend
@@ -3219,7 +3300,8 @@ spec:
             description: Spec says what to back up, and how.
             properties:
               cluster:
-                description: Cluster is in the same namespace. It cannot change.
+                description: Cluster names the Cluster to back up, in the same namespace.
+                  It cannot change.
                 properties:
                   name:
                     description: Name is the object's name.
@@ -3270,7 +3352,8 @@ spec:
                     description: Data says how base backups are stored.
                     properties:
                       compression:
-                        description: Compression is none unless set.
+                        description: Compression is the algorithm for the files. Without
+                          it, they are stored as they are.
                         enum:
                         - gzip
                         - bzip2
@@ -3317,7 +3400,8 @@ spec:
                     description: S3Credentials open the store.
                     properties:
                       accessKeyId:
-                        description: AccessKeyID is in a Secret.
+                        description: AccessKeyID names the key of a Secret that holds
+                          the access key's ID.
                         properties:
                           key:
                             description: Key is the key in it.
@@ -3334,7 +3418,8 @@ spec:
                           in place of keys.
                         type: boolean
                       region:
-                        description: Region is in a Secret.
+                        description: Region names the key of a Secret that holds the
+                          bucket's region.
                         properties:
                           key:
                             description: Key is the key in it.
@@ -3347,7 +3432,8 @@ spec:
                         - name
                         type: object
                       secretAccessKey:
-                        description: SecretAccessKey is in a Secret.
+                        description: SecretAccessKey names the key of a Secret that
+                          holds the secret access key.
                         properties:
                           key:
                             description: Key is the key in it.
@@ -3360,7 +3446,8 @@ spec:
                         - name
                         type: object
                       sessionToken:
-                        description: SessionToken is in a Secret.
+                        description: SessionToken names the key of a Secret that holds
+                          the token of temporary credentials.
                         properties:
                           key:
                             description: Key is the key in it.
@@ -3381,7 +3468,8 @@ spec:
                     description: WAL says how WAL is stored.
                     properties:
                       compression:
-                        description: Compression is none unless set.
+                        description: Compression is the algorithm for the files. Without
+                          it, they are stored as they are.
                         enum:
                         - gzip
                         - bzip2
@@ -3473,7 +3561,7 @@ spec:
                   takes.
                 properties:
                   storage:
-                    description: Storage is the data volume's.
+                    description: Storage is the snapshot of the data volume.
                     properties:
                       apiGroup:
                         description: |-
@@ -3515,10 +3603,11 @@ spec:
                       - name
                       type: object
                       x-kubernetes-map-type: atomic
-                    description: TablespaceStorage is by the tablespace's name.
+                    description: TablespaceStorage maps a tablespace's name to its
+                      snapshot.
                     type: object
                   walStorage:
-                    description: WalStorage is the WAL volume's.
+                    description: WalStorage is the snapshot of the WAL volume.
                     properties:
                       apiGroup:
                         description: |-
@@ -3631,7 +3720,7 @@ spec:
                       It is true unless set.
                     type: boolean
                   nodeAffinity:
-                    description: NodeAffinity is the Pods'.
+                    description: NodeAffinity holds further rules for a Pod's node.
                     properties:
                       preferredDuringSchedulingIgnoredDuringExecution:
                         description: |-
@@ -3831,7 +3920,8 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       type: string
-                    description: NodeSelector is the Pods'.
+                    description: NodeSelector holds the labels that a Pod's node must
+                      have.
                     type: object
                   podAntiAffinityType:
                     description: PodAntiAffinityType is preferred, the default, or
@@ -3841,7 +3931,7 @@ spec:
                     - required
                     type: string
                   tolerations:
-                    description: Tolerations are the Pods'.
+                    description: Tolerations let the Pods run on tainted nodes.
                     items:
                       description: |-
                         The pod this Toleration is attached to tolerates any taint that matches
@@ -3896,7 +3986,8 @@ spec:
                         description: Data says how base backups are stored.
                         properties:
                           compression:
-                            description: Compression is none unless set.
+                            description: Compression is the algorithm for the files.
+                              Without it, they are stored as they are.
                             enum:
                             - gzip
                             - bzip2
@@ -3944,7 +4035,8 @@ spec:
                         description: S3Credentials open the store.
                         properties:
                           accessKeyId:
-                            description: AccessKeyID is in a Secret.
+                            description: AccessKeyID names the key of a Secret that
+                              holds the access key's ID.
                             properties:
                               key:
                                 description: Key is the key in it.
@@ -3961,7 +4053,8 @@ spec:
                               in place of keys.
                             type: boolean
                           region:
-                            description: Region is in a Secret.
+                            description: Region names the key of a Secret that holds
+                              the bucket's region.
                             properties:
                               key:
                                 description: Key is the key in it.
@@ -3974,7 +4067,8 @@ spec:
                             - name
                             type: object
                           secretAccessKey:
-                            description: SecretAccessKey is in a Secret.
+                            description: SecretAccessKey names the key of a Secret
+                              that holds the secret access key.
                             properties:
                               key:
                                 description: Key is the key in it.
@@ -3987,7 +4081,8 @@ spec:
                             - name
                             type: object
                           sessionToken:
-                            description: SessionToken is in a Secret.
+                            description: SessionToken names the key of a Secret that
+                              holds the token of temporary credentials.
                             properties:
                               key:
                                 description: Key is the key in it.
@@ -4008,7 +4103,8 @@ spec:
                         description: WAL says how WAL is stored.
                         properties:
                           compression:
-                            description: Compression is none unless set.
+                            description: Compression is the algorithm for the files.
+                              Without it, they are stored as they are.
                             enum:
                             - gzip
                             - bzip2
@@ -4033,7 +4129,8 @@ spec:
                     pattern: ^[1-9][0-9]*[dwm]$
                     type: string
                   volumeSnapshot:
-                    description: VolumeSnapshot is for Backups of that method.
+                    description: VolumeSnapshot names the classes for Backups of that
+                      method.
                     properties:
                       className:
                         description: ClassName is for every volume that has no class
@@ -4042,10 +4139,12 @@ spec:
                       tablespaceClassName:
                         additionalProperties:
                           type: string
-                        description: TablespaceClassName is by the tablespace's name.
+                        description: TablespaceClassName maps a tablespace's name
+                          to the class of its snapshots.
                         type: object
                       walClassName:
-                        description: WalClassName is for the WAL volume.
+                        description: WalClassName is the class of the WAL volume's
+                          snapshots.
                         type: string
                     type: object
                 type: object
@@ -4054,7 +4153,7 @@ spec:
                   Later changes have no effect on the data.
                 properties:
                   initdb:
-                    description: InitDB makes an empty one. It is the default.
+                    description: InitDB makes an empty data directory. It is the default.
                     properties:
                       builtinLocale:
                         description: BuiltinLocale is the locale of the provider builtin.
@@ -4064,7 +4163,8 @@ spec:
                           PostgreSQL 18 has them on anyway.
                         type: boolean
                       database:
-                        description: Database is its name. The default is app.
+                        description: Database is the name of the application's database.
+                          The default is app.
                         maxLength: 63
                         type: string
                       encoding:
@@ -4076,15 +4176,15 @@ spec:
                         type: string
                       icuRules:
                         description: ICURules are further collation rules for the
-                          provider icu.
+                          provider icu, in PostgreSQL 16 and later.
                         type: string
                       import:
                         description: Import then copies databases from another server,
                           with pg_dump.
                         properties:
                           databases:
-                            description: Databases to copy. A monolith may have a
-                              lone *.
+                            description: Databases are the ones to copy. In a monolith,
+                              a lone * means all.
                             items:
                               type: string
                             type: array
@@ -4095,8 +4195,8 @@ spec:
                               type: string
                             type: array
                           roles:
-                            description: Roles to copy into a monolith, or a lone
-                              *. None of them stays a superuser.
+                            description: Roles are the ones to copy into a monolith,
+                              where a lone * means all. None of them stays a superuser.
                             items:
                               type: string
                             type: array
@@ -4145,8 +4245,8 @@ spec:
                         - builtin
                         type: string
                       owner:
-                        description: Owner is the role that owns it. The default is
-                          the database's name.
+                        description: Owner is the role that owns the database. The
+                          default is the database's name.
                         maxLength: 63
                         type: string
                       postInitApplicationSQL:
@@ -4281,8 +4381,8 @@ spec:
                             type: array
                         type: object
                       secret:
-                        description: Secret is your own, with the owner's username
-                          and password, in place of NAME-app.
+                        description: Secret names your own Secret, with the owner's
+                          username and password, in place of NAME-app.
                         properties:
                           name:
                             description: Name is the object's name.
@@ -4303,17 +4403,18 @@ spec:
                       major version.
                     properties:
                       database:
-                        description: Database is its name. The default is app.
+                        description: Database is the name of the application's database.
+                          The default is app.
                         maxLength: 63
                         type: string
                       owner:
-                        description: Owner is the role that owns it. The default is
-                          the database's name.
+                        description: Owner is the role that owns the database. The
+                          default is the database's name.
                         maxLength: 63
                         type: string
                       secret:
-                        description: Secret is your own, with the owner's username
-                          and password, in place of NAME-app.
+                        description: Secret names your own Secret, with the owner's
+                          username and password, in place of NAME-app.
                         properties:
                           name:
                             description: Name is the object's name.
@@ -4344,12 +4445,13 @@ spec:
                         - name
                         type: object
                       database:
-                        description: Database is its name. The default is app.
+                        description: Database is the name of the application's database.
+                          The default is app.
                         maxLength: 63
                         type: string
                       owner:
-                        description: Owner is the role that owns it. The default is
-                          the database's name.
+                        description: Owner is the role that owns the database. The
+                          default is the database's name.
                         maxLength: 63
                         type: string
                       recoveryTarget:
@@ -4388,8 +4490,8 @@ spec:
                             type: string
                         type: object
                       secret:
-                        description: Secret is your own, with the owner's username
-                          and password, in place of NAME-app.
+                        description: Secret names your own Secret, with the owner's
+                          username and password, in place of NAME-app.
                         properties:
                           name:
                             description: Name is the object's name.
@@ -4408,7 +4510,7 @@ spec:
                         description: VolumeSnapshots fill the first instance's volumes.
                         properties:
                           storage:
-                            description: Storage is the data volume's.
+                            description: Storage is the snapshot of the data volume.
                             properties:
                               apiGroup:
                                 description: |-
@@ -4452,11 +4554,11 @@ spec:
                               - name
                               type: object
                               x-kubernetes-map-type: atomic
-                            description: TablespaceStorage is by the tablespace's
-                              name.
+                            description: TablespaceStorage maps a tablespace's name
+                              to its snapshot.
                             type: object
                           walStorage:
-                            description: WalStorage is the WAL volume's.
+                            description: WalStorage is the snapshot of the WAL volume.
                             properties:
                               apiGroup:
                                 description: |-
@@ -4481,7 +4583,8 @@ spec:
                     type: object
                 type: object
               certificates:
-                description: Certificates is refused.
+                description: Certificates is refused. They always come from the Cluster's
+                  own authority.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
@@ -4509,7 +4612,7 @@ spec:
                 type: boolean
               env:
                 description: Env adds variables. Names that start with PG or STATEHOOK_,
-                  POD_NAME, NAMESPACE and CLUSTER_NAME are refused.
+                  POD_NAME, NAMESPACE, CLUSTER_NAME and APP_USERNAME are refused.
                 items:
                   description: EnvVar represents an environment variable present in
                     a Container.
@@ -4719,13 +4822,15 @@ spec:
                   description: ExternalCluster is another server, or its archive.
                   properties:
                     barmanObjectStore:
-                      description: BarmanObjectStore is its archive.
+                      description: BarmanObjectStore is the archive that a recovery
+                        reads.
                       properties:
                         data:
                           description: Data says how base backups are stored.
                           properties:
                             compression:
-                              description: Compression is none unless set.
+                              description: Compression is the algorithm for the files.
+                                Without it, they are stored as they are.
                               enum:
                               - gzip
                               - bzip2
@@ -4773,7 +4878,8 @@ spec:
                           description: S3Credentials open the store.
                           properties:
                             accessKeyId:
-                              description: AccessKeyID is in a Secret.
+                              description: AccessKeyID names the key of a Secret that
+                                holds the access key's ID.
                               properties:
                                 key:
                                   description: Key is the key in it.
@@ -4790,7 +4896,8 @@ spec:
                                 in place of keys.
                               type: boolean
                             region:
-                              description: Region is in a Secret.
+                              description: Region names the key of a Secret that holds
+                                the bucket's region.
                               properties:
                                 key:
                                   description: Key is the key in it.
@@ -4803,7 +4910,8 @@ spec:
                               - name
                               type: object
                             secretAccessKey:
-                              description: SecretAccessKey is in a Secret.
+                              description: SecretAccessKey names the key of a Secret
+                                that holds the secret access key.
                               properties:
                                 key:
                                   description: Key is the key in it.
@@ -4816,7 +4924,8 @@ spec:
                               - name
                               type: object
                             sessionToken:
-                              description: SessionToken is in a Secret.
+                              description: SessionToken names the key of a Secret
+                                that holds the token of temporary credentials.
                               properties:
                                 key:
                                   description: Key is the key in it.
@@ -4837,7 +4946,8 @@ spec:
                           description: WAL says how WAL is stored.
                           properties:
                             compression:
-                              description: Compression is none unless set.
+                              description: Compression is the algorithm for the files.
+                                Without it, they are stored as they are.
                               enum:
                               - gzip
                               - bzip2
@@ -4866,7 +4976,8 @@ spec:
                         default of its archive's serverName.
                       type: string
                     password:
-                      description: Password is in a Secret.
+                      description: Password names the key of a Secret that holds the
+                        user's password.
                       properties:
                         key:
                           description: Key is the key in it.
@@ -4925,7 +5036,7 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               imageCatalogRef:
-                description: ImageCatalogRef is refused.
+                description: ImageCatalogRef is refused. Use ImageName.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
@@ -4945,7 +5056,8 @@ spec:
                 - Never
                 type: string
               imagePullSecrets:
-                description: ImagePullSecrets are the Pods'.
+                description: ImagePullSecrets name the Secrets with which the Pods
+                  pull ImageName and statehook's own image.
                 items:
                   description: LocalRef names an object in the parent's own namespace.
                   properties:
@@ -4964,12 +5076,14 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
-                    description: Annotations cannot be ones that statehook sets.
+                    description: Annotations go on every child. Those that statehook
+                      sets are refused.
                     type: object
                   labels:
                     additionalProperties:
                       type: string
-                    description: Labels cannot be ones that statehook sets.
+                    description: Labels go on every child. Those that statehook sets
+                      are refused.
                     type: object
                 type: object
               instances:
@@ -5041,35 +5155,36 @@ spec:
                     type: object
                 type: object
               managed:
-                description: Managed is refused.
+                description: Managed is refused. Make a Database for a login, and
+                  your own Services.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: statehook does not support this field
                   rule: "false"
               maxSyncReplicas:
-                description: MaxSyncReplicas is refused.
+                description: MaxSyncReplicas is refused. Use postgresql.synchronous.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: statehook does not support this field
                   rule: "false"
               minSyncReplicas:
-                description: MinSyncReplicas is refused.
+                description: MinSyncReplicas is refused. Use postgresql.synchronous.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: statehook does not support this field
                   rule: "false"
               monitoring:
-                description: Monitoring is refused.
+                description: Monitoring is refused. The Pods export no metrics.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: statehook does not support this field
                   rule: "false"
               plugins:
-                description: Plugins is refused.
+                description: Plugins is refused. For an archive, use backup.barmanObjectStore.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
@@ -5163,10 +5278,10 @@ spec:
                 - supervised
                 type: string
               priorityClassName:
-                description: PriorityClassName is the Pods'.
+                description: PriorityClassName names the PriorityClass of the Pods.
                 type: string
               replica:
-                description: Replica is refused.
+                description: Replica is refused. A Cluster cannot follow another one.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
@@ -5232,7 +5347,7 @@ spec:
                     type: object
                 type: object
               schedulerName:
-                description: SchedulerName is the Pods'.
+                description: SchedulerName names the scheduler that places the Pods.
                 type: string
               serviceAccountName:
                 description: ServiceAccountName is your own account, in place of the
@@ -5465,8 +5580,8 @@ spec:
                     - type: integer
                     - type: string
                     description: |-
-                      Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                      a smaller one is skipped with a warning, unless Replace is set.
+                      Size is the capacity to request. It overrides the one in PVCTemplate, and one of them is needed.
+                      A larger size grows the volume. A smaller one is skipped with a warning, unless Replace is set.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                   storageClass:
@@ -5725,8 +5840,8 @@ spec:
                           - type: integer
                           - type: string
                           description: |-
-                            Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                            a smaller one is skipped with a warning, unless Replace is set.
+                            Size is the capacity to request. It overrides the one in PVCTemplate, and one of them is needed.
+                            A larger size grows the volume. A smaller one is skipped with a warning, unless Replace is set.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                         storageClass:
@@ -5746,7 +5861,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               topologySpreadConstraints:
-                description: TopologySpreadConstraints are the Pods'.
+                description: TopologySpreadConstraints spread the Pods over zones
+                  or other domains.
                 items:
                   description: TopologySpreadConstraint specifies how to spread matching
                     pods among the given topology.
@@ -6134,8 +6250,8 @@ spec:
                     - type: integer
                     - type: string
                     description: |-
-                      Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                      a smaller one is skipped with a warning, unless Replace is set.
+                      Size is the capacity to request. It overrides the one in PVCTemplate, and one of them is needed.
+                      A larger size grows the volume. A smaller one is skipped with a warning, unless Replace is set.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                   storageClass:
@@ -6243,7 +6359,7 @@ spec:
                 format: int64
                 type: integer
               readyInstances:
-                description: ReadyInstances counts those that accept connections.
+                description: ReadyInstances counts the instances that accept connections.
                 format: int32
                 type: integer
               resizingPVC:
@@ -6354,7 +6470,7 @@ spec:
               clusterRef:
                 description: |-
                   ClusterRef names a Cluster in the same namespace to make the database on. No server Secret is
-                  read then, and ServerRef must be left at its default. It cannot be added, changed or removed.
+                  read then, and serverRef must be left at its default. It cannot be added, changed or removed.
                 properties:
                   name:
                     description: Name is the object's name.
@@ -6421,7 +6537,7 @@ spec:
               serverRef:
                 default:
                   name: default
-                description: ServerRef names the SQL server, unless ClusterRef is
+                description: ServerRef names the SQL server, unless clusterRef is
                   set. It cannot be changed.
                 properties:
                   name:

@@ -29,6 +29,9 @@ spec:
     - jsonPath: .spec.cinderRef.name
       name: Cinder
       type: string
+    - jsonPath: .status.location
+      name: Location
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -86,15 +89,16 @@ spec:
                   from. It needs the Cinder's internalTenant.
                 properties:
                   enabled:
-                    description: Enabled turns it on.
+                    description: Enabled turns the cache on.
                     type: boolean
                   maxCount:
-                    description: MaxCount limits their number.
+                    description: MaxCount limits the number of cached volumes.
                     format: int32
                     minimum: 1
                     type: integer
                   maxSizeGB:
-                    description: MaxSizeGB limits the size of all entries.
+                    description: MaxSizeGB limits the total size of the cached volumes,
+                      in gigabytes.
                     format: int32
                     minimum: 1
                     type: integer
@@ -136,8 +140,8 @@ spec:
                     pattern: ^[A-Za-z0-9_-]{1,63}$
                     type: string
                   keySecretRef:
-                    description: KeySecretRef names a Secret with the user's key in
-                      userKey.
+                    description: KeySecretRef names a Secret that has the user's key
+                      under userKey.
                     properties:
                       name:
                         description: Name is the object's name.
@@ -148,7 +152,8 @@ spec:
                     - name
                     type: object
                   monitors:
-                    description: Monitors are each HOST or HOST:PORT.
+                    description: Monitors are the addresses of Ceph's monitors, each
+                      HOST or HOST:PORT.
                     items:
                       type: string
                     maxItems: 16
@@ -163,15 +168,16 @@ spec:
                     minItems: 1
                     type: array
                   pool:
-                    description: Pool is its name. A change needs the annotation statehook.dev/allow-move.
+                    description: Pool is the pool's name. A change needs the annotation
+                      statehook.dev/allow-move.
                     pattern: ^[A-Za-z0-9._-]{1,64}$
                     type: string
                   secretUUID:
-                    description: SecretUUID is libvirt's secret for this user on the
-                      hypervisors. It is for a CinderBackend alone.
+                    description: SecretUUID is the UUID of libvirt's secret for this
+                      user on the hypervisors. Only a CinderBackend takes it.
                     type: string
                   user:
-                    description: User is Ceph's, without the prefix "client.".
+                    description: User is the Ceph user, without the prefix "client.".
                     pattern: ^[A-Za-z0-9._-]{1,64}$
                     type: string
                 required:
@@ -263,7 +269,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               location:
-                description: Location is the share or the pool in use.
+                description: Location is the NFS export (SERVER:PATH) or the Ceph
+                  pool in use.
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the hooks last

@@ -29,6 +29,9 @@ spec:
     - jsonPath: .spec.cinderRef.name
       name: Cinder
       type: string
+    - jsonPath: .status.location
+      name: Location
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -74,7 +77,8 @@ spec:
                 - message: cinderRef cannot change
                   rule: self == oldSelf
               compression:
-                description: Compression is for backups on NFS. The default is zlib.
+                description: Compression is the algorithm that compresses backups
+                  on NFS. The default is zlib.
                 enum:
                 - none
                 - zlib
@@ -130,8 +134,8 @@ spec:
                     pattern: ^[A-Za-z0-9_-]{1,63}$
                     type: string
                   keySecretRef:
-                    description: KeySecretRef names a Secret with the user's key in
-                      userKey.
+                    description: KeySecretRef names a Secret that has the user's key
+                      under userKey.
                     properties:
                       name:
                         description: Name is the object's name.
@@ -142,7 +146,8 @@ spec:
                     - name
                     type: object
                   monitors:
-                    description: Monitors are each HOST or HOST:PORT.
+                    description: Monitors are the addresses of Ceph's monitors, each
+                      HOST or HOST:PORT.
                     items:
                       type: string
                     maxItems: 16
@@ -157,15 +162,16 @@ spec:
                     minItems: 1
                     type: array
                   pool:
-                    description: Pool is its name. A change needs the annotation statehook.dev/allow-move.
+                    description: Pool is the pool's name. A change needs the annotation
+                      statehook.dev/allow-move.
                     pattern: ^[A-Za-z0-9._-]{1,64}$
                     type: string
                   secretUUID:
-                    description: SecretUUID is libvirt's secret for this user on the
-                      hypervisors. It is for a CinderBackend alone.
+                    description: SecretUUID is the UUID of libvirt's secret for this
+                      user on the hypervisors. Only a CinderBackend takes it.
                     type: string
                   user:
-                    description: User is Ceph's, without the prefix "client.".
+                    description: User is the Ceph user, without the prefix "client.".
                     pattern: ^[A-Za-z0-9._-]{1,64}$
                     type: string
                 required:
@@ -257,7 +263,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               location:
-                description: Location is the share or the pool in use.
+                description: Location is the NFS export (SERVER:PATH) or the Ceph
+                  pool in use.
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation that the hooks last

@@ -26,6 +26,13 @@ spec:
     - jsonPath: .status.installedRelease
       name: Release
       type: string
+    - jsonPath: .status.targetRelease
+      name: Target
+      priority: 1
+      type: string
+    - jsonPath: .status.upgradeProgress
+      name: Upgrade
+      type: string
     - jsonPath: .status.endpoint
       name: Endpoint
       type: string
@@ -64,27 +71,29 @@ spec:
                 description: API sizes the block storage API.
                 properties:
                   deployment:
-                    description: Deployment sizes and places its Pods.
+                    description: Deployment sizes and places the Pods of the process.
                     properties:
                       affinity:
-                        description: Affinity is the Pod's. The hooks check its fields,
-                          because five copies of its schema would make the CRD too
-                          large for kubectl apply.
+                        description: |-
+                          Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                          schema would make the CRD too large for kubectl apply.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       nodeSelector:
                         additionalProperties:
                           type: string
-                        description: NodeSelector is the Pod's.
+                        description: NodeSelector limits the Pods to nodes with these
+                          labels.
                         type: object
                       preStopSleepSeconds:
-                        description: PreStopSleepSeconds delay the signal to stop.
-                          The default is 5.
+                        description: PreStopSleepSeconds is the time by which the
+                          signal to stop is delayed. The default is 5.
                         format: int64
                         minimum: 0
                         type: integer
                       priorityClassName:
-                        description: PriorityClassName is the Pod's.
+                        description: PriorityClassName names the PriorityClass of
+                          the Pods.
                         type: string
                       replicas:
                         description: Replicas is the number of Pods. It defaults to
@@ -118,8 +127,9 @@ spec:
                             type: object
                         type: object
                       strategy:
-                        description: Strategy defaults to starting each new Pod before
-                          an old one stops. For volume and backup it must be Recreate.
+                        description: |-
+                          Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+                          For volume and backup it can only be Recreate.
                         properties:
                           rollingUpdate:
                             description: |-
@@ -166,12 +176,13 @@ spec:
                             type: string
                         type: object
                       terminationGracePeriodSeconds:
-                        description: TerminationGracePeriodSeconds defaults to 30.
+                        description: TerminationGracePeriodSeconds is the time that
+                          a Pod has to stop, the sleep included. The default is 30.
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
-                        description: Tolerations are the Pod's.
+                        description: Tolerations let the Pods run on tainted nodes.
                         items:
                           description: |-
                             The pod this Toleration is attached to tolerates any taint that matches
@@ -387,7 +398,8 @@ spec:
                           type: object
                         type: array
                       verticalAutoscaling:
-                        description: VerticalAutoscaling is refused.
+                        description: VerticalAutoscaling is refused. Set resources
+                          instead.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
@@ -432,7 +444,8 @@ spec:
                   replicas.
                 properties:
                   behavior:
-                    description: Behavior is the autoscaler's.
+                    description: Behavior limits how fast the autoscaler adds and
+                      removes Pods.
                     properties:
                       scaleDown:
                         description: |-
@@ -585,22 +598,25 @@ spec:
                         type: object
                     type: object
                   maxReplicas:
-                    description: MaxReplicas is the most Pods.
+                    description: MaxReplicas is the highest number of API Pods.
                     format: int32
                     minimum: 1
                     type: integer
                   minReplicas:
-                    description: MinReplicas defaults to api.deployment.replicas.
+                    description: MinReplicas is the lowest number of API Pods. The
+                      default is api.deployment.replicas.
                     format: int32
                     minimum: 1
                     type: integer
                   targetCPUUtilization:
-                    description: TargetCPUUtilization is in percent of the request.
+                    description: TargetCPUUtilization is the average use of CPU to
+                      aim for, in percent of the request.
                     format: int32
                     minimum: 1
                     type: integer
                   targetMemoryUtilization:
-                    description: TargetMemoryUtilization is in percent of the request.
+                    description: TargetMemoryUtilization is the average use of memory
+                      to aim for, in percent of the request.
                     format: int32
                     minimum: 1
                     type: integer
@@ -612,27 +628,29 @@ spec:
                   is attached.
                 properties:
                   deployment:
-                    description: Deployment sizes and places its Pods.
+                    description: Deployment sizes and places the Pods of the process.
                     properties:
                       affinity:
-                        description: Affinity is the Pod's. The hooks check its fields,
-                          because five copies of its schema would make the CRD too
-                          large for kubectl apply.
+                        description: |-
+                          Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                          schema would make the CRD too large for kubectl apply.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       nodeSelector:
                         additionalProperties:
                           type: string
-                        description: NodeSelector is the Pod's.
+                        description: NodeSelector limits the Pods to nodes with these
+                          labels.
                         type: object
                       preStopSleepSeconds:
-                        description: PreStopSleepSeconds delay the signal to stop.
-                          The default is 5.
+                        description: PreStopSleepSeconds is the time by which the
+                          signal to stop is delayed. The default is 5.
                         format: int64
                         minimum: 0
                         type: integer
                       priorityClassName:
-                        description: PriorityClassName is the Pod's.
+                        description: PriorityClassName names the PriorityClass of
+                          the Pods.
                         type: string
                       replicas:
                         description: Replicas is the number of Pods. It defaults to
@@ -666,8 +684,9 @@ spec:
                             type: object
                         type: object
                       strategy:
-                        description: Strategy defaults to starting each new Pod before
-                          an old one stops. For volume and backup it must be Recreate.
+                        description: |-
+                          Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+                          For volume and backup it can only be Recreate.
                         properties:
                           rollingUpdate:
                             description: |-
@@ -714,12 +733,13 @@ spec:
                             type: string
                         type: object
                       terminationGracePeriodSeconds:
-                        description: TerminationGracePeriodSeconds defaults to 30.
+                        description: TerminationGracePeriodSeconds is the time that
+                          a Pod has to stop, the sleep included. The default is 30.
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
-                        description: Tolerations are the Pod's.
+                        description: Tolerations let the Pods run on tainted nodes.
                         items:
                           description: |-
                             The pod this Toleration is attached to tolerates any taint that matches
@@ -935,7 +955,8 @@ spec:
                           type: object
                         type: array
                       verticalAutoscaling:
-                        description: VerticalAutoscaling is refused.
+                        description: VerticalAutoscaling is refused. Set resources
+                          instead.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
@@ -949,15 +970,18 @@ spec:
                   rule: '!has(self.deployment) || !has(self.deployment.replicas) ||
                     self.deployment.replicas == 1'
               cache:
-                description: Cache keeps the tokens that Keystone has confirmed.
+                description: Cache is the memcached that keeps the tokens that Keystone
+                  has confirmed.
                 properties:
                   backend:
-                    description: Backend can only be dogpile.cache.pymemcache.
+                    description: Backend can only be dogpile.cache.pymemcache, and
+                      changes nothing.
                     enum:
                     - dogpile.cache.pymemcache
                     type: string
                   clusterRef:
-                    description: ClusterRef names a Service with the port 11211.
+                    description: ClusterRef names a Service that has memcached on
+                      port 11211. Set either this or servers.
                     properties:
                       name:
                         description: Name is the object's name.
@@ -968,7 +992,8 @@ spec:
                     - name
                     type: object
                   servers:
-                    description: Servers are each HOST:PORT.
+                    description: Servers are the addresses of memcached, each HOST:PORT
+                      or [IPV6]:PORT.
                     items:
                       type: string
                     type: array
@@ -1011,11 +1036,13 @@ spec:
                     minimum: 1
                     type: integer
                   secretRef:
-                    description: SecretRef names a Secret with the keys username and
-                      password. With ClusterRef, the user has the Cinder's name.
+                    description: |-
+                      SecretRef names a Secret with the keys username and password. With clusterRef, the user has the Cinder's
+                      name, and only the password is read. The password should be ASCII.
                     properties:
                       key:
-                        description: Key replaces the usual key of the value.
+                        description: Key is the key of the value in the Secret. Its
+                          default depends on the field that holds this reference.
                         pattern: ^[-._a-zA-Z0-9]{1,253}$
                         type: string
                       name:
@@ -1027,14 +1054,15 @@ spec:
                     - name
                     type: object
                   tls:
-                    description: TLS encrypts the connection.
+                    description: TLS encrypts the connection to the database.
                     properties:
                       caBundleSecretRef:
                         description: CABundleSecretRef names the authority, by default
                           under the key ca.crt. The two verifying modes need it.
                         properties:
                           key:
-                            description: Key replaces the usual key of the value.
+                            description: Key is the key of the value in the Secret.
+                              Its default depends on the field that holds this reference.
                             pattern: ^[-._a-zA-Z0-9]{1,253}$
                             type: string
                           name:
@@ -1046,8 +1074,8 @@ spec:
                         - name
                         type: object
                       clientCertSecretRef:
-                        description: ClientCertSecretRef names a Secret with tls.crt
-                          and tls.key.
+                        description: ClientCertSecretRef names a Secret with a client
+                          certificate, under the keys tls.crt and tls.key.
                         properties:
                           name:
                             description: Name is the object's name.
@@ -1081,14 +1109,14 @@ spec:
                   as deleted.
                 properties:
                   retentionDays:
-                    description: RetentionDays is how long a deleted row stays. The
-                      default is 30.
+                    description: RetentionDays is the number of days for which a deleted
+                      row stays. The default is 30.
                     format: int32
                     minimum: 1
                     type: integer
                   schedule:
-                    description: Schedule is a CronJob's. The default is "1 0 * *
-                      *".
+                    description: Schedule says when the purge runs, in a CronJob's
+                      format and without a time zone. The default is "1 0 * * *".
                     type: string
                   suspend:
                     description: Suspend pauses the schedule.
@@ -1110,7 +1138,7 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
-                    description: Annotations go on the HTTPRoute.
+                    description: Annotations are added to the HTTPRoute.
                     type: object
                   hostname:
                     description: Hostname is the API's public name.
@@ -1122,17 +1150,18 @@ spec:
                         description: Name is the Gateway's name.
                         type: string
                       namespace:
-                        description: Namespace defaults to the Cinder's.
+                        description: Namespace is the Gateway's namespace. The default
+                          is the Cinder's.
                         type: string
                       sectionName:
-                        description: SectionName picks one listener.
+                        description: SectionName picks one listener of the Gateway.
                         type: string
                     required:
                     - name
                     type: object
                   path:
-                    description: Path is the prefix that is routed, unchanged. The
-                      default is /.
+                    description: Path is the prefix of the requests that are routed.
+                      It is not stripped. The default is /.
                     type: string
                 required:
                 - hostname
@@ -1151,8 +1180,8 @@ spec:
                     pattern: ^sha256:[a-f0-9]{64}$
                     type: string
                   pullPolicy:
-                    description: PullPolicy defaults to IfNotPresent with a digest,
-                      and to Always without one.
+                    description: PullPolicy says when the image is pulled. The default
+                      is IfNotPresent with a digest, and Always without one.
                     enum:
                     - Always
                     - IfNotPresent
@@ -1192,18 +1221,20 @@ spec:
                   unset of priority and placement is the API's.
                 properties:
                   affinity:
-                    description: Affinity is the Pod's. The hooks check its fields,
-                      because five copies of its schema would make the CRD too large
-                      for kubectl apply.
+                    description: |-
+                      Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                      schema would make the CRD too large for kubectl apply.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   nodeSelector:
                     additionalProperties:
                       type: string
-                    description: NodeSelector is the Pod's.
+                    description: NodeSelector limits the Pods to nodes with these
+                      labels.
                     type: object
                   priorityClassName:
-                    description: PriorityClassName is the Pod's.
+                    description: PriorityClassName names the PriorityClass of the
+                      Pods.
                     type: string
                   resources:
                     description: |-
@@ -1230,7 +1261,7 @@ spec:
                         type: object
                     type: object
                   tolerations:
-                    description: Tolerations are the Pod's.
+                    description: Tolerations let the Pods run on tainted nodes.
                     items:
                       description: |-
                         The pod this Toleration is attached to tolerates any taint that matches
@@ -1272,19 +1303,20 @@ spec:
                 type: object
               keyManager:
                 description: KeyManager keeps the keys of encrypted volumes. It needs
-                  KeystoneEndpoint.
+                  keystoneEndpoint.
                 properties:
                   barbican:
                     description: Barbican locates the service.
                     properties:
                       endpoint:
-                        description: Endpoint is its URL.
+                        description: Endpoint is Barbican's URL.
                         type: string
                     required:
                     - endpoint
                     type: object
                   type:
-                    description: Type can only be Barbican.
+                    description: Type is the kind of key manager, which can only be
+                      Barbican.
                     enum:
                     - Barbican
                     type: string
@@ -1298,14 +1330,14 @@ spec:
                 type: string
               keystonePublicEndpoint:
                 description: KeystonePublicEndpoint is where clients are sent for
-                  a token. The default is KeystoneEndpoint.
+                  a token. The default is keystoneEndpoint.
                 type: string
               logging:
                 description: Logging says what is logged, and how.
                 properties:
                   debug:
-                    description: Debug turns on Cinder's debug mode, and lowers Level
-                      to DEBUG.
+                    description: Debug turns on Cinder's debug mode, and lowers the
+                      level to DEBUG.
                     type: boolean
                   format:
                     description: Format is text, the default, or json.
@@ -1314,8 +1346,8 @@ spec:
                     - json
                     type: string
                   level:
-                    description: Level is the least that is logged. The default is
-                      INFO.
+                    description: Level is the lowest level that is logged. The default
+                      is INFO.
                     enum:
                     - DEBUG
                     - INFO
@@ -1351,7 +1383,8 @@ spec:
                       by default under the key transport_url.
                     properties:
                       key:
-                        description: Key replaces the usual key of the value.
+                        description: Key is the key of the value in the Secret. Its
+                          default depends on the field that holds this reference.
                         pattern: ^[-._a-zA-Z0-9]{1,253}$
                         type: string
                       name:
@@ -1363,15 +1396,17 @@ spec:
                     - name
                     type: object
                   tls:
-                    description: TLS encrypts the connection. The port must be the
-                      broker's for TLS.
+                    description: |-
+                      TLS encrypts the connection to the broker, whose address must then have its TLS port. The certificate's
+                      chain is checked, but not its name.
                     properties:
                       caBundleSecretRef:
                         description: CABundleSecretRef names the authority, by default
                           under the key ca.crt.
                         properties:
                           key:
-                            description: Key replaces the usual key of the value.
+                            description: Key is the key of the value in the Secret.
+                              Its default depends on the field that holds this reference.
                             pattern: ^[-._a-zA-Z0-9]{1,253}$
                             type: string
                           name:
@@ -1393,8 +1428,8 @@ spec:
                 description: NetworkPolicy limits the traffic of every Pod.
                 properties:
                   additionalEgress:
-                    description: AdditionalEgress is for whatever else the Pods call,
-                      such as Nova.
+                    description: AdditionalEgress lets the Pods call what the spec
+                      does not name, such as Nova.
                     items:
                       description: |-
                         NetworkPolicyEgressRule describes a particular set of traffic that is allowed out of pods
@@ -1590,7 +1625,8 @@ spec:
                       description: IngressSource selects Pods.
                       properties:
                         namespaceSelector:
-                          description: NamespaceSelector selects their namespaces.
+                          description: NamespaceSelector selects the namespaces whose
+                            Pods may call the API.
                           properties:
                             matchExpressions:
                               description: matchExpressions is a list of label selector
@@ -1636,7 +1672,8 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                         podSelector:
-                          description: PodSelector narrows that down.
+                          description: PodSelector selects among the Pods of those
+                            namespaces. The default is all of them.
                           properties:
                             matchExpressions:
                               description: matchExpressions is a list of label selector
@@ -1703,7 +1740,8 @@ spec:
                 description: PolicyOverrides replace rules of Cinder's access policy.
                 properties:
                   configMapRef:
-                    description: ConfigMapRef names a ConfigMap with the key policy.yaml.
+                    description: ConfigMapRef names a ConfigMap that has rules under
+                      the key policy.yaml.
                     properties:
                       name:
                         description: Name is the object's name.
@@ -1716,7 +1754,8 @@ spec:
                   rules:
                     additionalProperties:
                       type: string
-                    description: Rules are by name. They win over the ConfigMap's.
+                    description: Rules map the names of policies to their rules. They
+                      win over those in the ConfigMap.
                     type: object
                 type: object
               region:
@@ -1726,27 +1765,29 @@ spec:
                 description: Scheduler sizes cinder-scheduler.
                 properties:
                   deployment:
-                    description: Deployment sizes and places its Pods.
+                    description: Deployment sizes and places the Pods of the process.
                     properties:
                       affinity:
-                        description: Affinity is the Pod's. The hooks check its fields,
-                          because five copies of its schema would make the CRD too
-                          large for kubectl apply.
+                        description: |-
+                          Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                          schema would make the CRD too large for kubectl apply.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       nodeSelector:
                         additionalProperties:
                           type: string
-                        description: NodeSelector is the Pod's.
+                        description: NodeSelector limits the Pods to nodes with these
+                          labels.
                         type: object
                       preStopSleepSeconds:
-                        description: PreStopSleepSeconds delay the signal to stop.
-                          The default is 5.
+                        description: PreStopSleepSeconds is the time by which the
+                          signal to stop is delayed. The default is 5.
                         format: int64
                         minimum: 0
                         type: integer
                       priorityClassName:
-                        description: PriorityClassName is the Pod's.
+                        description: PriorityClassName names the PriorityClass of
+                          the Pods.
                         type: string
                       replicas:
                         description: Replicas is the number of Pods. It defaults to
@@ -1780,8 +1821,9 @@ spec:
                             type: object
                         type: object
                       strategy:
-                        description: Strategy defaults to starting each new Pod before
-                          an old one stops. For volume and backup it must be Recreate.
+                        description: |-
+                          Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+                          For volume and backup it can only be Recreate.
                         properties:
                           rollingUpdate:
                             description: |-
@@ -1828,12 +1870,13 @@ spec:
                             type: string
                         type: object
                       terminationGracePeriodSeconds:
-                        description: TerminationGracePeriodSeconds defaults to 30.
+                        description: TerminationGracePeriodSeconds is the time that
+                          a Pod has to stop, the sleep included. The default is 30.
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
-                        description: Tolerations are the Pod's.
+                        description: Tolerations let the Pods run on tainted nodes.
                         items:
                           description: |-
                             The pod this Toleration is attached to tolerates any taint that matches
@@ -2049,7 +2092,8 @@ spec:
                           type: object
                         type: array
                       verticalAutoscaling:
-                        description: VerticalAutoscaling is refused.
+                        description: VerticalAutoscaling is refused. Set resources
+                          instead.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
@@ -2066,20 +2110,24 @@ spec:
                 - message: statehook does not support this field
                   rule: "false"
               serviceUser:
-                description: ServiceUser is Cinder's own login at Keystone.
+                description: ServiceUser is Cinder's own login at Keystone. It must
+                  be set together with keystoneEndpoint.
                 properties:
                   projectDomainName:
-                    description: ProjectDomainName defaults to Default.
+                    description: ProjectDomainName is the project's domain. The default
+                      is Default.
                     type: string
                   projectName:
-                    description: ProjectName defaults to service.
+                    description: ProjectName is the project that the user logs in
+                      to. The default is service.
                     type: string
                   secretRef:
                     description: SecretRef names the password, by default under the
                       key password.
                     properties:
                       key:
-                        description: Key replaces the usual key of the value.
+                        description: Key is the key of the value in the Secret. Its
+                          default depends on the field that holds this reference.
                         pattern: ^[-._a-zA-Z0-9]{1,253}$
                         type: string
                       name:
@@ -2091,10 +2139,11 @@ spec:
                     - name
                     type: object
                   userDomainName:
-                    description: UserDomainName defaults to Default.
+                    description: UserDomainName is the user's domain. The default
+                      is Default.
                     type: string
                   username:
-                    description: Username defaults to cinder.
+                    description: Username is the user's name. The default is cinder.
                     type: string
                 required:
                 - secretRef
@@ -2111,27 +2160,29 @@ spec:
                 description: Volume sizes the cinder-volume of each backend.
                 properties:
                   deployment:
-                    description: Deployment sizes and places its Pods.
+                    description: Deployment sizes and places the Pods of the process.
                     properties:
                       affinity:
-                        description: Affinity is the Pod's. The hooks check its fields,
-                          because five copies of its schema would make the CRD too
-                          large for kubectl apply.
+                        description: |-
+                          Affinity places the Pods, as in a Pod's spec. The hooks check its fields, because five copies of its
+                          schema would make the CRD too large for kubectl apply.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       nodeSelector:
                         additionalProperties:
                           type: string
-                        description: NodeSelector is the Pod's.
+                        description: NodeSelector limits the Pods to nodes with these
+                          labels.
                         type: object
                       preStopSleepSeconds:
-                        description: PreStopSleepSeconds delay the signal to stop.
-                          The default is 5.
+                        description: PreStopSleepSeconds is the time by which the
+                          signal to stop is delayed. The default is 5.
                         format: int64
                         minimum: 0
                         type: integer
                       priorityClassName:
-                        description: PriorityClassName is the Pod's.
+                        description: PriorityClassName names the PriorityClass of
+                          the Pods.
                         type: string
                       replicas:
                         description: Replicas is the number of Pods. It defaults to
@@ -2165,8 +2216,9 @@ spec:
                             type: object
                         type: object
                       strategy:
-                        description: Strategy defaults to starting each new Pod before
-                          an old one stops. For volume and backup it must be Recreate.
+                        description: |-
+                          Strategy says how Pods are replaced. By default each new Pod is ready before an old one stops.
+                          For volume and backup it can only be Recreate.
                         properties:
                           rollingUpdate:
                             description: |-
@@ -2213,12 +2265,13 @@ spec:
                             type: string
                         type: object
                       terminationGracePeriodSeconds:
-                        description: TerminationGracePeriodSeconds defaults to 30.
+                        description: TerminationGracePeriodSeconds is the time that
+                          a Pod has to stop, the sleep included. The default is 30.
                         format: int64
                         minimum: 10
                         type: integer
                       tolerations:
-                        description: Tolerations are the Pod's.
+                        description: Tolerations let the Pods run on tainted nodes.
                         items:
                           description: |-
                             The pod this Toleration is attached to tolerates any taint that matches
@@ -2434,7 +2487,8 @@ spec:
                           type: object
                         type: array
                       verticalAutoscaling:
-                        description: VerticalAutoscaling is refused.
+                        description: VerticalAutoscaling is refused. Set resources
+                          instead.
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         x-kubernetes-validations:
@@ -2543,6 +2597,18 @@ spec:
                 description: UpgradePhase is Expanding, Migrating, RollingUpdate or
                   Contracting during an upgrade.
                 type: string
+              upgradeProgress:
+                description: UpgradeProgress is the phase with its place among all
+                  phases, such as "RollingUpdate (3/4)".
+                type: string
+              upgradedProcesses:
+                description: |-
+                  UpgradedProcesses lists those of scheduler, volume, backup and api that an upgrade under way has
+                  finished rolling, in that order. A process without a Deployment is left out.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               volumeServices:
                 description: VolumeServices lists the backends that have a volume
                   Deployment, sorted by name.
@@ -2553,7 +2619,8 @@ spec:
                       description: Backend is the CinderBackend's name.
                       type: string
                     host:
-                      description: Host is its identity in Cinder's service registry.
+                      description: Host is the backend's identity in Cinder's service
+                        registry, CINDER@BACKEND.
                       type: string
                   required:
                   - backend

@@ -63,7 +63,8 @@ spec:
             description: Spec says what to back up, and how.
             properties:
               cluster:
-                description: Cluster is in the same namespace. It cannot change.
+                description: Cluster names the Cluster to back up, in the same namespace.
+                  It cannot change.
                 properties:
                   name:
                     description: Name is the object's name.
@@ -114,7 +115,8 @@ spec:
                     description: Data says how base backups are stored.
                     properties:
                       compression:
-                        description: Compression is none unless set.
+                        description: Compression is the algorithm for the files. Without
+                          it, they are stored as they are.
                         enum:
                         - gzip
                         - bzip2
@@ -161,7 +163,8 @@ spec:
                     description: S3Credentials open the store.
                     properties:
                       accessKeyId:
-                        description: AccessKeyID is in a Secret.
+                        description: AccessKeyID names the key of a Secret that holds
+                          the access key's ID.
                         properties:
                           key:
                             description: Key is the key in it.
@@ -178,7 +181,8 @@ spec:
                           in place of keys.
                         type: boolean
                       region:
-                        description: Region is in a Secret.
+                        description: Region names the key of a Secret that holds the
+                          bucket's region.
                         properties:
                           key:
                             description: Key is the key in it.
@@ -191,7 +195,8 @@ spec:
                         - name
                         type: object
                       secretAccessKey:
-                        description: SecretAccessKey is in a Secret.
+                        description: SecretAccessKey names the key of a Secret that
+                          holds the secret access key.
                         properties:
                           key:
                             description: Key is the key in it.
@@ -204,7 +209,8 @@ spec:
                         - name
                         type: object
                       sessionToken:
-                        description: SessionToken is in a Secret.
+                        description: SessionToken names the key of a Secret that holds
+                          the token of temporary credentials.
                         properties:
                           key:
                             description: Key is the key in it.
@@ -225,7 +231,8 @@ spec:
                     description: WAL says how WAL is stored.
                     properties:
                       compression:
-                        description: Compression is none unless set.
+                        description: Compression is the algorithm for the files. Without
+                          it, they are stored as they are.
                         enum:
                         - gzip
                         - bzip2
@@ -317,7 +324,7 @@ spec:
                   takes.
                 properties:
                   storage:
-                    description: Storage is the data volume's.
+                    description: Storage is the snapshot of the data volume.
                     properties:
                       apiGroup:
                         description: |-
@@ -359,10 +366,11 @@ spec:
                       - name
                       type: object
                       x-kubernetes-map-type: atomic
-                    description: TablespaceStorage is by the tablespace's name.
+                    description: TablespaceStorage maps a tablespace's name to its
+                      snapshot.
                     type: object
                   walStorage:
-                    description: WalStorage is the WAL volume's.
+                    description: WalStorage is the snapshot of the WAL volume.
                     properties:
                       apiGroup:
                         description: |-

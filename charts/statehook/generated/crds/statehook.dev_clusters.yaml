@@ -68,7 +68,7 @@ spec:
                       It is true unless set.
                     type: boolean
                   nodeAffinity:
-                    description: NodeAffinity is the Pods'.
+                    description: NodeAffinity holds further rules for a Pod's node.
                     properties:
                       preferredDuringSchedulingIgnoredDuringExecution:
                         description: |-
@@ -268,7 +268,8 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       type: string
-                    description: NodeSelector is the Pods'.
+                    description: NodeSelector holds the labels that a Pod's node must
+                      have.
                     type: object
                   podAntiAffinityType:
                     description: PodAntiAffinityType is preferred, the default, or
@@ -278,7 +279,7 @@ spec:
                     - required
                     type: string
                   tolerations:
-                    description: Tolerations are the Pods'.
+                    description: Tolerations let the Pods run on tainted nodes.
                     items:
                       description: |-
                         The pod this Toleration is attached to tolerates any taint that matches
@@ -333,7 +334,8 @@ spec:
                         description: Data says how base backups are stored.
                         properties:
                           compression:
-                            description: Compression is none unless set.
+                            description: Compression is the algorithm for the files.
+                              Without it, they are stored as they are.
                             enum:
                             - gzip
                             - bzip2
@@ -381,7 +383,8 @@ spec:
                         description: S3Credentials open the store.
                         properties:
                           accessKeyId:
-                            description: AccessKeyID is in a Secret.
+                            description: AccessKeyID names the key of a Secret that
+                              holds the access key's ID.
                             properties:
                               key:
                                 description: Key is the key in it.
@@ -398,7 +401,8 @@ spec:
                               in place of keys.
                             type: boolean
                           region:
-                            description: Region is in a Secret.
+                            description: Region names the key of a Secret that holds
+                              the bucket's region.
                             properties:
                               key:
                                 description: Key is the key in it.
@@ -411,7 +415,8 @@ spec:
                             - name
                             type: object
                           secretAccessKey:
-                            description: SecretAccessKey is in a Secret.
+                            description: SecretAccessKey names the key of a Secret
+                              that holds the secret access key.
                             properties:
                               key:
                                 description: Key is the key in it.
@@ -424,7 +429,8 @@ spec:
                             - name
                             type: object
                           sessionToken:
-                            description: SessionToken is in a Secret.
+                            description: SessionToken names the key of a Secret that
+                              holds the token of temporary credentials.
                             properties:
                               key:
                                 description: Key is the key in it.
@@ -445,7 +451,8 @@ spec:
                         description: WAL says how WAL is stored.
                         properties:
                           compression:
-                            description: Compression is none unless set.
+                            description: Compression is the algorithm for the files.
+                              Without it, they are stored as they are.
                             enum:
                             - gzip
                             - bzip2
@@ -470,7 +477,8 @@ spec:
                     pattern: ^[1-9][0-9]*[dwm]$
                     type: string
                   volumeSnapshot:
-                    description: VolumeSnapshot is for Backups of that method.
+                    description: VolumeSnapshot names the classes for Backups of that
+                      method.
                     properties:
                       className:
                         description: ClassName is for every volume that has no class
@@ -479,10 +487,12 @@ spec:
                       tablespaceClassName:
                         additionalProperties:
                           type: string
-                        description: TablespaceClassName is by the tablespace's name.
+                        description: TablespaceClassName maps a tablespace's name
+                          to the class of its snapshots.
                         type: object
                       walClassName:
-                        description: WalClassName is for the WAL volume.
+                        description: WalClassName is the class of the WAL volume's
+                          snapshots.
                         type: string
                     type: object
                 type: object
@@ -491,7 +501,7 @@ spec:
                   Later changes have no effect on the data.
                 properties:
                   initdb:
-                    description: InitDB makes an empty one. It is the default.
+                    description: InitDB makes an empty data directory. It is the default.
                     properties:
                       builtinLocale:
                         description: BuiltinLocale is the locale of the provider builtin.
@@ -501,7 +511,8 @@ spec:
                           PostgreSQL 18 has them on anyway.
                         type: boolean
                       database:
-                        description: Database is its name. The default is app.
+                        description: Database is the name of the application's database.
+                          The default is app.
                         maxLength: 63
                         type: string
                       encoding:
@@ -513,15 +524,15 @@ spec:
                         type: string
                       icuRules:
                         description: ICURules are further collation rules for the
-                          provider icu.
+                          provider icu, in PostgreSQL 16 and later.
                         type: string
                       import:
                         description: Import then copies databases from another server,
                           with pg_dump.
                         properties:
                           databases:
-                            description: Databases to copy. A monolith may have a
-                              lone *.
+                            description: Databases are the ones to copy. In a monolith,
+                              a lone * means all.
                             items:
                               type: string
                             type: array
@@ -532,8 +543,8 @@ spec:
                               type: string
                             type: array
                           roles:
-                            description: Roles to copy into a monolith, or a lone
-                              *. None of them stays a superuser.
+                            description: Roles are the ones to copy into a monolith,
+                              where a lone * means all. None of them stays a superuser.
                             items:
                               type: string
                             type: array
@@ -582,8 +593,8 @@ spec:
                         - builtin
                         type: string
                       owner:
-                        description: Owner is the role that owns it. The default is
-                          the database's name.
+                        description: Owner is the role that owns the database. The
+                          default is the database's name.
                         maxLength: 63
                         type: string
                       postInitApplicationSQL:
@@ -718,8 +729,8 @@ spec:
                             type: array
                         type: object
                       secret:
-                        description: Secret is your own, with the owner's username
-                          and password, in place of NAME-app.
+                        description: Secret names your own Secret, with the owner's
+                          username and password, in place of NAME-app.
                         properties:
                           name:
                             description: Name is the object's name.
@@ -740,17 +751,18 @@ spec:
                       major version.
                     properties:
                       database:
-                        description: Database is its name. The default is app.
+                        description: Database is the name of the application's database.
+                          The default is app.
                         maxLength: 63
                         type: string
                       owner:
-                        description: Owner is the role that owns it. The default is
-                          the database's name.
+                        description: Owner is the role that owns the database. The
+                          default is the database's name.
                         maxLength: 63
                         type: string
                       secret:
-                        description: Secret is your own, with the owner's username
-                          and password, in place of NAME-app.
+                        description: Secret names your own Secret, with the owner's
+                          username and password, in place of NAME-app.
                         properties:
                           name:
                             description: Name is the object's name.
@@ -781,12 +793,13 @@ spec:
                         - name
                         type: object
                       database:
-                        description: Database is its name. The default is app.
+                        description: Database is the name of the application's database.
+                          The default is app.
                         maxLength: 63
                         type: string
                       owner:
-                        description: Owner is the role that owns it. The default is
-                          the database's name.
+                        description: Owner is the role that owns the database. The
+                          default is the database's name.
                         maxLength: 63
                         type: string
                       recoveryTarget:
@@ -825,8 +838,8 @@ spec:
                             type: string
                         type: object
                       secret:
-                        description: Secret is your own, with the owner's username
-                          and password, in place of NAME-app.
+                        description: Secret names your own Secret, with the owner's
+                          username and password, in place of NAME-app.
                         properties:
                           name:
                             description: Name is the object's name.
@@ -845,7 +858,7 @@ spec:
                         description: VolumeSnapshots fill the first instance's volumes.
                         properties:
                           storage:
-                            description: Storage is the data volume's.
+                            description: Storage is the snapshot of the data volume.
                             properties:
                               apiGroup:
                                 description: |-
@@ -889,11 +902,11 @@ spec:
                               - name
                               type: object
                               x-kubernetes-map-type: atomic
-                            description: TablespaceStorage is by the tablespace's
-                              name.
+                            description: TablespaceStorage maps a tablespace's name
+                              to its snapshot.
                             type: object
                           walStorage:
-                            description: WalStorage is the WAL volume's.
+                            description: WalStorage is the snapshot of the WAL volume.
                             properties:
                               apiGroup:
                                 description: |-
@@ -918,7 +931,8 @@ spec:
                     type: object
                 type: object
               certificates:
-                description: Certificates is refused.
+                description: Certificates is refused. They always come from the Cluster's
+                  own authority.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
@@ -946,7 +960,7 @@ spec:
                 type: boolean
               env:
                 description: Env adds variables. Names that start with PG or STATEHOOK_,
-                  POD_NAME, NAMESPACE and CLUSTER_NAME are refused.
+                  POD_NAME, NAMESPACE, CLUSTER_NAME and APP_USERNAME are refused.
                 items:
                   description: EnvVar represents an environment variable present in
                     a Container.
@@ -1156,13 +1170,15 @@ spec:
                   description: ExternalCluster is another server, or its archive.
                   properties:
                     barmanObjectStore:
-                      description: BarmanObjectStore is its archive.
+                      description: BarmanObjectStore is the archive that a recovery
+                        reads.
                       properties:
                         data:
                           description: Data says how base backups are stored.
                           properties:
                             compression:
-                              description: Compression is none unless set.
+                              description: Compression is the algorithm for the files.
+                                Without it, they are stored as they are.
                               enum:
                               - gzip
                               - bzip2
@@ -1210,7 +1226,8 @@ spec:
                           description: S3Credentials open the store.
                           properties:
                             accessKeyId:
-                              description: AccessKeyID is in a Secret.
+                              description: AccessKeyID names the key of a Secret that
+                                holds the access key's ID.
                               properties:
                                 key:
                                   description: Key is the key in it.
@@ -1227,7 +1244,8 @@ spec:
                                 in place of keys.
                               type: boolean
                             region:
-                              description: Region is in a Secret.
+                              description: Region names the key of a Secret that holds
+                                the bucket's region.
                               properties:
                                 key:
                                   description: Key is the key in it.
@@ -1240,7 +1258,8 @@ spec:
                               - name
                               type: object
                             secretAccessKey:
-                              description: SecretAccessKey is in a Secret.
+                              description: SecretAccessKey names the key of a Secret
+                                that holds the secret access key.
                               properties:
                                 key:
                                   description: Key is the key in it.
@@ -1253,7 +1272,8 @@ spec:
                               - name
                               type: object
                             sessionToken:
-                              description: SessionToken is in a Secret.
+                              description: SessionToken names the key of a Secret
+                                that holds the token of temporary credentials.
                               properties:
                                 key:
                                   description: Key is the key in it.
@@ -1274,7 +1294,8 @@ spec:
                           description: WAL says how WAL is stored.
                           properties:
                             compression:
-                              description: Compression is none unless set.
+                              description: Compression is the algorithm for the files.
+                                Without it, they are stored as they are.
                               enum:
                               - gzip
                               - bzip2
@@ -1303,7 +1324,8 @@ spec:
                         default of its archive's serverName.
                       type: string
                     password:
-                      description: Password is in a Secret.
+                      description: Password names the key of a Secret that holds the
+                        user's password.
                       properties:
                         key:
                           description: Key is the key in it.
@@ -1362,7 +1384,7 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               imageCatalogRef:
-                description: ImageCatalogRef is refused.
+                description: ImageCatalogRef is refused. Use ImageName.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
@@ -1382,7 +1404,8 @@ spec:
                 - Never
                 type: string
               imagePullSecrets:
-                description: ImagePullSecrets are the Pods'.
+                description: ImagePullSecrets name the Secrets with which the Pods
+                  pull ImageName and statehook's own image.
                 items:
                   description: LocalRef names an object in the parent's own namespace.
                   properties:
@@ -1401,12 +1424,14 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
-                    description: Annotations cannot be ones that statehook sets.
+                    description: Annotations go on every child. Those that statehook
+                      sets are refused.
                     type: object
                   labels:
                     additionalProperties:
                       type: string
-                    description: Labels cannot be ones that statehook sets.
+                    description: Labels go on every child. Those that statehook sets
+                      are refused.
                     type: object
                 type: object
               instances:
@@ -1478,35 +1503,36 @@ spec:
                     type: object
                 type: object
               managed:
-                description: Managed is refused.
+                description: Managed is refused. Make a Database for a login, and
+                  your own Services.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: statehook does not support this field
                   rule: "false"
               maxSyncReplicas:
-                description: MaxSyncReplicas is refused.
+                description: MaxSyncReplicas is refused. Use postgresql.synchronous.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: statehook does not support this field
                   rule: "false"
               minSyncReplicas:
-                description: MinSyncReplicas is refused.
+                description: MinSyncReplicas is refused. Use postgresql.synchronous.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: statehook does not support this field
                   rule: "false"
               monitoring:
-                description: Monitoring is refused.
+                description: Monitoring is refused. The Pods export no metrics.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: statehook does not support this field
                   rule: "false"
               plugins:
-                description: Plugins is refused.
+                description: Plugins is refused. For an archive, use backup.barmanObjectStore.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
@@ -1600,10 +1626,10 @@ spec:
                 - supervised
                 type: string
               priorityClassName:
-                description: PriorityClassName is the Pods'.
+                description: PriorityClassName names the PriorityClass of the Pods.
                 type: string
               replica:
-                description: Replica is refused.
+                description: Replica is refused. A Cluster cannot follow another one.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
@@ -1669,7 +1695,7 @@ spec:
                     type: object
                 type: object
               schedulerName:
-                description: SchedulerName is the Pods'.
+                description: SchedulerName names the scheduler that places the Pods.
                 type: string
               serviceAccountName:
                 description: ServiceAccountName is your own account, in place of the
@@ -1902,8 +1928,8 @@ spec:
                     - type: integer
                     - type: string
                     description: |-
-                      Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                      a smaller one is skipped with a warning, unless Replace is set.
+                      Size is the capacity to request. It overrides the one in PVCTemplate, and one of them is needed.
+                      A larger size grows the volume. A smaller one is skipped with a warning, unless Replace is set.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                   storageClass:
@@ -2162,8 +2188,8 @@ spec:
                           - type: integer
                           - type: string
                           description: |-
-                            Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                            a smaller one is skipped with a warning, unless Replace is set.
+                            Size is the capacity to request. It overrides the one in PVCTemplate, and one of them is needed.
+                            A larger size grows the volume. A smaller one is skipped with a warning, unless Replace is set.
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                           x-kubernetes-int-or-string: true
                         storageClass:
@@ -2183,7 +2209,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               topologySpreadConstraints:
-                description: TopologySpreadConstraints are the Pods'.
+                description: TopologySpreadConstraints spread the Pods over zones
+                  or other domains.
                 items:
                   description: TopologySpreadConstraint specifies how to spread matching
                     pods among the given topology.
@@ -2571,8 +2598,8 @@ spec:
                     - type: integer
                     - type: string
                     description: |-
-                      Size is the capacity to request, unless PVCTemplate has one. A larger one grows the volume, and
-                      a smaller one is skipped with a warning, unless Replace is set.
+                      Size is the capacity to request. It overrides the one in PVCTemplate, and one of them is needed.
+                      A larger size grows the volume. A smaller one is skipped with a warning, unless Replace is set.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                   storageClass:
@@ -2680,7 +2707,7 @@ spec:
                 format: int64
                 type: integer
               readyInstances:
-                description: ReadyInstances counts those that accept connections.
+                description: ReadyInstances counts the instances that accept connections.
                 format: int32
                 type: integer
               resizingPVC:

@@ -77,7 +77,7 @@ spec:
               clusterRef:
                 description: |-
                   ClusterRef names a Cluster in the same namespace to make the database on. No server Secret is
-                  read then, and ServerRef must be left at its default. It cannot be added, changed or removed.
+                  read then, and serverRef must be left at its default. It cannot be added, changed or removed.
                 properties:
                   name:
                     description: Name is the object's name.
@@ -144,7 +144,7 @@ spec:
               serverRef:
                 default:
                   name: default
-                description: ServerRef names the SQL server, unless ClusterRef is
+                description: ServerRef names the SQL server, unless clusterRef is
                   set. It cannot be changed.
                 properties:
                   name:
