@@ -96,7 +96,7 @@ func (p *planner) observeInstances() {
 
 // initialized is true for good once any volume has held data.
 func (p *planner) initialized() bool {
-	return len(p.filledClaims) > 0 || slices.ContainsFunc(p.instances, (*instance).isFilled)
+	return len(p.filledClaims) > 0 || slices.ContainsFunc(p.instances, func(one *instance) bool { return one.filled || len(one.lost) > 0 })
 }
 
 func (p *planner) named(name string) *instance {

@@ -2,13 +2,14 @@ package cluster
 
 import (
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 )
 
 // addInstances gives new instances the lowest free serials. Until one has data, there is only that one.
 func (p *planner) addInstances() {
 	if p.primary() != nil {
-		// With a primary to copy from, an instance of which nothing is left can be forgotten.
-		p.instances = slices.DeleteFunc(p.instances, func(one *instance) bool { return len(one.lost) > 0 && len(one.claims) == 0 && one.pod == nil })
+		p.forgetLost()
 	}
 	wanted := int(*p.cluster.Spec.Instances)
 	switch {
@@ -33,4 +34,15 @@ func (p *planner) addInstances() {
 		p.instances = append(p.instances, newInstance(p.cluster, serial))
 	}
 	slices.SortFunc(p.instances, func(a, b *instance) int { return a.serial - b.serial })
+}
+
+// forgetLost drops each instance of which no claim is left. Its Pod could never start, and goes first.
+func (p *planner) forgetLost() {
+	p.instances = slices.DeleteFunc(p.instances, func(one *instance) bool {
+		gone := len(one.lost) > 0 && len(one.claims) == 0
+		if gone && one.pod != nil && one.pod.Status.Phase != corev1.PodRunning {
+			p.res.Release(one.pod)
+		}
+		return gone && one.pod == nil
+	})
 }
