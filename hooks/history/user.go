@@ -35,8 +35,8 @@ func deletedUnderDelete(parent types.UID) deed {
 func askedToDestroy(parent types.UID) deed {
 	return deed{"deleted it under that policy, with its children", parent}
 }
-func tookDeleteBack(parent types.UID) deed {
-	return deed{"changed its policy from Delete to Retain", parent}
+func strippedOwners(parent types.UID) deed {
+	return deed{"restored it from a dump, or changed its policy from Delete to Retain", parent}
 }
 func madeTooLate(child types.UID) deed { return deed{"deleted its parent before it was made", child} }
 func orphaned(parent types.UID) deed   { return deed{"deleted it with --cascade=orphan", parent} }
@@ -90,7 +90,7 @@ func (r *Runner) edit(parent key, patch string, valid bool) {
 		return [2]string{text(r.manifests[parent], "spec", field), text(next, "spec", field)}
 	}
 	if change("deletionPolicy") == [2]string{string(api.Delete), string(api.Retain)} {
-		r.did[tookDeleteBack(stored.GetUID())] = true
+		r.did[strippedOwners(stored.GetUID())] = true
 	}
 	if release := change("openStackRelease"); release[0] != release[1] && release != [2]string{"2025.1", "2025.2"} {
 		r.did[leftThePath] = true
@@ -120,7 +120,7 @@ func (r *Runner) delete(target key, cascade metav1.DeletionPropagation) {
 	case r.manifests[target] != nil:
 		r.did[orphaned(stored.GetUID())] = cascade == metav1.DeletePropagationOrphan
 		// A foreground deletion calls no hook before it follows the owners, so the manual says to wait for Ready.
-		if cascade == metav1.DeletePropagationForeground && r.did[tookDeleteBack(stored.GetUID())] && !r.isReadyForItsSpec(target) {
+		if cascade == metav1.DeletePropagationForeground && r.did[strippedOwners(stored.GetUID())] && !r.isReadyForItsSpec(target) {
 			r.did[askedToDestroy(stored.GetUID())] = true
 		}
 		r.schema.served = r.schema.served && target.Kind != "Cinder"
@@ -161,6 +161,7 @@ func (r *Runner) restoreFromDump() {
 		one.SetFinalizers(nil)
 		r.apply(one)
 		r.moveDisk(uid, r.world.Peek(k).GetUID())
+		r.did[strippedOwners(r.world.Peek(k).GetUID())] = true
 	}
 }
 
