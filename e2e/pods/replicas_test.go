@@ -53,7 +53,8 @@ func mustSQL(t *testing.T, c *kube.Client, pod, database, sql string) string {
 // recordStatuses watches the namespace's Clusters. Its result ends that, and returns every status that they have had.
 func recordStatuses(t *testing.T, c *kube.Client) func() string {
 	t.Helper()
-	watcher, err := c.Resource(clusters).Watch(t.Context(), metav1.ListOptions{})
+	// Without a version, the watch ends if the API server's cache is slow to prove that it is current.
+	watcher, err := c.Resource(clusters).Watch(t.Context(), metav1.ListOptions{ResourceVersion: "0"})
 	require.NoError(t, err)
 	recorded := make(chan string, 1)
 	go func() {
@@ -61,6 +62,8 @@ func recordStatuses(t *testing.T, c *kube.Client) func() string {
 		for event := range watcher.ResultChan() {
 			if object, ok := event.Object.(*unstructured.Unstructured); ok {
 				fmt.Fprintln(&text, object.Object["status"])
+			} else {
+				fmt.Fprintln(&text, event.Object)
 			}
 		}
 		recorded <- text.String()
