@@ -75,7 +75,7 @@ func TestASystemThatIsOffHasNoCRDControllerOrRight(t *testing.T) {
 	assert.Equal(t, []string{"statehook-databases"}, all.names("CompositeController"))
 	assert.ElementsMatch(t, []string{"clusters.statehook.dev", "databases.statehook.dev"}, all.names("CustomResourceDefinition"))
 	assert.NotContains(t, granted(t, all), "pods")
-	assert.Empty(t, all.names("Backup"), "helm test has no parent for a system that is off")
+	assert.Equal(t, []string{"databases"}, first[rbacv1.Role](t, all, "Role").Rules[0].Resources, "helm test makes no parent for a system that is off")
 }
 
 func TestEveryCRDSurvivesAnUninstall(t *testing.T) {

@@ -37,6 +37,6 @@ func newRootCommand() *cobra.Command {
 		Use: "bootstrap DESTINATION", Short: "Copy this binary to where the Pod's main container finds it", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error { return disk.CopySelf(args[0]) },
 	})
-	root.AddCommand(append(newWALCommands(), newAwaitSyncCommand())...)
+	root.AddCommand(append(newWALCommands(), newSelftestCommand())...)
 	return root
 }

@@ -82,6 +82,11 @@ func (c *Client) Put(ctx context.Context, ref Ref, object any) error {
 	return do(ctx, c.at(c.rest.Put(), ref).SetHeader("Content-Type", runtime.ContentTypeJSON), object, object)
 }
 
+// Create posts an object to the kind of ref, and reads back what was stored.
+func (c *Client) Create(ctx context.Context, ref Ref, object any) error {
+	return do(ctx, c.at(c.rest.Post(), Ref{ref.APIVersion, ref.Plural, ""}).SetHeader("Content-Type", runtime.ContentTypeJSON), object, object)
+}
+
 // Delete deletes an object.
 func (c *Client) Delete(ctx context.Context, ref Ref) error {
 	return do(ctx, c.at(c.rest.Delete(), ref), nil, nil)

@@ -1,6 +1,6 @@
 {{- /*
-Each system gets a parent that refers to nothing, and so has no children. Its status shows that the role,
-the token, the certificate and the network all work.
+Each system gets a parent that refers to nothing, and so runs nothing. Its status shows that the role, the token,
+the certificate and the network all work. The Pod makes them, so that one which a failed run left is not in the next one's way.
 */}}
 {{- define "statehook.testMetadata" -}}
 metadata:
@@ -10,37 +10,32 @@ metadata:
     helm.sh/hook: test
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 {{- end }}
-{{- $systems := include "statehook.systems" . | fromYaml }}
-{{- $parents := list }}
-{{- if $systems.clusters }}
-{{- $parents = append $parents "statehook.dev/v1alpha1/backups/statehook-test" }}
----
-apiVersion: statehook.dev/v1alpha1
-kind: Backup
-{{ include "statehook.testMetadata" . }}
-spec:
-  cluster: {name: statehook-test-absent}
+{{- define "statehook.testParents" -}}
+clusters:
+  backups:
+    apiVersion: statehook.dev/v1alpha1
+    kind: Backup
+    spec:
+      cluster: {name: statehook-test-absent}
+databases:
+  databases:
+    apiVersion: statehook.dev/v1alpha1
+    kind: Database
+    spec:
+      name: statehook_test
+      serverRef: {name: statehook-test-absent}
+cinder:
+  cinderbackends:
+    apiVersion: cinder.openstack.c5c3.io/v1alpha1
+    kind: CinderBackend
+    spec:
+      cinderRef: {name: statehook-test-absent}
+      type: NFS
+      nfs: {server: absent.invalid, path: /absent}
 {{- end }}
-{{- if $systems.databases }}
-{{- $parents = append $parents "statehook.dev/v1alpha1/databases/statehook-test" }}
----
-apiVersion: statehook.dev/v1alpha1
-kind: Database
-{{ include "statehook.testMetadata" . }}
-spec:
-  name: statehook_test
-  serverRef: {name: statehook-test-absent}
-{{- end }}
-{{- if $systems.cinder }}
-{{- $parents = append $parents "cinder.openstack.c5c3.io/v1alpha1/cinderbackends/statehook-test" }}
----
-apiVersion: cinder.openstack.c5c3.io/v1alpha1
-kind: CinderBackend
-{{ include "statehook.testMetadata" . }}
-spec:
-  cinderRef: {name: statehook-test-absent}
-  type: NFS
-  nfs: {server: absent.invalid, path: /absent}
+{{- $parents := dict }}
+{{- range $name, $_ := include "statehook.systems" . | fromYaml }}
+{{- $parents = merge $parents (get (include "statehook.testParents" $ | fromYaml) $name) }}
 {{- end }}
 ---
 apiVersion: v1
@@ -52,9 +47,8 @@ kind: Role
 {{ include "statehook.testMetadata" . }}
 rules:
   - apiGroups: [statehook.dev, cinder.openstack.c5c3.io]
-    resources: [backups, databases, cinderbackends]
-    resourceNames: [statehook-test]
-    verbs: [get]
+    resources: {{ keys $parents | sortAlpha | toJson }}
+    verbs: [create, get, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -74,7 +68,6 @@ spec:
   containers:
     - name: test
       {{- include "statehook.containerSettings" . | nindent 6 }}
-      command: [/manager, await-sync]
-      args: {{ toJson $parents }}
+      command: [/manager, selftest, {{ toJson $parents | quote }}]
       env:
         - {name: NAMESPACE, value: {{ .Release.Namespace | quote }}}
