@@ -44,6 +44,19 @@ func PodEnded(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
+// HoldForPod names what keeps a Pod from starting, as far as its status tells. imageSetting says where a container's image is chosen.
+func (r *Response) HoldForPod(condition string, pod *corev1.Pod, imageSetting func(container string) string) {
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		switch waiting := container.State.Waiting; {
+		case waiting == nil:
+		case slices.Contains([]string{"ImagePullBackOff", "ErrImagePull", "ErrImageNeverPull", "InvalidImageName"}, waiting.Reason):
+			r.Hold(condition, "ImageMissing", "Pod %s cannot pull the image %s. Check %s.", pod.Name, container.Image, imageSetting(container.Name))
+		case waiting.Reason == "CreateContainerConfigError":
+			r.Hold(condition, "PodCannotStart", "Pod %s cannot start: %s. Create what it lacks, or correct the spec.", pod.Name, waiting.Message)
+		}
+	}
+}
+
 // reference is an object that another one uses.
 type reference struct{ kind, name string }
 

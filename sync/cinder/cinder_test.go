@@ -205,3 +205,28 @@ func TestLoginHashesDependOnTheKeyInTheDerivedSecret(t *testing.T) {
 		assert.NotEqual(t, before, w.deployment("cinder").Spec.Template.Annotations[annotation])
 	}
 }
+
+func TestAnImageThatCannotBePulledIsNamed(t *testing.T) {
+	failPull := func(w world, pod string) {
+		w.Pending["Pod/"+pod] = true
+		hooktest.Edit(w.Harness, mc.Pods, namespace, pod, func(pod *corev1.Pod) {
+			pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Image: "absent:1", State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ErrImagePull"}}}}
+		})
+		w.MustSettle()
+	}
+	w := newWorld(t)
+	w.Pending["Job/cinder-db-sync"] = true
+	w.MustSettle()
+	failPull(w, w.JobPod(w.Get(simulator.KeyFor(mc.Jobs.Resource, namespace, "cinder-db-sync"))).GetName())
+	w.assertNotReady(cinderKey, "ImageMissing", "absent:1. Check the Cinder's spec.image.")
+
+	w = settledWorld(t)
+	w.Pending["Deployment/cinder-volume-nfs-a"] = true
+	w.SetStatus(simulator.KeyFor(mc.Deployments.Resource, namespace, "cinder-volume-nfs-a"), nil)
+	for key := range w.All(mc.Pods.Resource) {
+		if strings.HasPrefix(key.Name, "cinder-volume-") {
+			failPull(w, key.Name)
+		}
+	}
+	w.assertNotReady(backendKey, "ImageMissing", "absent:1")
+}

@@ -59,7 +59,16 @@ func wantDeployment(observed *mc.Observed, res *mc.Response, wanted *appsv1.Depl
 			res.Pass(report.condition, report.ready, "Deployment %s is up to date and ready.", wanted.Name)
 		} else {
 			res.Wait(report.condition, report.waiting, "Waiting for all Pods of Deployment %s to be up to date and ready. If that takes long, see their Events and logs.", wanted.Name)
+			if current != nil {
+				reportStuckPods(observed, res, report.condition, current.Namespace, wanted.Spec.Selector.MatchLabels)
+			}
 		}
+	}
+}
+
+func reportStuckPods(observed *mc.Observed, res *mc.Response, condition, namespace string, labels map[string]string) {
+	for _, pod := range mc.Pods.AllRelated(observed, namespace, labels) {
+		res.HoldForPod(condition, pod, func(string) string { return "the Cinder's spec.image" })
 	}
 }
 

@@ -45,6 +45,7 @@ func (p *planner) runStep(job *batchv1.Job, step, purpose string) bool {
 			"It runs again when you change the image or a login, or delete it.", p.namespace, job.Name)
 	case JobPending:
 		p.res.Wait(ConditionDatabase, step+"InProgress", "Waiting for Job %s to %s. If that takes long, see its Pod's Events and log.", job.Name, purpose)
+		reportStuckPods(p.Observed, p.res, ConditionDatabase, p.namespace, job.Spec.Template.Labels)
 	}
 	return state == JobSucceeded
 }

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -86,19 +85,11 @@ func (p *planner) reportInstance(of *instance) {
 	}
 }
 
-// reportStuck names what keeps a Pod from starting, as far as its status tells.
 func (p *planner) reportStuck(condition string, pod *corev1.Pod) {
-	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		switch waiting := container.State.Waiting; {
-		case waiting == nil:
-		case slices.Contains([]string{"ImagePullBackOff", "ErrImagePull", "ErrImageNeverPull", "InvalidImageName"}, waiting.Reason):
-			setting := "spec.imageName"
-			if container.Name == initContainer {
-				setting = "the image that statehook was installed with,"
-			}
-			p.res.Hold(condition, "ImageMissing", "Pod %s cannot pull the image %s. Check %s and spec.imagePullSecrets.", pod.Name, container.Image, setting)
-		case waiting.Reason == "CreateContainerConfigError":
-			p.res.Hold(condition, "PodCannotStart", "Pod %s cannot start: %s. Create what it lacks, or correct the spec.", pod.Name, waiting.Message)
+	p.res.HoldForPod(condition, pod, func(container string) string {
+		if container == initContainer {
+			return "the image that statehook was installed with, and spec.imagePullSecrets"
 		}
-	}
+		return "spec.imageName and spec.imagePullSecrets"
+	})
 }
