@@ -43,7 +43,7 @@ func beginDetach(s *cinder.Satellite, res *mc.Response, canHaveRun bool) *detach
 			return d
 		}
 		// A Cinder that is new may still have an old database, with volumes on this backend.
-		res.Hold(mc.ConditionFinalized, "WaitingForParent", "Waiting for Cinder %s to prepare its database. %s", s.Cinder(), d.howToSkip())
+		res.Hold(mc.ConditionFinalized, "WaitingForParent", "Waiting for Cinder %s to prepare its database. If it never will, delete the Cinder too, which lets this go. %s", s.Cinder(), d.howToSkip())
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=pgc,categories=statehook
 // +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.instances,statuspath=.status.instances
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Instances,type=integer,JSONPath=`.status.readyInstances`
@@ -59,13 +60,13 @@ type ClusterSpec struct {
 	// PostgresUID is the user that PostgreSQL runs as. The image must know it.
 	// +kubebuilder:default=26
 	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="postgresUID cannot change"
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="postgresUID cannot change; if the Cluster has no data yet, delete it and apply it again"
 	// +optional
 	PostgresUID *int64 `json:"postgresUID,omitempty"`
 	// PostgresGID is the group that PostgreSQL runs as.
 	// +kubebuilder:default=26
 	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="postgresGID cannot change"
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="postgresGID cannot change; if the Cluster has no data yet, delete it and apply it again"
 	// +optional
 	PostgresGID *int64 `json:"postgresGID,omitempty"`
 	// Storage is the volume of the data directory.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,6 +49,10 @@ func testEveryExample(t *testing.T, e *environment) {
 			kind, _, _ := strings.Cut(parent, "/")
 			kind, group, _ := strings.Cut(kind, ".")
 			assert.NotContains(t, c.Kubectl(t, "explain", kind+".spec", "--api-version", group+"/v1alpha1"), "<no description>")
+		}
+		if slices.Contains(parents, "cluster.statehook.dev/pg") {
+			c.Kubectl(t, "scale", "pgc/pg", "--replicas=3")
+			assert.Equal(t, "3", c.Kubectl(t, "get", "pgc/pg", "-o", "jsonpath={.spec.instances}"))
 		}
 		c.Kubectl(t, "delete", "statehook", "--all", "--wait=false")
 	}

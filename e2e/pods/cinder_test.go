@@ -3,6 +3,7 @@
 package pods
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -19,6 +20,13 @@ func TestCinderServesTwoBackendsAndDetachesOnlyEmptyOnes(t *testing.T) {
 	s := newCinderSite(t, "cinder")
 	s.startExample(t)
 
+	t.Log("The manual's curl makes a volume")
+	var made struct{ Volume cinderObject }
+	script := strings.ReplaceAll(manual.Script(t, "docs/cinder.md", "curl -"), ".demo.", "."+s.Namespace+".")
+	require.NoError(t, json.Unmarshal([]byte(s.Kubectl(t, "exec", "client", "--", "timeout", fmt.Sprint(kube.Patience.Seconds()), "sh", "-ec", script)), &made))
+	require.Equal(t, "available", s.restingStatus(t, "/volumes/"+made.Volume.ID))
+	s.delete(t, "/volumes/"+made.Volume.ID)
+
 	t.Log("A second backend restarts no Pod of the first")
 	before := s.runs(t, "api, scheduler, volume-nfs-a")
 	s.attach(t, "nfs-b", "/volumes-b", "")
@@ -34,10 +42,6 @@ func TestCinderServesTwoBackendsAndDetachesOnlyEmptyOnes(t *testing.T) {
 	s.shell(t, "head -c 1M /dev/urandom | dd conv=notrunc of=/export/volume-"+firstID)
 	sum := func(file string) string { return s.shell(t, "cksum <"+file) }
 	want := sum("/export/volume-" + firstID)
-
-	t.Log("The manual's curl lists them")
-	listed := s.shell(t, strings.ReplaceAll(manual.Script(t, "docs/cinder.md", "curl -"), ".demo.", "."+s.Namespace+"."))
-	assert.Contains(t, listed, firstID)
 
 	t.Log("A clone and a restored backup have its bytes, and a volume grows")
 	clone, cloneID := s.create(t, "volume", `{"size": 1, "source_volid": "`+firstID+`"}`)

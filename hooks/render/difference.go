@@ -50,10 +50,32 @@ func differences(before, after string, secret bool) (lines []string) {
 	if rest := slices.DeleteFunc(slices.Clone(lines), isBookkeeping); len(rest) > 0 {
 		lines = rest
 	}
+	lines = summarised(lines)
 	if more := len(lines) - maxDifferences; more > 1 {
 		lines = append(lines[:maxDifferences], fmt.Sprintf("and %d more", more))
 	}
 	return lines
+}
+
+// summarised makes one line of many new values that lie under one field.
+func summarised(lines []string) (short []string) {
+	const depth = 4
+	field := func(line string) string {
+		path, _, _ := strings.Cut(line, ":")
+		steps := strings.SplitN(path, ".", depth+1)
+		return strings.Join(steps[:min(depth, len(steps))], ".")
+	}
+	for first, next := 0, 0; first < len(lines); first = next {
+		for next < len(lines) && field(lines[next]) == field(lines[first]) {
+			next++
+		}
+		if next-first > maxDifferences && lines[first][0] == '+' {
+			short = append(short, fmt.Sprintf("%s: %d values", field(lines[first]), next-first))
+		} else {
+			short = append(short, lines[first:next]...)
+		}
+	}
+	return short
 }
 
 // changedLines compares two encoded texts.

@@ -5197,7 +5197,8 @@ spec:
                 minimum: 1
                 type: integer
                 x-kubernetes-validations:
-                - message: postgresGID cannot change
+                - message: postgresGID cannot change; if the Cluster has no data yet,
+                    delete it and apply it again
                   rule: self == oldSelf
               postgresUID:
                 default: 26
@@ -5207,7 +5208,8 @@ spec:
                 minimum: 1
                 type: integer
                 x-kubernetes-validations:
-                - message: postgresUID cannot change
+                - message: postgresUID cannot change; if the Cluster has no data yet,
+                    delete it and apply it again
                   rule: self == oldSelf
               postgresql:
                 description: PostgreSQL is the server's configuration.
@@ -6386,6 +6388,9 @@ spec:
     served: true
     storage: true
     subresources:
+      scale:
+        specReplicasPath: .spec.instances
+        statusReplicasPath: .status.instances
       status: {}
 ---
 # Source: statehook/templates/crds.yaml

@@ -1545,7 +1545,8 @@ spec:
                 minimum: 1
                 type: integer
                 x-kubernetes-validations:
-                - message: postgresGID cannot change
+                - message: postgresGID cannot change; if the Cluster has no data yet,
+                    delete it and apply it again
                   rule: self == oldSelf
               postgresUID:
                 default: 26
@@ -1555,7 +1556,8 @@ spec:
                 minimum: 1
                 type: integer
                 x-kubernetes-validations:
-                - message: postgresUID cannot change
+                - message: postgresUID cannot change; if the Cluster has no data yet,
+                    delete it and apply it again
                   rule: self == oldSelf
               postgresql:
                 description: PostgreSQL is the server's configuration.
@@ -2734,4 +2736,7 @@ spec:
     served: true
     storage: true
     subresources:
+      scale:
+        specReplicasPath: .spec.instances
+        statusReplicasPath: .status.instances
       status: {}
