@@ -141,7 +141,8 @@ func TestTheHookURLsChangeWithTheVersionAndTheCredentials(t *testing.T) {
 	assert.Equal(t, url(""), url("--set replicas=3"))
 	assert.NotEqual(t, url(""), url("--set image.tag=next"))
 	assert.NotEqual(t, url(""), url("--set rotateCredentials=1"))
-	assert.NotEqual(t, url("--set existingSecret="), url("--set existingSecret="), "each render generates its own token")
+	generated := url("--set existingSecret=")
+	assert.NotEqual(t, generated, url("--set existingSecret="), "each render generates its own token")
 }
 
 func TestThePodsTakeTheirPlacement(t *testing.T) {
