@@ -39,7 +39,7 @@ fuzz: ## Fuzz the readers and the writers, each for FUZZTIME
 	@hack/install postgres mariadb
 	@for package in ./metacontroller ./internal/{manifest,oslo,pgtext,sqladmin}; do \
 	  for target in $$(go test $$package -list '^Fuzz' | grep '^Fuzz'); do \
-	    go test $$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),15s); done; done
+	    go test $$package -run '^$$' -fuzz "^$$target$$" -fuzzminimizetime 1s -fuzztime $(or $(FUZZTIME),15s); done; done
 
 bench: bench-hooks bench-scale bench-pods ## Measure all the figures of docs/performance.md
 
