@@ -116,6 +116,10 @@ func IsPort(text string) bool {
 
 // Sorted keeps a message the same from call to call, when its parts come from a map.
 func Sorted(errs field.ErrorList) field.ErrorList {
-	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	texts := make(map[*field.Error]string, len(errs))
+	for _, err := range errs {
+		texts[err] = err.Error()
+	}
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(texts[a], texts[b]) })
 	return errs
 }
