@@ -28,16 +28,18 @@ func numbered(format string, count int) string {
 func measureGrowth(b *testing.B, size int, prepare func(size int) func() error) {
 	b.Helper()
 	// Ten is linear. Sorting, and buffers that double, add a little.
-	const target, rounds = 12.0, 20
+	const target, turns = 12.0, 10
 	works := [2]func() error{prepare(size), prepare(10 * size)}
 	var seconds, bytes [2]float64
 	for b.Loop() {
-		for i, work := range works {
+		// The two take turns of about the same length, so that both meet the same machine.
+		for turn := range 2 * turns {
+			i, times := turn%2, 10-turn%2*9
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			seconds[i] += timed(b, rounds, work).Seconds()
+			seconds[i] += timed(b, times, works[i]).Seconds() / float64(times)
 			runtime.ReadMemStats(&after)
-			bytes[i] += float64(after.TotalAlloc - before.TotalAlloc)
+			bytes[i] += float64(after.TotalAlloc-before.TotalAlloc) / float64(times)
 		}
 	}
 	b.ReportMetric(0, "ns/op")
