@@ -64,12 +64,16 @@ func (m *manager) closeSession() {
 const streamingReplicas = `SELECT application_name, flush_lsn FROM pg_stat_replication
 WHERE usename = '` + pgpod.ReplicationRole + `' AND state = 'streaming' AND flush_lsn IS NOT NULL`
 
+// readPrimaryFacts keeps the last facts if it fails: a query that a shutdown cuts short must not read as "no replica streams".
 func (m *manager) readPrimaryFacts(ctx context.Context) error {
 	own, err := m.ask(ctx, "SELECT pg_current_wal_flush_lsn(), left(pg_walfile_name(pg_current_wal_insert_lsn()), 8), current_setting('synchronous_standby_names')")
 	if err != nil {
 		return err
 	}
 	replicas, err := m.ask(ctx, streamingReplicas)
+	if err != nil {
+		return err
+	}
 	facts := election.Facts{System: m.facts.System, WasPrimary: true, Serving: true, LSN: postgres.ParseLSN(own[0][0]), Streaming: map[string]uint64{}}
 	facts.Timeline, _ = strconv.ParseUint(own[0][1], 16, 64)
 	if wanted := m.wantedSync(); own[0][2] == m.standbyNames(wanted) {
@@ -79,7 +83,7 @@ func (m *manager) readPrimaryFacts(ctx context.Context) error {
 		facts.Streaming[row[0]] = postgres.ParseLSN(row[1])
 	}
 	m.facts = facts
-	return err
+	return nil
 }
 
 // The received position is set once the WAL on disk has been replayed. Without it, the startup process shows that it has run dry.

@@ -64,6 +64,20 @@ func TestASwitchoverAndARetirement(t *testing.T) {
 	require.Error(t, c[0].Execute(t.Context()))
 }
 
+func TestAShutdownDuringALookAtTheReplicasStillHandsOver(t *testing.T) {
+	c := newCluster(t, 1)
+	blocker, err := c[0].Connect(t.Context(), "postgres", map[string]string{"allow_system_table_mods": "on"})
+	require.NoError(t, err)
+	defer func() { _ = blocker.Close(t.Context()) }()
+	_, err = blocker.Exec(t.Context(), "BEGIN; ALTER VIEW pg_stat_replication RENAME TO locked").ReadAll()
+	require.NoError(t, err)
+	c[0].awaitValue("SELECT count(*) > 0 FROM pg_locks WHERE NOT granted", "t")
+
+	c[0].Stop()
+	assert.Empty(t, c[0].lease().Successor, "the Lease is not kept for the next Pod")
+	c[1].await(func(state published) bool { return state.Role == pgpod.Primary })
+}
+
 func TestDataThatCannotBeRewoundIsLeftAsItIs(t *testing.T) {
 	c := newCluster(t, 1)
 	c[0].Stop()

@@ -109,7 +109,10 @@ func dropOtherSlots(kept []string) string {
 
 func (m *manager) checkArchive(ctx context.Context) error {
 	rows, err := m.ask(ctx, "SELECT FROM pg_stat_archiver WHERE last_failed_time > coalesce(last_archived_time, '-infinity')")
-	if err == nil && len(rows) > 0 && m.in.Spec.Backup.BarmanObjectStore != nil {
+	if err != nil {
+		return m.problems["archive"]
+	}
+	if len(rows) > 0 && m.in.Spec.Backup.BarmanObjectStore != nil {
 		return errors.New("WAL cannot be archived, and fills its volume meanwhile; the Pod's log says why")
 	}
 	return nil
