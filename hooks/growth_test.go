@@ -103,7 +103,7 @@ func BenchmarkGrowth(b *testing.B) {
 		})
 	})
 	b.Run("render", func(b *testing.B) {
-		measureGrowth(b, 10, func(size int) func() error {
+		measureGrowth(b, 50, func(size int) func() error {
 			objects, err := manifest.Read(strings.NewReader(exampleText(b, "database.yaml") +
 				numbered("---\n{apiVersion: statehook.dev/v1alpha1, kind: Database, metadata: {name: d%[1]d, namespace: demo}, spec: {name: d%[1]d}}\n", size-1)))
 			require.NoError(b, err)

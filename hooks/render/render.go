@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/hooks"
@@ -72,6 +73,7 @@ func (r *Run) parentKinds() (names []string) {
 func (r *Run) apply(objects []*simulator.Object) error {
 	known := r.parentKinds()
 	r.applied = map[simulator.Key]*simulator.Object{}
+	listed := sets.New(r.Parents...)
 	for _, object := range objects {
 		isParent := slices.Contains(known, object.GetKind()+" in "+object.GetAPIVersion())
 		if err := checkTypes(r.kinds, object); err != nil && !isParent {
@@ -85,7 +87,8 @@ func (r *Run) apply(objects []*simulator.Object) error {
 			if err := checkParent(object); err != nil {
 				return fmt.Errorf("%s: %w", key, err)
 			}
-			if !slices.Contains(r.Parents, key) {
+			if !listed.Has(key) {
+				listed.Insert(key)
 				r.Parents = append(r.Parents, key)
 			}
 		} else if inOurGroups(r.kinds, object) {

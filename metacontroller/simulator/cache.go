@@ -64,4 +64,5 @@ func (w *World) Load(state State) {
 	w.Now, w.shelves, w.created, w.memories = state.now, maps.Clone(state.shelves), maps.Clone(state.created), maps.Clone(state.memories)
 	w.Events = slices.Delete(w.Events, 0, len(w.Events))
 	clear(w.backlog)
+	clear(w.indexes)
 }

@@ -85,17 +85,13 @@ func (s shelf) find(key Key) *entry {
 	return nil
 }
 
-// candidates narrows the shelf to a namespace, unless that is "", and there to one name.
-func (s shelf) candidates(namespace string, names []string) shelf {
+// in narrows the shelf to a namespace, unless that is "".
+func (s shelf) in(namespace string) shelf {
 	if namespace == "" {
 		return s
 	}
-	first, last := Key{Namespace: namespace}, Key{Namespace: namespace + "\x00"}
-	if len(names) == 1 {
-		first.Name, last = names[0], Key{Namespace: namespace, Name: names[0] + "\x00"}
-	}
-	from, _ := s.search(first)
-	to, _ := s.search(last)
+	from, _ := s.search(Key{Namespace: namespace})
+	to, _ := s.search(Key{Namespace: namespace + "\x00"})
 	return s[from:to]
 }
 

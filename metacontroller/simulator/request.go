@@ -90,7 +90,7 @@ func (w *World) observe(ctx context.Context, key Key) (*observation, error) {
 	}
 	for _, rule := range seen.rules {
 		matching := seen.related[rule.kind]
-		for _, e := range w.cached(rule.kind).candidates(rule.Namespace, rule.Names) {
+		for _, e := range w.candidates(rule) {
 			if rule.matches(e) && !slices.Contains(matching, e) {
 				matching, seen.all = append(matching, e), append(seen.all, e)
 			}
@@ -162,7 +162,7 @@ func (w *World) kindOf(key Key) mc.Kind {
 
 // claimChildren fails if an orphan's parent turns out to be gone or going.
 func (w *World) claimChildren(parent *entry, resource mc.Resource) (children shelf, ok bool) {
-	for _, e := range w.cached(kindOfResource(resource)).candidates(parent.key.Namespace, nil) {
+	for _, e := range w.withLabel(kindOfResource(resource), mc.ControllerUIDLabel, string(parent.uid)).in(parent.key.Namespace) {
 		if e.labels[mc.ControllerUIDLabel] != string(parent.uid) {
 			if e.controller() == parent.uid && !parent.deleting {
 				w.Amend(e.key, func(stray *Object) { disown(stray, parent.uid) })

@@ -142,6 +142,9 @@ func (w *World) replace(stored *entry, object *Object) {
 func (w *World) put(key Key, next *entry) {
 	kind, before := kindOfKey(key), w.Peek(key)
 	w.writes++
+	for label, index := range w.indexes[kind] {
+		index.put(label, key, w.entry(key), next)
+	}
 	w.shelves[kind] = w.shelves[kind].with(key, next)
 	if w.backlog[kind] != nil {
 		w.backlog[kind] = append(w.backlog[kind], w.shelves[kind])

@@ -46,6 +46,7 @@ type World struct {
 	shelves map[kindKey]shelf
 	// backlog holds, for a kind that lags, what its cache shows and each later state.
 	backlog  map[kindKey][]shelf
+	indexes  map[kindKey]map[string]index
 	memories map[Key]memory
 	refused  bool
 	created  map[Key]int
@@ -112,7 +113,10 @@ func (e Event) String() string { return fmt.Sprintf("%s %s", e.Verb, e.Object) }
 
 // NewAt returns a world whose clock starts at now. It holds the Namespace kube-system and a default StorageClass.
 func NewAt(now time.Time, kinds ...mc.Kind) *World {
-	world := &World{Now: now, Rand: rand.Reader, kinds: kinds, shelves: map[kindKey]shelf{}, backlog: map[kindKey][]shelf{}, memories: map[Key]memory{}, created: map[Key]int{}}
+	world := &World{
+		Now: now, Rand: rand.Reader, kinds: kinds, shelves: map[kindKey]shelf{}, backlog: map[kindKey][]shelf{},
+		indexes: map[kindKey]map[string]index{}, memories: map[Key]memory{}, created: map[Key]int{},
+	}
 	world.ensureNamespace("kube-system")
 	world.create(&Object{Object: map[string]any{
 		"apiVersion": mc.StorageClasses.APIVersion, "kind": mc.StorageClasses.Kind,
