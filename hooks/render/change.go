@@ -14,6 +14,7 @@ import (
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/hooks"
 	"github.com/statehook/statehook/internal/bounded"
+	"github.com/statehook/statehook/internal/flow"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
@@ -29,7 +30,7 @@ type Change struct {
 func LoadChange(ctx context.Context, change Change, options hooks.Options, env mc.Env) (*Run, error) {
 	r := newRun(options, env)
 	r.world.Actors = hooks.PretendEverything(r.world)
-	if err := cmp.Or(r.apply(change.From), r.world.Settle(ctx)); err != nil {
+	if err := flow.InOrder(func() error { return r.apply(change.From) }, func() error { return r.world.Settle(ctx) }); err != nil {
 		return nil, fmt.Errorf("before the change: %w", err)
 	}
 	r.world.Actors, r.world.Events, r.journal.lost = nil, nil, nil
@@ -68,13 +69,13 @@ func withoutRemoved(stored, was, is map[string]string) map[string]string {
 
 // fixedFields are those whose change only the API server refuses, by the CRDs' rules. A Cluster's hook knows its own.
 var fixedFields = map[string]struct {
-	empty  mc.Parent
+	spec   func(*simulator.Object) map[string]any
 	fields []string
 }{
-	"Backup":              {&v1alpha1.Backup{}, []string{"cluster", "method"}},
-	"Database":            {&v1alpha1.Database{}, []string{"clusterRef", "name", "serverRef"}},
-	"CinderBackend":       {&cinder.CinderBackend{}, []string{"cinderRef", "type"}},
-	"CinderBackupBackend": {&cinder.CinderBackupBackend{}, []string{"cinderRef", "type"}},
+	"Backup":              {validSpec[v1alpha1.Backup], []string{"cluster", "method"}},
+	"Database":            {validSpec[v1alpha1.Database], []string{"clusterRef", "name", "serverRef"}},
+	"CinderBackend":       {validSpec[cinder.CinderBackend], []string{"cinderRef", "type"}},
+	"CinderBackupBackend": {validSpec[cinder.CinderBackupBackend], []string{"cinderRef", "type"}},
 }
 
 func changedFixedField(was, is *simulator.Object) string {
@@ -82,7 +83,7 @@ func changedFixedField(was, is *simulator.Object) string {
 	if !known {
 		return ""
 	}
-	before, after := validSpec(was, fixed.empty), validSpec(is, fixed.empty)
+	before, after := fixed.spec(was), fixed.spec(is)
 	for _, field := range fixed.fields {
 		if before != nil && after != nil && !reflect.DeepEqual(before[field], after[field]) {
 			return field
@@ -92,8 +93,11 @@ func changedFixedField(was, is *simulator.Object) string {
 }
 
 // validSpec has the defaults applied. It is nil for an object that the API server would not have taken.
-func validSpec(object *simulator.Object, like mc.Parent) map[string]any {
-	parent, _ := reflect.New(reflect.TypeOf(like).Elem()).Interface().(mc.Parent)
+func validSpec[T any, P interface {
+	*T
+	mc.Parent
+}](object *simulator.Object) map[string]any {
+	parent := P(new(T))
 	encoded, err := object.MarshalJSON()
 	if cmp.Or(err, bounded.Unmarshal(encoded, parent)) != nil {
 		return nil

@@ -18,6 +18,30 @@ const maxDifferences, maxValueLength = 12, 60
 // leaves are an object's values, by path.
 type leaves map[string]string
 
+// difference is one value that was added (+), removed (-) or changed (~).
+type difference struct {
+	sign         rune
+	path, detail string
+}
+
+func (d difference) String() string {
+	if d.detail == "" {
+		return fmt.Sprintf("%c %s", d.sign, d.path)
+	}
+	return fmt.Sprintf("%c %s: %s", d.sign, d.path, d.detail)
+}
+
+// field is the start of the path.
+func (d difference) field() string {
+	const depth = 4
+	steps := strings.SplitN(d.path, ".", depth+1)
+	return strings.Join(steps[:min(depth, len(steps))], ".")
+}
+
+func (d difference) isBookkeeping() bool {
+	return strings.HasPrefix(d.path, "metadata.annotations."+api.KeyPrefix)
+}
+
 // differences tells how one JSON object differs from another, a line for each value.
 func differences(before, after string, secret bool) (lines []string) {
 	was, is := leaves{}, leaves{}
@@ -25,77 +49,73 @@ func differences(before, after string, secret bool) (lines []string) {
 	is.add("", after)
 	all := maps.Clone(was)
 	maps.Copy(all, is)
+	var found []difference
 	for _, path := range slices.Sorted(maps.Keys(all)) {
-		from, to := was[path], is[path]
-		switch {
-		case from == to || path == "metadata.name":
-		case secret && strings.HasPrefix(path, "data."):
-			lines = append(lines, "~ "+path)
-		case strings.HasSuffix(path, pgpod.InputAnnotation):
-			lines = append(lines, "~ "+path+": the manager reads its settings and Secrets again")
-		case strings.Contains(from+to, `\n`):
-			lines = append(lines, changedLines(path, from, to)...)
-		case from == "":
-			lines = append(lines, fmt.Sprintf("+ %s: %s", path, shorten(to)))
-		case to == "":
-			lines = append(lines, fmt.Sprintf("- %s: %s", path, shorten(from)))
-		default:
-			for len(from) > maxValueLength && len(to) > maxValueLength && from[:maxValueLength/2] == to[:maxValueLength/2] {
-				from, to = "..."+from[maxValueLength/4:], "..."+to[maxValueLength/4:]
-			}
-			lines = append(lines, fmt.Sprintf("~ %s: %s -> %s", path, shorten(from), shorten(to)))
-		}
+		found = append(found, compare(path, was[path], is[path], secret)...)
 	}
 	// The hooks' own hashes and marks only follow from the rest, if there is any.
-	if rest := slices.DeleteFunc(slices.Clone(lines), isBookkeeping); len(rest) > 0 {
-		lines = rest
+	if rest := slices.DeleteFunc(slices.Clone(found), difference.isBookkeeping); len(rest) > 0 {
+		found = rest
 	}
-	lines = summarised(lines)
+	for _, one := range summarised(found) {
+		lines = append(lines, one.String())
+	}
 	if more := len(lines) - maxDifferences; more > 1 {
 		lines = append(lines[:maxDifferences], fmt.Sprintf("and %d more", more))
 	}
 	return lines
 }
 
-// summarised makes one line of many new values that lie under one field.
-func summarised(lines []string) (short []string) {
-	const depth = 4
-	field := func(line string) string {
-		path, _, _ := strings.Cut(line, ":")
-		steps := strings.SplitN(path, ".", depth+1)
-		return strings.Join(steps[:min(depth, len(steps))], ".")
+func compare(path, from, to string, secret bool) []difference {
+	switch {
+	case from == to || path == "metadata.name":
+		return nil
+	case secret && strings.HasPrefix(path, "data."):
+		return []difference{{'~', path, ""}}
+	case strings.HasSuffix(path, pgpod.InputAnnotation):
+		return []difference{{'~', path, "the manager reads its settings and Secrets again"}}
+	case strings.Contains(from+to, `\n`):
+		return changedLines(path, from, to)
+	case from == "":
+		return []difference{{'+', path, shorten(to)}}
+	case to == "":
+		return []difference{{'-', path, shorten(from)}}
 	}
-	for first, next := 0, 0; first < len(lines); first = next {
-		for next < len(lines) && field(lines[next]) == field(lines[first]) {
+	for len(from) > maxValueLength && len(to) > maxValueLength && from[:maxValueLength/2] == to[:maxValueLength/2] {
+		from, to = "..."+from[maxValueLength/4:], "..."+to[maxValueLength/4:]
+	}
+	return []difference{{'~', path, shorten(from) + " -> " + shorten(to)}}
+}
+
+// summarised makes one of many new values that lie under one field.
+func summarised(all []difference) (short []difference) {
+	for first, next := 0, 0; first < len(all); first = next {
+		for next < len(all) && all[next].sign == all[first].sign && all[next].field() == all[first].field() {
 			next++
 		}
-		if next-first > maxDifferences && lines[first][0] == '+' {
-			short = append(short, fmt.Sprintf("%s: %d values", field(lines[first]), next-first))
+		if next-first > maxDifferences && all[first].sign == '+' {
+			short = append(short, difference{'+', all[first].field(), fmt.Sprint(next-first, " values")})
 		} else {
-			short = append(short, lines[first:next]...)
+			short = append(short, all[first:next]...)
 		}
 	}
 	return short
 }
 
 // changedLines compares two encoded texts.
-func changedLines(path, from, to string) (lines []string) {
+func changedLines(path, from, to string) (found []difference) {
 	split := func(text string) sets.Set[string] {
 		return sets.New(strings.Split(strings.Trim(text, `"`), `\n`)...).Delete("")
 	}
 	was, is := split(from), split(to)
 	for _, line := range sets.List(was.SymmetricDifference(is)) {
-		sign := "+"
+		sign := '+'
 		if was.Has(line) {
-			sign = "-"
+			sign = '-'
 		}
-		lines = append(lines, fmt.Sprintf("%s %s: %s", sign, path, shorten(line)))
+		found = append(found, difference{sign, path, shorten(line)})
 	}
-	return lines
-}
-
-func isBookkeeping(line string) bool {
-	return strings.HasPrefix(line[2:], "metadata.annotations."+api.KeyPrefix)
+	return found
 }
 
 func shorten(value string) string {
