@@ -41,7 +41,8 @@ type PodSettings struct {
 	// Env adds variables. Names that start with PG or STATEHOOK_, POD_NAME, NAMESPACE, CLUSTER_NAME and APP_USERNAME are refused.
 	// +optional
 	Env []corev1.EnvVar `json:"env,omitempty"`
-	// EnvFrom adds the variables of Secrets and ConfigMaps.
+	// EnvFrom adds the variables of Secrets and ConfigMaps. The manager drops those that would redirect or
+	// restrict its own connections, such as PGHOSTADDR, PGOPTIONS and PGCHANNELBINDING.
 	// +optional
 	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
 	// StartDelay is the seconds that a start may take, crash recovery included.

@@ -11,11 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/statehook/statehook/internal/disk"
+	"github.com/statehook/statehook/internal/postgres"
 	"github.com/statehook/statehook/internal/version"
 )
 
 func main() {
 	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	postgres.DropClientDemands()
 	// The official PostgreSQL images name SIGINT as their stop signal.
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	err := newRootCommand().ExecuteContext(ctx)

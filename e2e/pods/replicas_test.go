@@ -76,9 +76,11 @@ func recordStatuses(t *testing.T, c *kube.Client) func() string {
 
 func TestReplicasGetNewVolumesAndOutliveAHold(t *testing.T) {
 	c := newNamespace(t, "replicas")
-	const tolerant = "affinity: {tolerations: [{key: database, operator: Exists}]}"
+	const podSettings = "affinity: {tolerations: [{key: database, operator: Exists}]}, envFrom: [{configMapRef: {name: app}}]"
+	// If the manager passed this on, no replica could log in.
+	c.Kubectl(t, "create", "configmap", "app", "--from-literal=PGSSLCERTMODE=disable")
 	statuses := recordStatuses(t, c)
-	c.Apply(t, plainCluster("pg", 2, oneGi, tolerant))
+	c.Apply(t, plainCluster("pg", 2, oneGi, podSettings))
 	c.AwaitReady(t, clusters, "pg")
 	assert.Contains(t, statuses(), "Job pg-2-join reports: ")
 	startClient(t, c)
@@ -94,14 +96,14 @@ func TestReplicasGetNewVolumesAndOutliveAHold(t *testing.T) {
 	require.Equal(t, before, runningContainers(t, c))
 
 	t.Log("A Pod that is deleted while the spec is on hold comes back")
-	c.Apply(t, plainCluster("pg", 2, oneGi, tolerant, `postgresql: {parameters: {port: "1"}}`))
+	c.Apply(t, plainCluster("pg", 2, oneGi, podSettings, `postgresql: {parameters: {port: "1"}}`))
 	c.AwaitReason(t, clusters, "pg", mc.ReasonInvalidSpec)
 	deleted := kube.Await(t, c, mc.Pods, "pg-2")
 	c.Kubectl(t, "delete", "pod", "pg-2")
 	kube.Await(t, c, mc.Pods, "pg-2", mc.PodReady, func(pod *corev1.Pod) bool { return pod.UID != deleted.UID })
 
 	t.Log("Existing instances get a WAL volume and a tablespace")
-	c.Apply(t, plainCluster("pg", 2, oneGi, tolerant, "walStorage: {size: 1Gi}", "tablespaces: [{name: cold, "+oneGi+"}]"))
+	c.Apply(t, plainCluster("pg", 2, oneGi, podSettings, "walStorage: {size: 1Gi}", "tablespaces: [{name: cold, "+oneGi+"}]"))
 	c.AwaitReady(t, clusters, "pg")
 	asClient(t, c, "pg-app", "ALTER TABLE kept SET TABLESPACE cold; INSERT INTO kept VALUES (2)")
 	for _, pod := range []string{"pg-1", "pg-2"} {

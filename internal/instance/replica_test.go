@@ -71,6 +71,17 @@ func (c cluster) awaitSum(want string) {
 	}
 }
 
+func TestAnApplicationsVariablesDoNotStopReplication(t *testing.T) {
+	c := newCluster(t, 1)
+	c[1].Stop()
+	c[1].Env = append(c[1].Env, "PGHOSTADDR=127.0.0.9", "PGSERVICE=app", "PGTARGETSESSIONATTRS=read-write", "PGCHANNELBINDING=require",
+		"PGSSLMODE=require", "PGPASSWORD=other", "PGOPTIONS=-c role=app")
+	c[1].start()
+	require.NoError(t, c[0].Execute(t.Context(), "INSERT INTO public.items VALUES (2)"))
+	c.awaitHealthy()
+	c.awaitSum("3")
+}
+
 func TestReplicasStreamThroughSlotsAndFollowARaisedLimit(t *testing.T) {
 	c := newCluster(t, 1)
 	require.NoError(t, c[0].Execute(t.Context(), "INSERT INTO public.items VALUES (2)"))

@@ -45,6 +45,7 @@ func Main(m *testing.M, commands map[string]Command) {
 		os.Exit(m.Run())
 	}
 	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	postgres.DropClientDemands()
 	ctx, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	if err := commands[os.Args[1]](ctx, layout); err != nil {
 		slog.Error(err.Error())

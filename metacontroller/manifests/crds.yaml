@@ -4769,7 +4769,9 @@ spec:
                   type: object
                 type: array
               envFrom:
-                description: EnvFrom adds the variables of Secrets and ConfigMaps.
+                description: |-
+                  EnvFrom adds the variables of Secrets and ConfigMaps. The manager drops those that would redirect or
+                  restrict its own connections, such as PGHOSTADDR, PGOPTIONS and PGCHANNELBINDING.
                 items:
                   description: EnvFromSource represents the source of a set of ConfigMaps
                     or Secrets
