@@ -2,6 +2,7 @@ package metacontroller
 
 import (
 	"bytes"
+	"context"
 	"crypto/subtle"
 	"errors"
 	"fmt"
@@ -28,6 +29,12 @@ type RouterOptions struct {
 	Logger *slog.Logger
 	// Registry receives the hook metrics, and is served at /metrics.
 	Registry *prometheus.Registry
+}
+
+// Queued is a [Kind] that has the router wait before it reads the body of a call.
+type Queued interface {
+	// Queue returns once the body may be read. The router calls leave when it has the answer.
+	Queue(ctx context.Context) (leave func())
 }
 
 // NewRouter serves POST /{hook}/{plural} for each kind, and GET /healthz, /readyz and /metrics.
@@ -109,6 +116,9 @@ func (h *hookHandler) answer(w http.ResponseWriter, r *http.Request) (answer Ans
 	if h.token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+h.token)) != 1 {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return Answer{}, errUnauthorized
+	}
+	if queued, ok := h.kind.(Queued); ok {
+		defer queued.Queue(r.Context())()
 	}
 	body, err := readBody(w, r)
 	if err != nil {

@@ -24,7 +24,7 @@ func collectGarbageEarly() {
 
 // takingTurns leaves out Databases: their calls are small, and may wait a second for a SQL server.
 func takingTurns(kinds []mc.Kind) []mc.Kind {
-	turns := make(server.Turns, callsAtOnce)
+	turns := server.NewTurns(callsAtOnce)
 	for i, kind := range kinds {
 		if kind.Definition().Parent.Kind != database.Databases.Kind {
 			kinds[i] = turns.Limit(kind)

@@ -84,7 +84,10 @@ func measureRest(b *testing.B, f *fleet) {
 	report(b, memoryMiB(b, f.service, "VmRSS"), "rest-MiB")
 	report(b, memoryMiB(b, f.metacontroller, "VmRSS"), "metacontroller-rest-MiB")
 
-	f.resyncAll(b)
+	// Such a burst sets the service's peak, and its height varies with the scheduling.
+	for range 5 {
+		f.resyncAll(b)
+	}
 	var writes []string
 	for _, request := range f.requestsSince(b, start) {
 		if request.IsWrite() {

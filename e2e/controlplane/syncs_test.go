@@ -57,7 +57,7 @@ func syncs(requests []kube.Request) map[string][]time.Time {
 func (f *fleet) resyncAll(b *testing.B) {
 	b.Helper()
 	start := time.Now()
-	f.Kubectl(b, "annotate", "namespace", "kube-system", "example.com/changed=true")
+	f.Kubectl(b, "annotate", "namespace", "kube-system", "--overwrite", fmt.Sprint("example.com/changed=", start.UnixNano()))
 	kube.Eventually(b, func() error {
 		time.Sleep(lull)
 		if synced, all := len(syncs(f.requestsSince(b, start))), len(f.parents()); synced < all {

@@ -3,16 +3,24 @@ package server
 import (
 	"context"
 	"fmt"
+	"time"
 
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// Turns bounds how many calls are worked on at once. A call in progress holds many times the size of
-// its body, and Metacontroller sends dozens together when it starts.
-type Turns chan struct{}
+// queuePatience is how long callers that are slow to send their bodies can hold up another one.
+const queuePatience = 2 * time.Second
+
+// Turns bounds how many calls are worked on at once, and how many have their body read. A call in
+// progress holds many times the size of its body, and Metacontroller sends dozens together.
+type Turns struct{ working, read chan struct{} }
+
+// NewTurns lets as many calls be read ahead as are worked on.
+func NewTurns(atOnce int) Turns {
+	return Turns{working: make(chan struct{}, atOnce), read: make(chan struct{}, 2*atOnce)}
+}
 
 // Limit makes a kind's calls wait for a turn. It suits only hooks that never wait for anything else.
-// The body has been read by then, so a slow caller holds up nobody.
 func (t Turns) Limit(kind mc.Kind) mc.Kind { return limited{kind, t} }
 
 type limited struct {
@@ -20,10 +28,21 @@ type limited struct {
 	turns Turns
 }
 
+// Queue implements [mc.Queued].
+func (l limited) Queue(ctx context.Context) (leave func()) {
+	select {
+	case l.turns.read <- struct{}{}:
+		return func() { <-l.turns.read }
+	case <-time.After(queuePatience):
+	case <-ctx.Done():
+	}
+	return func() {}
+}
+
 func (l limited) Call(ctx context.Context, hook mc.Hook, body []byte, env mc.Env) (mc.Answer, error) {
 	select {
-	case l.turns <- struct{}{}:
-		defer func() { <-l.turns }()
+	case l.turns.working <- struct{}{}:
+		defer func() { <-l.turns.working }()
 		return l.Kind.Call(ctx, hook, body, env)
 	case <-ctx.Done():
 		// Any other error would be logged as a bug.
