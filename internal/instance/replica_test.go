@@ -77,9 +77,9 @@ func TestAnApplicationsVariablesDoNotStopReplication(t *testing.T) {
 	c[1].Env = append(c[1].Env, "PGHOSTADDR=127.0.0.9", "PGSERVICE=app", "PGTARGETSESSIONATTRS=read-write", "PGCHANNELBINDING=require",
 		"PGSSLMODE=require", "PGPASSWORD=other", "PGOPTIONS=-c role=app")
 	c[1].start()
-	require.NoError(t, c[0].Execute(t.Context(), "INSERT INTO public.items VALUES (2)"))
+	require.NoError(t, c[0].Execute(t.Context(), "INSERT INTO public.items VALUES (4)"))
 	c.awaitHealthy()
-	c.awaitSum("3")
+	c.awaitSum("5")
 }
 
 func TestReplicasStreamThroughSlotsAndFollowARaisedLimit(t *testing.T) {
