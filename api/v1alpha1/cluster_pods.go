@@ -41,8 +41,8 @@ type PodSettings struct {
 	// Env adds variables. Names that start with PG or STATEHOOK_, POD_NAME, NAMESPACE, CLUSTER_NAME and APP_USERNAME are refused.
 	// +optional
 	Env []corev1.EnvVar `json:"env,omitempty"`
-	// EnvFrom adds the variables of Secrets and ConfigMaps. The manager drops those that would redirect or
-	// restrict its own connections, such as PGHOSTADDR, PGOPTIONS and PGCHANNELBINDING.
+	// EnvFrom adds the variables of Secrets and ConfigMaps. Those that would redirect or restrict the Cluster's
+	// own connections, such as PGHOSTADDR, PGOPTIONS and PGCHANNELBINDING, apply only to an import's or a clone's source.
 	// +optional
 	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
 	// StartDelay is the seconds that a start may take, crash recovery included.

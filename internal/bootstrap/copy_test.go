@@ -24,6 +24,19 @@ func TestAMonolithImportKeepsOwnersAndPasswordsButNoSuperuser(t *testing.T) {
 	assert.Equal(t, source.Value(password), p.Value(password))
 }
 
+func TestClientVariablesApplyToTheSourceOfAnImportAlone(t *testing.T) {
+	p, source := newPodWithSource(t)
+	rows(t, source, "postgres", "CREATE DATABASE shop")
+	rows(t, source, "shop", "CREATE TABLE kept AS SELECT 7 AS id")
+	parameters := p.Spec.ExternalClusters[0].ConnectionParameters
+	// The restore would fail if the last two applied to the new server.
+	p.Env = append(p.Env, "PGPORT="+parameters["port"], "PGTARGETSESSIONATTRS=read-only", "PGOPTIONS=-c default_transaction_read_only=on")
+	delete(parameters, "port")
+	p.Spec.Bootstrap.InitDB.Import = &v1alpha1.Import{Type: v1alpha1.ImportMonolith, Databases: []string{"shop"}, Source: v1alpha1.ImportSource{ExternalCluster: "old"}}
+	fillAndServe(t, p, "init")
+	assert.Equal(t, [][]string{{"7"}}, rows(t, p, "shop", "SELECT id FROM kept"))
+}
+
 func TestACloneNeedsAVolumeForEachTablespaceAndARetryClearsItsWork(t *testing.T) {
 	p, source := newPodWithSource(t)
 	source.Mount("/elsewhere")

@@ -16,6 +16,7 @@ import (
 	"github.com/statehook/statehook/internal/flow"
 	"github.com/statehook/statehook/internal/pgpod"
 	"github.com/statehook/statehook/internal/pgtext"
+	"github.com/statehook/statehook/internal/postgres"
 	"github.com/statehook/statehook/internal/progress"
 )
 
@@ -27,7 +28,10 @@ const (
 
 // source is a running server. It is reached through PostgreSQL's own programs, which know every
 // connection parameter that a user may give.
-type source struct{ conninfo, password string }
+type source struct {
+	conninfo, password string
+	env                []string
+}
 
 // awaitExternal returns an entry of spec.externalClusters, once its server answers.
 func (j *job) awaitExternal(ctx context.Context, name string) (source, error) {
@@ -42,7 +46,7 @@ func (j *job) awaitExternal(ctx context.Context, name string) (source, error) {
 			parameters[key] = j.InputFile(pgpod.SecretFile(*ref))
 		}
 	}
-	s := source{conninfo: pgtext.ConnInfo(parameters)}
+	s := source{conninfo: pgtext.ConnInfo(parameters), env: postgres.DroppedClientDemands()}
 	if external.Password != nil {
 		s.password = strings.TrimRight(string(j.files[pgpod.SecretFile(*external.Password)]), "\r\n")
 	}
@@ -83,7 +87,7 @@ func (s source) with(key, value string) source {
 
 func (s source) command(ctx context.Context, program string, arguments ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, append([]string{"--dbname=" + s.conninfo}, arguments...)...)
-	cmd.Env = os.Environ()
+	cmd.Env = append(os.Environ(), s.env...)
 	if s.password != "" {
 		cmd.Env = append(cmd.Env, "PGPASSWORD="+s.password)
 	}

@@ -1118,8 +1118,8 @@ spec:
                 type: array
               envFrom:
                 description: |-
-                  EnvFrom adds the variables of Secrets and ConfigMaps. The manager drops those that would redirect or
-                  restrict its own connections, such as PGHOSTADDR, PGOPTIONS and PGCHANNELBINDING.
+                  EnvFrom adds the variables of Secrets and ConfigMaps. Those that would redirect or restrict the Cluster's
+                  own connections, such as PGHOSTADDR, PGOPTIONS and PGCHANNELBINDING, apply only to an import's or a clone's source.
                 items:
                   description: EnvFromSource represents the source of a set of ConfigMaps
                     or Secrets
