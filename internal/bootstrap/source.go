@@ -29,8 +29,8 @@ const (
 // source is a running server. It is reached through PostgreSQL's own programs, which know every
 // connection parameter that a user may give.
 type source struct {
-	conninfo, password string
-	env                []string
+	conninfo string
+	env      []string
 }
 
 // awaitExternal returns an entry of spec.externalClusters, once its server answers.
@@ -48,7 +48,9 @@ func (j *job) awaitExternal(ctx context.Context, name string) (source, error) {
 	}
 	s := source{conninfo: pgtext.ConnInfo(parameters), env: postgres.DroppedClientDemands()}
 	if external.Password != nil {
-		s.password = strings.TrimRight(string(j.files[pgpod.SecretFile(*external.Password)]), "\r\n")
+		if password := strings.TrimRight(string(j.files[pgpod.SecretFile(*external.Password)]), "\r\n"); password != "" {
+			s.env = append(s.env, "PGPASSWORD="+password)
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, sourcePatience)
 	defer cancel()
@@ -88,9 +90,6 @@ func (s source) with(key, value string) source {
 func (s source) command(ctx context.Context, program string, arguments ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, append([]string{"--dbname=" + s.conninfo}, arguments...)...)
 	cmd.Env = append(os.Environ(), s.env...)
-	if s.password != "" {
-		cmd.Env = append(cmd.Env, "PGPASSWORD="+s.password)
-	}
 	return cmd
 }
 
