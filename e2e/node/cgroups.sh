@@ -1,4 +1,5 @@
-# Gives the node cgroups of its own, with v1 or v2, and removes them. $state/cgroups lists them.
+# Gives the test cluster cgroups of its own, with v1 or v2, and removes them. $state/cgroups lists them.
+# Each machine has its own below those.
 cgroup_root=/sys/fs/cgroup
 cgroup_name=statehook-node-$(sha256sum <<<"$home" | cut -c1-8)
 v2_controllers=(cpu cpuset memory pids)
@@ -13,6 +14,15 @@ make_cgroup() {
   mkdir -p "$1"
 }
 
+# With v1, a new cpuset has no CPU and no memory until it is given some.
+join_cgroup() {
+  local file
+  for file in cpuset.cpus cpuset.mems; do
+    if [[ -e $1/../$file ]]; then cat "$1/../$file" >"$1/$file"; fi
+  done
+  echo $$ >"$1/cgroup.procs"
+}
+
 # Pods stay below the caller's own cgroups, so the caller's limits still hold.
 enter_v1_cgroups() {
   local controllers path parent
@@ -20,11 +30,7 @@ enter_v1_cgroups() {
     parent=$cgroup_root/${controllers#name=}${path%/}
     [[ -d $parent ]] || continue
     make_cgroup "$parent/$cgroup_name"
-    if [[ $controllers == *cpuset* ]]; then
-      cat "$parent/cpuset.cpus" >"$parent/$cgroup_name/cpuset.cpus"
-      cat "$parent/cpuset.mems" >"$parent/$cgroup_name/cpuset.mems"
-    fi
-    echo $$ >"$parent/$cgroup_name/cgroup.procs"
+    join_cgroup "$parent/$cgroup_name"
   done <<<"$(v1_hierarchies)"
 }
 
@@ -46,22 +52,42 @@ enter_v2_cgroup() {
     parent=$(dirname "$parent")
   done
   make_cgroup "$parent/$cgroup_name"
-  echo $$ >"$parent/$cgroup_name/cgroup.procs"
+  join_cgroup "$parent/$cgroup_name"
 }
 
 enter_cgroups() { if has_cgroup_v2; then enter_v2_cgroup; else enter_v1_cgroups; fi; }
 
-# For the same reason the node's own processes move into a leaf, once its cgroup is its namespace's root.
+# Prints the test cluster's cgroups, as it sees them itself.
+own_roots() {
+  if has_cgroup_v2; then echo $cgroup_root; else find $cgroup_root -mindepth 1 -maxdepth 1 -type d; fi
+}
+
+enter_machine_cgroups() {
+  local root
+  for root in $(own_roots); do
+    mkdir -p "$root/$1"
+    join_cgroup "$root/$1"
+  done
+}
+
+remove_machine_cgroups() {
+  local root
+  for root in $(own_roots); do
+    [[ ! -d $root/$1 ]] || find "$root/$1" -depth -type d -delete || return
+  done
+}
+
+# Usage: vacate_root_cgroup DIRECTORY
+# With v2, processes move into a leaf once their cgroup is their namespace's root, so that it can pass controllers on.
 vacate_root_cgroup() {
   has_cgroup_v2 || return 0
-  local root controller
-  root=$(<"$state/cgroups")
+  local root=$1 controller
   mkdir "$root/init"
   echo $$ >"$root/init/cgroup.procs"
   for controller in $(<"$root/cgroup.controllers"); do echo "+$controller" >"$root/cgroup.subtree_control"; done
 }
 
-# Mounts a /sys in which the node's cgroups are the roots.
+# Mounts a /sys in which the caller's cgroups are the roots.
 mount_sys() {
   local controllers controller dir
   if has_cgroup_v2; then

@@ -1,25 +1,26 @@
-# Loads images into the node's containerd, which can pull none.
+# Loads images into the machines' containerd, which can pull none.
 
-ctr_images() { run ctr --namespace k8s.io images "$@"; }
+# Usage: ctr_images MACHINE ARGUMENT...
+ctr_images() { run "$here/machine" run "$1" ctr --namespace k8s.io images "${@:2}"; }
 
 # Tells whether anything has changed, without reading the layer.
 image_stamp() {
-  local layer=$1 tag=$2 config=$3
+  local machine=$1 layer=$2 tag=$3 config=$4
   stat --format '%d %i %s %y' "$layer"
   echo "$config"
-  ctr_images list "name==\"$tag\"" | awk 'NR > 1 {print $3}'
+  ctr_images "$machine" list "name==\"$tag\"" | awk 'NR > 1 {print $3}'
 }
 
+# Usage: load_image MACHINE LAYER TAG [CONFIG]
 # Loads an uncompressed tar of a root filesystem as a one-layer image.
 load_image() (
-  local layer tag=$2 config=${3:-"{}"} stamp=$home/images/${2//\//_} work architecture
-  [[ -f $1 ]] || fail "there is no file $1"
-  layer=$(realpath "$1")
-  run true
-  mkdir -p "$home/images"
+  local machine=$1 layer tag=$3 config=${4:-"{}"} stamp=$home/$1/images/${3//\//_} work architecture
+  [[ -f $2 ]] || fail "there is no file $2"
+  layer=$(realpath "$2")
+  mkdir -p "$home/$machine/images"
   exec 9>>"$stamp"
   flock 9
-  [[ -n ${E2E_EXPORT:-} || $(<"$stamp") != "$(image_stamp "$layer" "$tag" "$config")" ]] || return 0
+  [[ -n ${E2E_EXPORT:-} || $(<"$stamp") != "$(image_stamp "$machine" "$layer" "$tag" "$config")" ]] || return 0
 
   work=$(mktemp -d -p "$state")
   trap "rm -r ${work@Q}" EXIT
@@ -28,8 +29,9 @@ load_image() (
   printf '{"architecture":"%s","os":"linux","config":%s,"rootfs":{"type":"layers","diff_ids":["sha256:%s"]}}' \
     "$architecture" "$config" "$(openssl dgst -sha256 -r "$layer" | cut -d' ' -f1)" >"$work/config.json"
   printf '[{"Config":"config.json","RepoTags":["%s"],"Layers":["layer.tar"]}]' "$tag" >"$work/manifest.json"
-  tar -C "$work" --dereference -cf - manifest.json config.json layer.tar | tee ${E2E_EXPORT:+"$E2E_EXPORT/${tag##*/}.tar"} | ctr_images import - >/dev/null
-  image_stamp "$layer" "$tag" "$config" >"$stamp"
+  tar -C "$work" --dereference -cf - manifest.json config.json layer.tar |
+    tee ${E2E_EXPORT:+"$E2E_EXPORT/${tag##*/}.tar"} | ctr_images "$machine" import - >/dev/null
+  image_stamp "$machine" "$layer" "$tag" "$config" >"$stamp"
 )
 
 # Loads the image that holds a Pod's namespaces, and one with a shell for tests.
@@ -43,6 +45,6 @@ load_busybox() {
   done
   # The same bytes each time, so that containerd keeps one copy.
   tar -C "$root" --numeric-owner --sort=name --mtime=@0 -cf "$root.tar" .
-  load_image "$root.tar" localhost/pause:1 '{"Entrypoint":["/bin/sleep","2000000000"]}'
-  load_image "$root.tar" localhost/busybox:1 '{"Cmd":["/bin/sh"],"Env":["PATH=/bin"]}'
+  on_each_machine load_image "$root.tar" localhost/pause:1 '{"Entrypoint":["/bin/sleep","2000000000"]}'
+  on_each_machine load_image "$root.tar" localhost/busybox:1 '{"Cmd":["/bin/sh"],"Env":["PATH=/bin"]}'
 }

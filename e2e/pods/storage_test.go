@@ -49,18 +49,18 @@ spec:
 
 func TestStorageFillsUpAndGrows(t *testing.T) {
 	c := newStorageNamespace(t)
-	c.Apply(t, fmt.Sprintf(storageClaim, "data", "4Mi"))
+	c.Apply(t, fmt.Sprintf(storageClaim, "data", "32Mi"))
 	c.Apply(t, fmt.Sprintf(storagePod, "writer", image("busybox:1"), "persistentVolumeClaim: {claimName: data}"))
-	const write = "dd if=/dev/zero of=/data/file bs=1M count=6"
+	const write = "dd if=/dev/zero of=/data/file bs=1M count=40"
 	require.NoError(t, storageShell(t, c, "writer", "touch /data/old"))
 	require.ErrorContains(t, storageShell(t, c, "writer", write), "No space left on device")
 
-	c.Apply(t, fmt.Sprintf(storageClaim, "data", "8Mi"))
+	c.Apply(t, fmt.Sprintf(storageClaim, "data", "64Mi"))
 	claim := kube.Await(t, c, mc.Claims, "data", func(claim *corev1.PersistentVolumeClaim) bool {
-		return claim.Status.Capacity.Storage().String() == "8Mi"
+		return claim.Status.Capacity.Storage().String() == "64Mi"
 	})
 	require.NoError(t, storageShell(t, c, "writer", write+" && test -e /data/old"))
-	require.Equal(t, "8Mi", kube.Await(t, c, storageVolumes, claim.Spec.VolumeName).Spec.Capacity.Storage().String())
+	require.Equal(t, "64Mi", kube.Await(t, c, storageVolumes, claim.Spec.VolumeName).Spec.Capacity.Storage().String())
 }
 
 func TestStorageSnapshotsOneMoment(t *testing.T) {
@@ -146,7 +146,7 @@ func newStorageNamespace(t *testing.T) *kube.Client {
 	t.Helper()
 	t.Parallel()
 	c := newNamespace(t, "storage")
-	if !strings.Contains(c.Kubectl(t, "get", "storageclasses"), "e2e.statehook.test/tmpfs") {
+	if !strings.Contains(c.Kubectl(t, "get", "storageclasses"), "e2e.statehook.test/disk") {
 		t.Skip("this cluster does not use e2e/storage")
 	}
 	return c

@@ -1,11 +1,10 @@
 //go:build e2e
 
-// Command storage stands in for a cluster's storage on the test node: a provisioner whose volumes fill
-// up, grow and have snapshots, and a CSI node plugin that answers to the NFS driver's name.
-// It needs objects.yaml.
+// Command storage is one machine's part of the test cluster's storage: a provisioner of local disks that fill up,
+// grow and have snapshots, and a CSI node plugin that answers to the NFS driver's name. It needs objects.yaml.
 //
-// It may call the API server, mount and write in its own and the kubelet's directories, serve a socket for the
-// kubelet, read /proc, and pause the processes that use a volume while it copies that volume.
+// It may call the API server, write, mount and freeze file systems in its own directories, mount in the kubelet's,
+// and serve a socket for the kubelet.
 package main
 
 import (
@@ -22,36 +21,43 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
+const kubeletDir = "/var/lib/kubelet"
+
 func main() {
-	dataDir := flag.String("data-dir", "", "absolute `path` under which volumes and exports are kept")
-	kubeletDir := flag.String("kubelet-dir", "/var/lib/kubelet", "`path` of the kubelet's root directory")
-	node := flag.String("node", "node", "`name` of the node")
+	node := flag.String("node", "", "`name` of the node")
+	disksDir := flag.String("disks-dir", "", "absolute `path` of this node's volumes")
+	sharedDir := flag.String("shared-dir", "", "absolute `path` of the snapshots and exports, which all nodes reach")
+	mountOnly := flag.Bool("mount-only", false, "mount the volumes that exist, and exit")
 	flag.Parse()
-	if err := run(*dataDir, *kubeletDir, *node); err != nil {
-		slog.Error("stopped", "error", err)
-		os.Exit(1)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if *mountOnly {
+		if err := mountDisks(ctx, *disksDir); err != nil {
+			slog.Warn("some volumes are missing", "error", err)
+		}
+		return
 	}
+	slog.Error("stopped", "error", run(ctx, *node, *disksDir, *sharedDir))
 }
 
-func run(dataDir, kubeletDir, node string) error {
-	if !filepath.IsAbs(dataDir) {
-		return errors.New("-data-dir must be an absolute path")
+func run(ctx context.Context, node, disksDir, sharedDir string) error {
+	if !filepath.IsAbs(disksDir) || !filepath.IsAbs(sharedDir) {
+		return errors.New("-disks-dir and -shared-dir must be absolute paths")
 	}
 	config, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
 	if err != nil {
 		return err
 	}
 	config.QPS = -1
-	provisioner, err := newProvisioner(config, filepath.Join(dataDir, "volumes"), node)
+	provisioner, err := newProvisioner(config, node, disksDir, filepath.Join(sharedDir, "snapshots"))
 	if err != nil {
 		return err
 	}
-	plugin := &exportPlugin{dir: filepath.Join(dataDir, "exports"), node: node}
+	plugin := &exportPlugin{dir: filepath.Join(sharedDir, "exports"), node: node}
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return provisioner.watch(ctx) })
-	group.Go(func() error { return servePlugin(ctx, plugin, kubeletDir) })
+	group.Go(func() error { return servePlugin(ctx, plugin) })
 	return group.Wait()
 }

@@ -4,7 +4,8 @@ metadata:
   name: standard
   annotations:
     storageclass.kubernetes.io/is-default-class: "true"
-provisioner: e2e.statehook.test/tmpfs
+provisioner: e2e.statehook.test/disk
+volumeBindingMode: Immediate
 allowVolumeExpansion: true
 ---
 apiVersion: storage.k8s.io/v1
@@ -20,7 +21,8 @@ apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata:
   name: fixed
-provisioner: e2e.statehook.test/tmpfs
+provisioner: e2e.statehook.test/disk
+volumeBindingMode: Immediate
 allowVolumeExpansion: false
 ---
 # As much of the CSI snapshotter's kind as statehook uses. There are no classes and no contents.

@@ -3,8 +3,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,21 +17,25 @@ import (
 )
 
 const (
-	provisionerName = "e2e.statehook.test/tmpfs"
+	provisionerName = "e2e.statehook.test/disk"
 	// Kubernetes hands a claim to a provisioner with the first, and leaves it a volume to delete with the second.
 	claimProvisioner  = "volume.kubernetes.io/storage-provisioner"
 	volumeProvisioner = "pv.kubernetes.io/provisioned-by"
+	// The scheduler names a claim's node with this. A claim that is bound at once has none, and goes to the first.
+	selectedNode = "volume.kubernetes.io/selected-node"
+	firstNode    = "node-1"
 )
 
-// provisioner gives each claim a tmpfs of the size that it asks for.
+// provisioner gives each claim on its node a disk of the size that it asks for.
 type provisioner struct {
 	core      coreclient.CoreV1Interface
 	classes   storageclient.StorageClassInterface
 	snapshots dynamic.NamespaceableResourceInterface
-	dir, node string
+
+	node, disksDir, snapshotsDir string
 }
 
-func newProvisioner(config *rest.Config, dir, node string) (*provisioner, error) {
+func newProvisioner(config *rest.Config, node, disksDir, snapshotsDir string) (*provisioner, error) {
 	core, err := coreclient.NewForConfig(config)
 	if err != nil {
 		return nil, err
@@ -45,22 +49,33 @@ func newProvisioner(config *rest.Config, dir, node string) (*provisioner, error)
 		return nil, err
 	}
 	return &provisioner{
-		core:      core,
-		snapshots: untyped.Resource(snapshotResource),
-		classes:   storage.StorageClasses(),
-		dir:       dir,
-		node:      node,
+		core:         core,
+		snapshots:    untyped.Resource(snapshotResource),
+		classes:      storage.StorageClasses(),
+		node:         node,
+		disksDir:     disksDir,
+		snapshotsDir: snapshotsDir,
 	}, nil
 }
 
-func (p *provisioner) disk(volume string) string { return filepath.Join(p.dir, volume) }
+func (p *provisioner) disk(volume string) disk { return disk(filepath.Join(p.disksDir, volume)) }
+
+// owns is true of the volumes that this node has made.
+func (p *provisioner) owns(volume *corev1.PersistentVolume) bool {
+	return volume.Spec.Local != nil && volume.Spec.Local.Path == string(p.disk(volume.Name))
+}
+
+func (p *provisioner) isAskedFor(claim *corev1.PersistentVolumeClaim) bool {
+	node := cmp.Or(claim.Annotations[selectedNode], firstNode)
+	return claim.Annotations[claimProvisioner] == provisionerName && node == p.node
+}
 
 func (p *provisioner) syncClaim(ctx context.Context, namespace, name string) error {
 	claim, err := p.core.PersistentVolumeClaims(namespace).Get(ctx, name, metav1.GetOptions{})
 	switch {
 	case err != nil:
 		return ignore(err, apierrors.IsNotFound)
-	case claim.Spec.VolumeName == "" && claim.Annotations[claimProvisioner] == provisionerName:
+	case claim.Spec.VolumeName == "" && p.isAskedFor(claim):
 		return p.provision(ctx, claim)
 	case claim.Status.Phase == corev1.ClaimBound && asksForMore(claim):
 		return p.grow(ctx, claim)
@@ -94,17 +109,10 @@ func (p *provisioner) makeVolume(ctx context.Context, name string, claim *corev1
 	if err != nil {
 		return err
 	}
-	fill, err := p.filler(ctx, claim)
-	if err != nil {
+	if err := p.makeDisk(ctx, p.disk(name), claim); err != nil {
 		return err
 	}
 	size := claim.Spec.Resources.Requests.Storage()
-	if err := makeDisk(p.disk(name), size.Value()); err != nil {
-		return err
-	}
-	if err := fill(p.disk(name)); err != nil {
-		return errors.Join(err, removeMount(p.disk(name)))
-	}
 	onNode := corev1.NodeSelectorRequirement{
 		Key:      corev1.LabelHostname,
 		Operator: corev1.NodeSelectorOpIn,
@@ -114,7 +122,7 @@ func (p *provisioner) makeVolume(ctx context.Context, name string, claim *corev1
 		ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{volumeProvisioner: provisionerName}},
 		Spec: corev1.PersistentVolumeSpec{
 			PersistentVolumeSource: corev1.PersistentVolumeSource{
-				Local: &corev1.LocalVolumeSource{Path: p.disk(name)},
+				Local: &corev1.LocalVolumeSource{Path: string(p.disk(name))},
 			},
 			Capacity:    corev1.ResourceList{corev1.ResourceStorage: *size},
 			AccessModes: claim.Spec.AccessModes,
@@ -137,15 +145,30 @@ func (p *provisioner) makeVolume(ctx context.Context, name string, claim *corev1
 	return err
 }
 
+// makeDisk starts afresh, since an earlier attempt may have left a part.
+func (p *provisioner) makeDisk(ctx context.Context, target disk, claim *corev1.PersistentVolumeClaim) error {
+	if err := target.remove(); err != nil {
+		return err
+	}
+	bytes := claim.Spec.Resources.Requests.Storage().Value()
+	if claim.Spec.DataSource == nil {
+		return target.format(ctx, bytes)
+	}
+	if err := p.copySource(ctx, claim, target.image()); err != nil {
+		return err
+	}
+	return target.restore(ctx, bytes)
+}
+
 // grow reports the new size last, so that whoever sees it on the claim can use the space.
 func (p *provisioner) grow(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {
 	volume, err := p.core.PersistentVolumes().Get(ctx, claim.Spec.VolumeName, metav1.GetOptions{})
-	if err != nil || volume.Annotations[volumeProvisioner] != provisionerName {
+	if err != nil || !p.owns(volume) {
 		return err
 	}
 	size := claim.Spec.Resources.Requests.Storage()
 	if size.Cmp(*volume.Spec.Capacity.Storage()) > 0 {
-		if err := resizeDisk(p.disk(volume.Name), size.Value()); err != nil {
+		if err := p.disk(volume.Name).grow(ctx, size.Value()); err != nil {
 			return err
 		}
 		volume.Spec.Capacity[corev1.ResourceStorage] = *size
@@ -164,11 +187,11 @@ func (p *provisioner) syncVolume(ctx context.Context, _, name string) error {
 	if err != nil {
 		return ignore(err, apierrors.IsNotFound)
 	}
-	if volume.Annotations[volumeProvisioner] != provisionerName || volume.Status.Phase != corev1.VolumeReleased ||
+	if !p.owns(volume) || volume.Status.Phase != corev1.VolumeReleased ||
 		volume.Spec.PersistentVolumeReclaimPolicy != corev1.PersistentVolumeReclaimDelete {
 		return nil
 	}
-	if err := removeMount(p.disk(name)); err != nil {
+	if err := p.disk(name).remove(); err != nil {
 		return err
 	}
 	return ignore(p.core.PersistentVolumes().Delete(ctx, name, metav1.DeleteOptions{}), apierrors.IsNotFound)

@@ -15,7 +15,7 @@ import (
 )
 
 // servePlugin serves CSI and registration on one socket, in the directory that the kubelet watches.
-func servePlugin(ctx context.Context, plugin *exportPlugin, kubeletDir string) error {
+func servePlugin(ctx context.Context, plugin *exportPlugin) error {
 	socket := filepath.Join(kubeletDir, "plugins_registry", driverName+".sock")
 	if err := os.MkdirAll(filepath.Dir(socket), 0o750); err != nil {
 		return err

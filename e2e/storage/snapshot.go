@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,8 +23,8 @@ var snapshotResource = schema.GroupVersionResource{
 	Resource: "volumesnapshots",
 }
 
-func (p *provisioner) snapshotDir(namespace, name string) string {
-	return filepath.Join(p.dir, "snapshots", namespace+"_"+name)
+func (p *provisioner) snapshotImage(namespace, name string) string {
+	return filepath.Join(p.snapshotsDir, namespace+"_"+name+imageSuffix)
 }
 
 func isReady(snapshot *unstructured.Unstructured) bool {
@@ -33,59 +32,64 @@ func isReady(snapshot *unstructured.Unstructured) bool {
 	return ready
 }
 
-// syncSnapshot takes a new snapshot, or removes the copy of a deleted one.
+// syncSnapshot takes a new snapshot of a volume of this node, or removes the copy of a deleted one.
 func (p *provisioner) syncSnapshot(ctx context.Context, namespace, name string) error {
-	dir := p.snapshotDir(namespace, name)
+	image := p.snapshotImage(namespace, name)
 	client := p.snapshots.Namespace(namespace)
 	snapshot, err := client.Get(ctx, name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		return os.RemoveAll(dir)
+		return os.RemoveAll(image)
 	}
 	if err != nil || isReady(snapshot) {
 		return err
 	}
 	claim, _, _ := unstructured.NestedString(snapshot.Object, "spec", "source", "persistentVolumeClaimName")
-	source, err := p.boundClaim(ctx, namespace, claim)
-	if err != nil {
+	source, err := p.volumeOf(ctx, namespace, claim)
+	if err != nil || !p.owns(source) {
 		return err
 	}
-	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
+	if err := os.MkdirAll(p.snapshotsDir, 0o755); err != nil {
 		return err
 	}
-	if err := copyAtOneMoment(ctx, p.disk(source.Spec.VolumeName), dir); err != nil {
+	if err := p.disk(source.Name).copyTo(ctx, image); err != nil {
 		return err
 	}
 	// The UID keeps this status off a namesake that was made in the meantime.
 	status := fmt.Appendf(nil, `[{"op": "test", "path": "/metadata/uid", "value": %q},
 		{"op": "add", "path": "/status", "value": {"readyToUse": true, "creationTime": %q, "restoreSize": %q}}]`,
-		snapshot.GetUID(), time.Now().UTC().Format(time.RFC3339), source.Status.Capacity.Storage())
+		snapshot.GetUID(), time.Now().UTC().Format(time.RFC3339), source.Spec.Capacity.Storage())
 	_, err = client.Patch(ctx, name, types.JSONPatchType, status, metav1.PatchOptions{}, "status")
 	return err
 }
 
-func (p *provisioner) boundClaim(ctx context.Context, namespace, name string) (*corev1.PersistentVolumeClaim, error) {
-	claim, err := p.core.PersistentVolumeClaims(namespace).Get(ctx, name, metav1.GetOptions{})
-	if err == nil && claim.Status.Phase != corev1.ClaimBound {
-		err = fmt.Errorf("the claim %s is not bound", name)
+func (p *provisioner) volumeOf(ctx context.Context, namespace, claimName string) (*corev1.PersistentVolume, error) {
+	claim, err := p.core.PersistentVolumeClaims(namespace).Get(ctx, claimName, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
 	}
-	return claim, err
+	if claim.Status.Phase != corev1.ClaimBound {
+		return nil, fmt.Errorf("the claim %s is not bound", claimName)
+	}
+	return p.core.PersistentVolumes().Get(ctx, claim.Spec.VolumeName, metav1.GetOptions{})
 }
 
-// filler returns what fills a claim's new disk. It fails while the claim's source cannot be used.
-func (p *provisioner) filler(
-	ctx context.Context, claim *corev1.PersistentVolumeClaim,
-) (func(disk string) error, error) {
+// copySource copies a claim's snapshot, or the volume on this node that it is a clone of. It fails while that
+// cannot be used.
+func (p *provisioner) copySource(ctx context.Context, claim *corev1.PersistentVolumeClaim, image string) error {
 	source := claim.Spec.DataSource
-	if source == nil {
-		return func(string) error { return nil }, nil
-	}
 	if source.Kind == "PersistentVolumeClaim" {
-		original, err := p.boundClaim(ctx, claim.Namespace, source.Name)
-		return func(disk string) error { return copyAtOneMoment(ctx, p.disk(original.Spec.VolumeName), disk) }, err
+		original, err := p.volumeOf(ctx, claim.Namespace, source.Name)
+		if err != nil {
+			return err
+		}
+		return p.disk(original.Name).copyTo(ctx, image)
 	}
 	snapshot, err := p.snapshots.Namespace(claim.Namespace).Get(ctx, source.Name, metav1.GetOptions{})
-	if err == nil && !isReady(snapshot) {
-		err = fmt.Errorf("the snapshot %s is not ready", source.Name)
+	if err != nil {
+		return err
 	}
-	return func(disk string) error { return copyTree(ctx, p.snapshotDir(claim.Namespace, source.Name), disk) }, err
+	if !isReady(snapshot) {
+		return fmt.Errorf("the snapshot %s is not ready", source.Name)
+	}
+	return copyImage(ctx, p.snapshotImage(claim.Namespace, source.Name), image)
 }
