@@ -70,6 +70,12 @@ enter_machine_cgroups() {
   done
 }
 
+machine_processes() {
+  local root=$cgroup_root
+  has_cgroup_v2 || root+=/pids
+  find "$root/$1" -name cgroup.procs -exec cat {} +
+}
+
 remove_machine_cgroups() {
   local root
   for root in $(own_roots); do
