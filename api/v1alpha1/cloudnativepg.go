@@ -22,7 +22,6 @@ const (
 	noDumpOptions   = "remove it, or run pg_dump and pg_restore yourself once the Cluster is Ready"
 	alwaysOnline    = "remove it: snapshots are always taken while PostgreSQL runs"
 	fromPrimary     = "remove it: backups are always taken from the primary"
-	fixedFailover   = "remove it: the times of a failover and a switchover are fixed"
 	fixedProbes     = "remove it: the probes are fixed, but for startDelay"
 	fixedSecurity   = "remove it: the Pods meet the restricted profile, and run as postgresUID and postgresGID"
 	fixedScratch    = "remove it, and bound the scratch space with resources.limits.ephemeral-storage"
@@ -33,9 +32,6 @@ const (
 
 // clusterFields has the advice for each field of a Cluster. A key is the path below spec, without the indexes of lists.
 var clusterFields = map[string]string{
-	"affinity.additionalPodAffinity":     "write affinity.nodeAffinity or affinity.nodeSelector",
-	"affinity.additionalPodAntiAffinity": "write affinity.podAntiAffinityType or topologySpreadConstraints",
-
 	"backup.target":                                fromPrimary,
 	"backup.volumeSnapshot.annotations":            noSnapshotMeta,
 	"backup.volumeSnapshot.labels":                 noSnapshotMeta,
@@ -57,22 +53,22 @@ var clusterFields = map[string]string{
 	"externalClusters.sslKey.optional":      secretIsNeeded,
 	"externalClusters.sslRootCert.optional": secretIsNeeded,
 
-	"postgresql.enableAlterSystem":             "remove it, and write settings into postgresql.parameters",
-	"postgresql.extensions":                    "write an imageName that has the extensions",
-	"postgresql.ldap":                          "write a rule with the method ldap into postgresql.pg_hba",
-	"postgresql.pg_ident":                      "remove it: there are no user name maps",
-	"postgresql.promotionTimeout":              fixedFailover,
-	"postgresql.syncReplicaElectionConstraint": ownReplicasOnly,
+	"postgresql.enableAlterSystem": "remove it, and write settings into postgresql.parameters",
+	"postgresql.extensions":        "write an imageName that has the extensions",
+	"postgresql.ldap":              "write a rule with the method ldap into postgresql.pg_hba",
+	"postgresql.pg_ident":          "remove it: there are no user name maps",
+	"postgresql.promotionTimeout":  "remove it: a promotion takes as long as the replay of WAL needs",
 
 	"postgresql.synchronous.failoverQuorum":             "write dataDurability: required, which checks the quorum",
 	"postgresql.synchronous.maxStandbyNamesFromCluster": ownReplicasOnly,
 	"postgresql.synchronous.standbyNamesPost":           ownReplicasOnly,
 	"postgresql.synchronous.standbyNamesPre":            ownReplicasOnly,
 
+	"primaryLease.releasedLeaseDurationSeconds": "remove it: a Lease that was given up is taken at once",
+
 	"certificates":              "remove it, and have clients trust ca.crt of the Secret NAME-ca",
 	"ephemeralVolumeSource":     fixedScratch,
 	"ephemeralVolumesSizeLimit": fixedScratch,
-	"failoverDelay":             fixedFailover,
 	"imageCatalogRef":           "write imageName",
 	"livenessProbeTimeout":      fixedProbes,
 	"logLevel":                  "remove it, or set log_min_messages in postgresql.parameters",
@@ -80,11 +76,9 @@ var clusterFields = map[string]string{
 	"maxSyncReplicas":           useSynchronous,
 	"minSyncReplicas":           useSynchronous,
 	"monitoring":                "remove it: the Pods export no metrics, so run an exporter of your own",
-	"nodeMaintenanceWindow":     "write enablePDB: false while nodes are drained",
 	"plugins":                   "for Barman Cloud, write backup.barmanObjectStore as the ObjectStore has it",
 	"podSecurityContext":        fixedSecurity,
 	"podSelectorRefs":           "write addresses into postgresql.pg_hba, or use a NetworkPolicy",
-	"primaryLease":              fixedFailover,
 	"probes":                    fixedProbes,
 	"projectedVolumeTemplate":   "write env or envFrom, or put the files into the image",
 	"replica":                   "a Cluster follows no other; write bootstrap.pg_basebackup for a single copy",
@@ -93,7 +87,6 @@ var clusterFields = map[string]string{
 	"securityContext":           fixedSecurity,
 	"serviceAccountTemplate":    "write serviceAccountName, with an account of your own",
 	"smartShutdownTimeout":      "remove it: every shutdown is a fast one, within stopDelay",
-	"switchoverDelay":           fixedFailover,
 }
 
 // objectStoreFields has the advice for the fields below any barmanObjectStore.

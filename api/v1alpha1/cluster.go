@@ -112,8 +112,8 @@ type ClusterSpec struct {
 	// in place of the generated Secret NAME-superuser.
 	// +optional
 	SuperuserSecret *api.LocalRef `json:"superuserSecret,omitempty"`
-	// EnablePDB adds a PodDisruptionBudget for the primary. With three or more instances, it adds another for the
-	// replicas.
+	// EnablePDB adds a PodDisruptionBudget. It lets a drain evict one instance at a time, and only while all the others
+	// could stand in for it. The only instance of a Cluster is evicted only in a nodeMaintenanceWindow.
 	// +kubebuilder:default=true
 	// +optional
 	EnablePDB *bool `json:"enablePDB,omitempty"`
@@ -122,6 +122,8 @@ type ClusterSpec struct {
 	InheritedMetadata InheritedMetadata `json:"inheritedMetadata,omitzero"`
 
 	PrimaryUpdate     `json:",inline"`
+	Failover          `json:",inline"`
+	NodeLoss          `json:",inline"`
 	PodSettings       `json:",inline"`
 	UnsupportedFields `json:",inline"`
 
@@ -158,6 +160,10 @@ type PostgreSQL struct {
 	// Synchronous makes each commit wait until replicas have it. Without it, a failover can lose the last commits.
 	// +optional
 	Synchronous *Synchronous `json:"synchronous,omitempty"`
+	// SyncReplicaElectionConstraint requires the replicas that a commit waits for to be in another zone than the
+	// primary.
+	// +optional
+	SyncReplicaElectionConstraint SyncReplicaElectionConstraint `json:"syncReplicaElectionConstraint,omitzero"`
 }
 
 // ClusterStatus reports what exists. It is only for people and tools to read: statehook decides nothing by it.

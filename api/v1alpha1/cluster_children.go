@@ -36,7 +36,7 @@ func (c *Cluster) validateChildren() field.ErrorList {
 	return slices.Concat(
 		validateAppArmor(c.Annotations, field.NewPath("metadata", "annotations")),
 		spec.validateContainers(path),
-		spec.Affinity.validate(path.Child("affinity")),
+		spec.Affinity.validate(path.Child("affinity"), pod),
 		pod.SpreadConstraints(path.Child("topologySpreadConstraints"), spec.TopologySpreadConstraints),
 		spec.InheritedMetadata.validateOnPods(path.Child("inheritedMetadata")),
 		spec.validateClaimTemplates(path),
@@ -56,10 +56,12 @@ func (s *ClusterSpec) validateContainers(path *field.Path) field.ErrorList {
 		podvalid.EnvFrom(path.Child("envFrom"), s.EnvFrom))
 }
 
-func (a *Affinity) validate(path *field.Path) field.ErrorList {
+func (a *Affinity) validate(path *field.Path, pod podvalid.Pod) field.ErrorList {
 	errs := slices.Concat(
 		podvalid.NodeSelector(path.Child("nodeSelector"), a.NodeSelector),
 		podvalid.NodeAffinity(path.Child("nodeAffinity"), a.NodeAffinity),
+		pod.PodAffinity(path.Child("additionalPodAffinity"), a.AdditionalPodAffinity),
+		pod.PodAffinity(path.Child("additionalPodAntiAffinity"), (*corev1.PodAffinity)(a.AdditionalPodAntiAffinity)),
 		podvalid.Tolerations(path.Child("tolerations"), a.Tolerations))
 	if a.TopologyKey != "" && ptr.Deref(a.EnablePodAntiAffinity, true) {
 		errs = append(errs, podvalid.LabelKey(path.Child("topologyKey"), a.TopologyKey)...)

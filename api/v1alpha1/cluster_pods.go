@@ -82,6 +82,13 @@ type Affinity struct {
 	// NodeAffinity holds further rules for a Pod's node, as in a Pod's spec.
 	// +optional
 	NodeAffinity *corev1.NodeAffinity `json:"nodeAffinity,omitempty"`
+	// AdditionalPodAffinity holds rules that draw the Pods to other Pods, as podAffinity does in a Pod's spec.
+	// +optional
+	AdditionalPodAffinity *corev1.PodAffinity `json:"additionalPodAffinity,omitempty"`
+	// AdditionalPodAntiAffinity holds rules that keep the Pods away from other Pods, as podAntiAffinity does in a Pod's
+	// spec. They apply beside the rule of enablePodAntiAffinity.
+	// +optional
+	AdditionalPodAntiAffinity *corev1.PodAntiAffinity `json:"additionalPodAntiAffinity,omitempty"`
 	// Tolerations let the Pods run on tainted nodes.
 	// +optional
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`

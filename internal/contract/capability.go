@@ -26,6 +26,12 @@ const (
 	ImpliedLibraries Capability = "implied-libraries"
 	// DatabaseSettings is spec.databases, and the SQL functions that Databases call.
 	DatabaseSettings Capability = "database-settings"
+	// FailoverTiming is spec.primaryLease, spec.failoverDelay and spec.switchoverDelay.
+	FailoverTiming Capability = "failover-timing"
+	// ZoneConstraint is spec.postgresql.syncReplicaElectionConstraint, with [Plan.Zones].
+	ZoneConstraint Capability = "zones"
+	// LogicalSlotFailover keeps logical replication slots on the replicas, and reports those that it cannot keep.
+	LogicalSlotFailover Capability = "logical-slots"
 )
 
 // Capabilities lists what the manager of this release can do. A new [Capability] is reported only once it is here.
@@ -38,6 +44,9 @@ func Capabilities() []Capability {
 		DiskSpaceControl,
 		ImpliedLibraries,
 		DatabaseSettings,
+		FailoverTiming,
+		ZoneConstraint,
+		LogicalSlotFailover,
 	}
 }
 

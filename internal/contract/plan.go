@@ -15,6 +15,10 @@ type Plan struct {
 	Switchover Switchover `json:"switchover,omitzero"`
 	// Retiring are being given up. Each answers with [Report.Retired].
 	Retiring []string `json:"retiring,omitempty"`
+	// DefaultTiming overrules spec.primaryLease, because some manager knows only the default timing.
+	DefaultTiming bool `json:"defaultTiming,omitempty"`
+	// Zones holds the zone of each instance for which that is known, if the spec has a constraint on zones.
+	Zones map[string]string `json:"zones,omitempty"`
 }
 
 // Switchover names the present primary as well as its successor, so that a stale plan means nothing to a later

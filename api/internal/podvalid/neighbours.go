@@ -25,11 +25,12 @@ func (p Pod) Affinity(path *field.Path, affinity *corev1.Affinity) field.ErrorLi
 	}
 	return slices.Concat(
 		NodeAffinity(path.Child("nodeAffinity"), affinity.NodeAffinity),
-		p.podAffinity(path.Child("podAffinity"), affinity.PodAffinity),
-		p.podAffinity(path.Child("podAntiAffinity"), (*corev1.PodAffinity)(affinity.PodAntiAffinity)))
+		p.PodAffinity(path.Child("podAffinity"), affinity.PodAffinity),
+		p.PodAffinity(path.Child("podAntiAffinity"), (*corev1.PodAffinity)(affinity.PodAntiAffinity)))
 }
 
-func (p Pod) podAffinity(path *field.Path, affinity *corev1.PodAffinity) field.ErrorList {
+// PodAffinity checks rules of affinity or of anti-affinity, which have the same form.
+func (p Pod) PodAffinity(path *field.Path, affinity *corev1.PodAffinity) field.ErrorList {
 	if affinity == nil {
 		return nil
 	}

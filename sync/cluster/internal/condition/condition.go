@@ -28,6 +28,7 @@ const (
 	PodsCreated         = "PodsCreated"
 	ContinuousArchiving = "ContinuousArchiving"
 	DiskSpace           = "DiskSpace"
+	LogicalSlots        = "LogicalSlots"
 )
 
 // ReasonArchivingFailed is the reason of [ContinuousArchiving] while WAL does not reach the store.
