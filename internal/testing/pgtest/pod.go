@@ -29,6 +29,7 @@ import (
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/manager/reaper"
 	"github.com/statehook/statehook/internal/service/pki"
+	"github.com/statehook/statehook/internal/testing/disktest"
 	"github.com/statehook/statehook/internal/testing/sqltest"
 	"github.com/statehook/statehook/internal/testing/testproc"
 )
@@ -71,6 +72,7 @@ type Pod struct {
 
 	t      *testing.T
 	exited <-chan struct{}
+	disks  []*disktest.Disk
 }
 
 // The application's database and role, and its first password.
@@ -116,12 +118,9 @@ func (p *Pod) create() *Pod {
 	p.Root = TempDir(p.t)
 	p.StatusPort = testproc.FreePort(p.t)
 	p.t.Cleanup(func() {
-		if p.Process != nil {
-			_ = p.Process.Process.Signal(syscall.SIGTERM)
-			<-p.exited
-			if p.t.Failed() {
-				p.t.Log(p.Instance, p.Log())
-			}
+		p.terminate()
+		if p.Process != nil && p.t.Failed() {
+			p.t.Log(p.Instance, p.Log())
 		}
 	})
 	p.Mount(contract.DataMount, contract.ScratchMount, contract.InputMount)
