@@ -20,7 +20,7 @@ import (
 const (
 	required = "postgresql: {synchronous: {number: 1}}"
 	// outage is long enough for a Lease to run out, and for an election.
-	outage = election.Duration + 4*time.Second
+	outage = (v1alpha1.DefaultLeaseSeconds + 4) * time.Second
 )
 
 // trial is a Cluster under write load, just before a fault.

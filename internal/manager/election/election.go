@@ -11,9 +11,10 @@
 // A failover (holder.go, vote.go) goes like this:
 //
 //  1. The holder gives no more signs of life. A sign is a renewal of the Lease, or new WAL.
-//  2. The holder stops its server once [Fence] has passed since the last sign that is sure to count for the
-//     whole roster.
-//  3. Each standby waits for longer, [Duration]. Then it stops receiving, and states its final position in a [Ballot].
+//  2. The holder stops its server once [Timing.Fence] has passed since the last sign that is sure to count for
+//     the whole roster. It also stops, and renews no more, if one of its volumes hangs.
+//  3. Each standby waits for longer, [Timing.Duration]. Then it stops receiving, and states its final position in a
+//     [Ballot].
 //  4. The furthest writes the Lease. Among equals, the one that has replayed the most can serve soonest, and wins.
 //
 // With synchronous replication, every acknowledged commit is on a certain number of standbys: the quorum. A standby
@@ -30,25 +31,6 @@ import (
 	"time"
 )
 
-const (
-	// Renew is how often the holder writes the Lease.
-	Renew = 2 * time.Second
-	// Fence is how long a holder that cannot renew goes on. It is shorter than Duration by enough for
-	// clocks that run at different speeds, and for PostgreSQL to end.
-	Fence = 8 * time.Second
-	// Duration is how long the others wait for a holder that has gone silent.
-	Duration = 12 * time.Second
-
-	// stragglerWait is how long a candidate waits for the ballots that it could do without.
-	stragglerWait = 3 * time.Second
-	// replayWait is how long a standby that has WAL to replay leaves a Lease that was given up to the others.
-	replayWait = time.Second
-	// handoverWait is how long a holder that has shut down leaves the Lease to the standbys.
-	handoverWait = 5 * time.Second
-	// A standby that has not streamed for so long leaves the roster.
-	absenceLimit = 30 * time.Second
-)
-
 // Record is the content of the Lease. Managers of different releases share it.
 type Record struct {
 	// Holder is an instance, and Pod the UID of the Pod that it runs in.
@@ -63,11 +45,18 @@ type Record struct {
 	Roster []string `json:"roster,omitempty"`
 	// Quorum says that every acknowledged commit is on at least this many standbys of the roster.
 	Quorum int `json:"quorum,omitempty"`
+	// Asynchronous lists those of the roster that need not be counted for that. An election can do without them.
+	Asynchronous []string `json:"asynchronous,omitempty"`
+	// Timing is the holder's. It is empty from a manager that knows only the default.
+	Timing Timing `json:"timing,omitzero"`
 	// Final is set once the holder has shut down. It is the position of its last checkpoint.
 	Final uint64 `json:"final,omitempty"`
 	// Successor, which may be the holder, then has the first right to the Lease.
 	Successor string `json:"successor,omitempty"`
 }
+
+// confirmers are the standbys of which Quorum have every acknowledged commit.
+func (r Record) confirmers() []string { return without(r.Roster, r.Asynchronous) }
 
 // Lease is a record as it was read. Its version is empty if there is no Lease.
 type Lease struct {
@@ -100,12 +89,16 @@ type Facts struct {
 	AcceptsWrites bool
 	// Timeline and LSN are its position.
 	Timeline, LSN uint64
+	// MovedAt is when LSN was first seen to have its value. Zero stands for now.
+	MovedAt time.Time
 	// Replayed is how far a standby has applied its WAL.
 	Replayed uint64
 	// PositionIsFinal is set while the position cannot move: nothing is received or written.
 	PositionIsFinal bool
 	// Ineligible is set for an instance that must not take the Lease: it has diverged or retired, or its Pod stops.
 	Ineligible bool
+	// Hung is set while a volume takes no writes. Such an instance is ineligible too.
+	Hung bool
 	// Streaming holds the position that each streaming standby has flushed.
 	Streaming map[string]uint64
 	// Sync is the setting in force.
@@ -138,6 +131,11 @@ type View struct {
 	Members, Leaving []string
 	// Quorum is how many standbys must have a commit before it is acknowledged.
 	Quorum int
+	// Nearby are the members that must not count for that, because they may share this instance's zone.
+	Nearby []string
+	// Timing is what the spec asks for, and FailoverDelay how much longer it has standbys wait for a silent holder.
+	Timing        Timing
+	FailoverDelay time.Duration
 	// Ballots are the other members'. They are needed only while [Decision.Ballot] is set.
 	Ballots map[string]Ballot
 }
@@ -172,6 +170,8 @@ type Duties struct {
 	Sync Sync
 	// Roster is the Lease's.
 	Roster []string
+	// Nearby are those of the roster that may share the primary's zone.
+	Nearby []string
 }
 
 // Decision is what to do next.
@@ -184,4 +184,6 @@ type Decision struct {
 	Write *Record
 	// Waiting says what keeps the Cluster without a primary.
 	Waiting string
+	// Due is when the Lease is to be renewed, or runs out. The next decision should be made no later.
+	Due time.Time
 }

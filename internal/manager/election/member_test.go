@@ -27,8 +27,12 @@ type machine struct {
 	// These reach each manager in its own time.
 	wantedQuorum int
 	leaving      []string
+	nearby       []string
+	timing       election.Timing
+	// isOld is set for a manager of release 0.1.0, which knows neither a timing nor zones.
+	isOld bool
 
-	frozenUntil, slowUntil, apiCutUntil, peersCutUntil time.Duration
+	hungUntil, frozenUntil, slowUntil, apiCutUntil, peersCutUntil time.Duration
 }
 
 func (m *machine) clock() time.Time { return m.epoch.Add(time.Duration(float64(m.now) * m.rate)) }
@@ -66,8 +70,13 @@ func (m *machine) boot(newPod bool) {
 	m.every(300*time.Millisecond, m.work)
 	m.every(time.Second>>m.random.IntN(3), func() {
 		m.obey()
-		m.facts = m.gather()
+		facts := m.gather()
+		if facts.MovedAt = m.facts.MovedAt; facts.LSN != m.facts.LSN {
+			facts.MovedAt = m.clock()
+		}
+		m.facts = facts
 	})
+	m.every(300*time.Millisecond, m.sendHeartbeat)
 	m.round()
 }
 
@@ -98,13 +107,19 @@ func (m *machine) armFence() {
 
 func (m *machine) round() {
 	view := election.View{Self: m.facts, Members: m.members(), Leaving: m.leaving, Quorum: m.wantedQuorum}
+	view.Self.Hung = m.now < m.hungUntil
 	m.call(func() bool {
 		view.Lease, view.Ballots = m.lease, maps.Clone(m.ballots)
 		return true
 	}, func(ok bool) {
 		if !ok {
-			m.collectPromises()
+			m.publish()
 			return
+		}
+		if m.isOld {
+			view.Lease.Timing, view.Lease.Asynchronous, view.Self.MovedAt = election.Timing{}, nil, time.Time{}
+		} else {
+			view.Timing, view.Nearby = m.timing, m.nearby
 		}
 		view.Now = m.clock()
 		m.give(m.node.Decide(view))
@@ -113,24 +128,22 @@ func (m *machine) round() {
 			return
 		}
 		record, sent := *m.decision.Write, m.clock()
-		m.node.Sending(record)
+		m.node.Sending(record, sent)
 		m.armFence()
 		m.call(func() bool { return m.store(view.Lease.Version, record) }, func(ok bool) {
-			if !ok {
-				m.collectPromises()
-				return
+			if ok {
+				m.node.Wrote(record, sent)
+				m.armFence()
 			}
-			m.node.Wrote(record, sent)
-			m.armFence()
 			m.publish()
 		})
 	})
 }
 
-func (m *machine) collectPromises() {
+// sendHeartbeat runs beside the rounds, so the Lease may be written while a heartbeat is under way.
+func (m *machine) sendHeartbeat() {
 	witnesses, written := m.node.PossibleSuccessors(), m.clock()
-	if len(witnesses) == 0 || !m.serving {
-		m.publish()
+	if !m.serving || !m.node.NeedsHeartbeat(written) {
 		return
 	}
 	m.append()
@@ -140,7 +153,6 @@ func (m *machine) collectPromises() {
 			m.node.SuccessorsReceived(written)
 			m.armFence()
 		}
-		m.publish()
 	})
 }
 

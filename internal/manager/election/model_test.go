@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/manager/election"
 )
 
 // tolerableDrift is far beyond that of any real clock.
@@ -22,7 +24,7 @@ func (w *world) strike() {
 		m = w.machine(w.lease.Holder)
 	}
 	restart := func() { w.schedule(span, func() { m.boot(w.chance(0.5)) }) }
-	switch until := w.now + span; w.random.IntN(11) {
+	switch until := w.now + span; w.random.IntN(14) {
 	case 0:
 		m.apiCutUntil = until
 	case 1:
@@ -61,6 +63,18 @@ func (w *world) strike() {
 		if leaving := []string{w.machines[w.instances-1].name}[:w.random.IntN(2)]; w.instances > 2 {
 			w.tell(func(m *machine) { m.leaving = leaving })
 		}
+	case 11:
+		m.hungUntil = until
+	case 12:
+		if len(w.leases) > 0 {
+			duration := time.Duration(w.leases[w.random.IntN(len(w.leases))]) * time.Second
+			timing := election.Timing{Renew: duration / 6, Fence: duration * 2 / 3, Duration: duration}
+			w.tell(func(m *machine) { m.timing = timing })
+		}
+	case 13:
+		if nearby := []string{m.name}; w.zones {
+			w.tell(func(m *machine) { m.nearby = nearby })
+		}
 	}
 }
 
@@ -81,7 +95,9 @@ func history(seed uint64, r rules) *world {
 	}
 	w.loss, w.delay, w.idle = 0, 20*time.Millisecond, true
 	w.run(10 * time.Second)
-	w.tell(func(m *machine) { m.wantedQuorum, m.leaving = r.quorum, nil })
+	w.tell(func(m *machine) {
+		m.wantedQuorum, m.leaving, m.nearby, m.timing = r.quorum, nil, nil, election.DefaultTiming
+	})
 	w.run(2 * time.Minute)
 
 	primary := w.machine(cmp.Or(w.lease.Holder, "pg-1"))
@@ -109,8 +125,12 @@ func TestNoHistoryHasTwoPrimariesOrLosesASynchronousCommit(t *testing.T) {
 		{instances: 3, quorum: 1},
 		{instances: 3, quorum: 1, freezes: true},
 		{instances: 5, quorum: 2, freezes: true},
+		{instances: 3, leases: []int{3, 4, 12, 40}},
+		{instances: 3, leases: []int{4, 12}, oldManagers: 1},
+		{instances: 3, quorum: 1, freezes: true, zones: true, leases: []int{4, 12, 40}},
+		{instances: 5, quorum: 2, freezes: true, zones: true, oldManagers: 2},
 	} {
-		t.Run(fmt.Sprintf("%d instances, quorum %d, freezes %t", r.instances, r.quorum, r.freezes), func(t *testing.T) {
+		t.Run(fmt.Sprintf("%+v", r), func(t *testing.T) {
 			t.Parallel()
 			r.drift = tolerableDrift
 			var promotions, acked int
@@ -123,6 +143,15 @@ func TestNoHistoryHasTwoPrimariesOrLosesASynchronousCommit(t *testing.T) {
 			require.Equal(t, r.quorum > 0, acked > 0)
 		})
 	}
+}
+
+// This is why the hooks keep to the default timing while there is an old manager.
+func TestALongLeaseIsUnsafeBesideAnOldManager(t *testing.T) {
+	var found []error
+	for seed := range uint64(100) {
+		found = append(found, history(seed, rules{instances: 3, leases: []int{60}, oldManagers: 2}).violation)
+	}
+	require.Contains(t, fmt.Sprint(found), "takes writes")
 }
 
 func TestTheModelCatchesWhatTheElectionCannotPrevent(t *testing.T) {

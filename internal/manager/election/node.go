@@ -1,6 +1,7 @@
 package election
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -25,13 +26,19 @@ type Node struct {
 	term *term
 }
 
-// Decide is called after each read of the Lease, and at least once per [Renew].
+// Decide is called after each read of the Lease, and at least once per [Timing.Renew].
 func (n *Node) Decide(v View) Decision {
+	v.Timing = v.Timing.OrDefault()
+	v.Self.Ineligible = v.Self.Ineligible || v.Self.Hung
 	n.observe(v)
 	decision := n.decide(v)
-	if v.Self.Ineligible && n.term == nil {
+	if n.term != nil {
+		return decision
+	}
+	if v.Self.Ineligible {
 		decision.Write = nil
 	}
+	decision.Due = n.failoverAt(v)
 	return decision
 }
 
@@ -44,8 +51,8 @@ func (n *Node) observe(v View) {
 		n.sawRenewal = !isFirstLook
 		n.votedAt = time.Time{}
 	}
-	if v.Self.LSN > n.lsn {
-		n.signOfLife = v.Now
+	if movedAt := cmp.Or(v.Self.MovedAt, v.Now); v.Self.LSN > n.lsn && movedAt.After(n.signOfLife) {
+		n.signOfLife = movedAt
 	}
 	if v.Self.LSN != 0 {
 		n.lsn = v.Self.LSN
@@ -55,14 +62,27 @@ func (n *Node) observe(v View) {
 // silence is how long the holder has shown no sign of life.
 func (n *Node) silence(v View) time.Duration { return v.Now.Sub(n.signOfLife) }
 
-func (n *Node) holderIsSilent(v View) bool { return n.silence(v) >= Duration }
+func (n *Node) holderIsSilent(v View) bool {
+	return n.silence(v) >= v.Lease.Timing.OrDefault().Duration
+}
+
+// failoverAt is when a standby begins to replace the holder, unless that shows another sign of life.
+func (n *Node) failoverAt(v View) time.Time {
+	expiry := n.signOfLife.Add(v.Lease.Timing.OrDefault().Duration)
+	if v.Lease.isGivenUp() {
+		return expiry
+	}
+	return expiry.Add(v.FailoverDelay)
+}
 
 func (n *Node) hasVoted() bool { return !n.votedAt.IsZero() }
 
 // decide returns an empty decision to wait.
 func (n *Node) decide(v View) Decision {
 	if n.term != nil {
-		if n.Expired(v.Now) || (v.Lease.exists() && !n.isHolderOf(v.Lease)) {
+		isReplaced := v.Lease.exists() && !n.isHolderOf(v.Lease)
+		makesWay := v.Self.Hung && len(n.PossibleSuccessors()) > 0
+		if n.Expired(v.Now) || isReplaced || makesWay {
 			n.term = nil
 			return Decision{}
 		}
@@ -81,6 +101,9 @@ func (n *Node) decide(v View) Decision {
 		return n.electSuccessor(v)
 	case n.mayFollow(v):
 		return n.follow(v)
+	case n.holderIsSilent(v) && slices.Contains(lease.Roster, n.Name):
+		return Decision{Waiting: fmt.Sprintf("the primary %s is silent, and spec.failoverDelay gives it %s more",
+			lease.Holder, v.FailoverDelay)}
 	case n.holderIsSilent(v):
 		return Decision{Waiting: fmt.Sprintf("the primary %s is silent, and this instance had not caught up with it; "+
 			"bring it or another replica back", lease.Holder)}
@@ -101,7 +124,7 @@ func (n *Node) maySucceed(v View) bool {
 		return false
 	}
 	isOpenToUs := lease.isGivenUp() && (lease.Successor == "" || lease.Successor == n.Name)
-	return n.holderIsSilent(v) || n.hasVoted() || isOpenToUs
+	return !v.Now.Before(n.failoverAt(v)) || n.hasVoted() || isOpenToUs
 }
 
 // mayFollow is true if the holder has been promoted and is alive, and no ballot of ours can still be counted.
@@ -114,7 +137,7 @@ func (n *Node) mayFollow(v View) bool {
 // looks again: a holder that has yet to hear of its leave may have begun to count on it.
 func (n *Node) follow(v View) Decision {
 	lease := v.Lease
-	isNeeded := slices.Contains(lease.Roster, n.Name) || len(lease.Roster) < max(lease.Quorum, v.Quorum)
+	isNeeded := slices.Contains(lease.Roster, n.Name) || len(lease.confirmers()) < max(lease.Quorum, v.Quorum)
 	switch {
 	case !slices.Contains(v.Leaving, n.Name) || isNeeded:
 		return Decision{Order: Order{Role: Follow, Address: lease.Address, Timeline: lease.Timeline}}

@@ -30,7 +30,7 @@ func standbyView() election.View {
 func decisionAfter(expiries int, v election.View) (decision election.Decision) {
 	node := election.Node{Name: "pg-2", Pod: "2"}
 	for range expiries + 1 {
-		decision, v.Now = node.Decide(v), v.Now.Add(election.Duration)
+		decision, v.Now = node.Decide(v), v.Now.Add(election.DefaultTiming.Duration)
 	}
 	return decision
 }
@@ -47,7 +47,15 @@ func TestWhoMayClaimTheLease(t *testing.T) {
 		"not on an old ballot": {func(v *election.View) {
 			v.Ballots["pg-3"] = election.Ballot{Version: "6"}
 		}, 2, false, "may be on pg-3 alone"},
-		"not one that is behind":  {func(v *election.View) { v.Self.LSN = 80 }, 2, false, "may be on pg-3 alone"},
+		"not one that is behind": {func(v *election.View) { v.Self.LSN = 80 }, 2, false, "may be on pg-3 alone"},
+		"without a standby that no commit relies on": {func(v *election.View) {
+			v.Ballots, v.Lease.Asynchronous = nil, []string{"pg-3"}
+		}, 2, true, ""},
+		"not within the delay": {func(v *election.View) { v.FailoverDelay = time.Second }, 1, false, "failoverDelay"},
+		"but after it":         {func(v *election.View) { v.FailoverDelay = time.Second }, 2, true, ""},
+		"not within the Lease's own duration": {func(v *election.View) {
+			v.Lease.Timing.Duration = time.Minute
+		}, 2, false, ""},
 		"second, without quorum":  {func(v *election.View) { v.Self.LSN, v.Lease.Quorum = 80, 0 }, 1, false, ""},
 		"unless the first is off": {func(v *election.View) { v.Self.LSN, v.Lease.Quorum = 80, 0 }, 2, true, ""},
 	} {
@@ -93,8 +101,40 @@ func TestAWriteOfUnknownOutcomeStartsTheFence(t *testing.T) {
 	node, sent := election.Node{Name: "pg-1"}, time.Unix(1, 0)
 	node.Wrote(election.Record{Holder: "pg-1"}, sent)
 	assert.True(t, node.HoldsLease(sent.Add(time.Hour)), "nobody could succeed it")
-	node.Sending(election.Record{Holder: "pg-1", Roster: []string{"pg-2"}})
-	assert.False(t, node.HoldsLease(sent.Add(election.Fence)))
+	node.Sending(election.Record{Holder: "pg-1", Roster: []string{"pg-2"}}, sent)
+	assert.False(t, node.HoldsLease(sent.Add(election.DefaultTiming.Fence)))
+}
+
+func TestAShorterTimingCountsFromItsSendingAndALongerOneFromItsArrival(t *testing.T) {
+	lasting := func(fence time.Duration) election.Record {
+		timing := election.Timing{Renew: fence / 4, Fence: fence, Duration: 2 * fence}
+		return election.Record{Holder: "pg-1", Roster: []string{"pg-2"}, Timing: timing}
+	}
+	node := election.Node{Name: "pg-1"}
+	deadline := func() int64 {
+		at, _ := node.Deadline()
+		return at.Unix()
+	}
+	node.Wrote(lasting(time.Minute), time.Unix(100, 0))
+	node.Sending(lasting(2*time.Second), time.Unix(110, 0))
+	assert.EqualValues(t, 112, deadline())
+	node.Sending(lasting(time.Minute), time.Unix(111, 0))
+	node.SuccessorsReceived(time.Unix(111, 0))
+	assert.EqualValues(t, 113, deadline(), "the short record may be the one that is stored")
+	node.Wrote(lasting(time.Minute), time.Unix(111, 0))
+	assert.EqualValues(t, 171, deadline())
+}
+
+func TestAHungHolderMakesWayOnlyForASuccessor(t *testing.T) {
+	for role, roster := range map[election.Role][]string{election.Lead: nil, election.Wait: {"pg-2"}} {
+		view, node := standbyView(), election.Node{Name: "pg-1", Pod: "1"}
+		view.Lease.Roster, view.Self.WasPrimary, view.Self.Hung = roster, true, true
+		node.Wrote(view.Lease.Record, view.Now)
+		node.Decide(view)
+		decision := node.Decide(view)
+		assert.Equal(t, role, decision.Order.Role)
+		assert.Equal(t, role == election.Lead, decision.Write != nil, "it renews only what it holds")
+	}
 }
 
 func TestSpentDataDoesNotVouchForAQuorum(t *testing.T) {

@@ -15,8 +15,10 @@ type term struct {
 	renewedAt time.Time
 	// maybeOnRoster lists the standbys that a write with an unknown outcome may have put on the roster.
 	maybeOnRoster []string
-	// knownAliveAt is the time of our last sign of life that every possible successor is sure to go by.
-	knownAliveAt time.Time
+	// shortestFence is that of the record, or of such a write.
+	shortestFence time.Duration
+	// deadline is when we must stop, if there is a possible successor.
+	deadline time.Time
 
 	// startLSN is our position when we began to accept writes. A standby that has reached it has all that earlier
 	// terms acknowledged.
@@ -40,31 +42,42 @@ func (t *term) lead(v View) Decision {
 	next := stored
 	next.Roster = roster
 	next.Quorum = v.Quorum
+	next.Asynchronous = nil
+	next.Timing = v.Timing
 	if v.Self.AcceptsWrites {
 		next.Timeline = v.Self.Timeline
 	}
-	decision := Decision{Order: Order{Role: Lead}, Duties: Duties{Roster: stored.Roster}}
+	decision := Decision{
+		Order:  Order{Role: Lead},
+		Duties: Duties{Roster: stored.Roster, Nearby: intersection(stored.Roster, v.Nearby)},
+		Due:    t.renewedAt.Add(v.Timing.Renew),
+	}
 
-	// The record must at all times describe every commit: at least Quorum of the roster have it. So the server waits
-	// only for standbys that the stored record names, and for at least as many as it says.
+	// The record must at all times describe every commit: at least Quorum of its confirmers have it. So the server
+	// waits only for confirmers of the stored record, and for at least as many as it says.
 	if v.Quorum > 0 {
+		confirmers := without(roster, v.Nearby)
 		decision.Sync = Sync{Number: max(v.Quorum, stored.Quorum)}
 		if stored.Quorum > 0 {
-			decision.Sync.Names = intersection(roster, stored.Roster)
+			decision.Sync.Names = intersection(confirmers, stored.confirmers())
 		}
 		// And the record drops a standby, or raises its quorum, only once that is true of all commits.
 		t.watchSync(v)
-		if !t.allCommitsMeet(v, Sync{Names: roster, Number: v.Quorum}) {
+		if !t.allCommitsMeet(v, Sync{Names: confirmers, Number: v.Quorum}) {
+			confirmers = union(confirmers, stored.confirmers())
 			next.Roster = union(roster, stored.Roster)
 			if stored.Quorum != 0 {
 				next.Quorum = min(v.Quorum, stored.Quorum)
 			}
 		}
+		next.Asynchronous = without(next.Roster, confirmers)
 	}
 
-	renewalIsDue := !v.Lease.exists() || v.Now.Sub(t.renewedAt) >= Renew
-	rosterChanges := next.Quorum != stored.Quorum || !slices.Equal(next.Roster, stored.Roster)
-	if renewalIsDue || rosterChanges || next.Timeline != stored.Timeline {
+	renewalIsDue := !v.Lease.exists() || !v.Now.Before(decision.Due)
+	rosterChanges := next.Quorum != stored.Quorum ||
+		!slices.Equal(next.Roster, stored.Roster) ||
+		!slices.Equal(next.Asynchronous, stored.Asynchronous)
+	if renewalIsDue || rosterChanges || next.Timeline != stored.Timeline || next.Timing != stored.Timing {
 		decision.Write = &next
 	}
 	return decision
@@ -82,7 +95,7 @@ func (t *term) wantedRoster(v View, roster []string) []string {
 		if streaming || !v.Self.AcceptsWrites || t.lastStreamed[name].IsZero() {
 			t.lastStreamed[name] = v.Now
 		}
-		stays := slices.Contains(roster, name) && v.Now.Sub(t.lastStreamed[name]) < absenceLimit
+		stays := slices.Contains(roster, name) && v.Now.Sub(t.lastStreamed[name]) < v.Timing.absenceLimit()
 		hasCaughtUp := streaming && t.startLSN != 0 && flushed >= t.startLSN
 		if stays || hasCaughtUp {
 			wanted = append(wanted, name)
@@ -90,7 +103,7 @@ func (t *term) wantedRoster(v View, roster []string) []string {
 	}
 	// A leaving standby serves on while commits would wait without it.
 	staying := without(wanted, v.Leaving)
-	if len(staying) < v.Quorum {
+	if len(without(staying, v.Nearby)) < v.Quorum {
 		return wanted
 	}
 	return staying

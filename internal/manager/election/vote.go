@@ -26,10 +26,10 @@ func (n *Node) electSuccessor(v View) Decision {
 	if v.Now.Sub(n.votedAt) < votes.patience() {
 		return decision
 	}
-	// Each acknowledged commit is on Quorum standbys. If so many may have more than we do, we may lack one.
-	mayLackCommits := lease.Quorum > 0 && len(votes.missing)+len(votes.ahead) >= lease.Quorum
-	if mayLackCommits {
-		others := strings.Join(union(votes.missing, votes.ahead), " and ")
+	// Each acknowledged commit is on Quorum confirmers. If so many may have more than we do, we may lack one.
+	mayHaveMore := intersection(union(votes.missing, votes.ahead), lease.confirmers())
+	if lease.Quorum > 0 && len(mayHaveMore) >= lease.Quorum {
+		others := strings.Join(mayHaveMore, " and ")
 		decision.Waiting = fmt.Sprintf(
 			"the last commits may be on %s alone, or on the primary %s; bring one of them back", others, lease.Holder)
 		return decision
@@ -87,7 +87,14 @@ func (n *Node) vote(v View) Decision {
 
 // claim is the record that makes us the holder. Its roster is empty until standbys have caught up with us.
 func (n *Node) claim(v View) *Record {
-	return &Record{Holder: n.Name, Pod: n.Pod, Address: n.Address, System: v.Self.System, Quorum: v.Quorum}
+	return &Record{
+		Holder:  n.Name,
+		Pod:     n.Pod,
+		Address: n.Address,
+		System:  v.Self.System,
+		Quorum:  v.Quorum,
+		Timing:  v.Timing,
+	}
 }
 
 // tally names the other voters that stand in our way.
@@ -134,8 +141,7 @@ func (t tally) anotherWins() bool { return len(t.ahead)+len(t.preferred) > 0 }
 func (t tally) patience() time.Duration {
 	switch {
 	case t.anotherWins():
-		// The winner may have died after it voted.
-		return Duration
+		return winnerWait
 	case len(t.missing) > 0:
 		return stragglerWait
 	}

@@ -19,6 +19,12 @@ type rules struct {
 	drift float64
 	// hasty primaries acknowledge without their standbys.
 	hasty bool
+	// leases are the durations, in seconds, among which the spec's changes.
+	leases []int
+	// zones lets instances come to share a zone.
+	zones bool
+	// oldManagers is how many instances run release 0.1.0.
+	oldManagers int
 }
 
 // world is a Cluster and its API server, in simulated time.
@@ -65,6 +71,7 @@ func newWorld(seed uint64, r rules) *world {
 			rate:         1 + r.drift*float64(w.random.IntN(3)-1),
 			epoch:        time.Unix(w.random.Int64N(1e9), 0),
 			wantedQuorum: r.quorum,
+			isOld:        serial >= r.instances-r.oldManagers,
 		}
 		m.wal, m.timeline, m.wasPrimary = []int{0}, 1, serial == 0
 		w.machines = append(w.machines, m)
@@ -130,10 +137,13 @@ func (w *world) store(version string, record election.Record) bool {
 
 // checkRecord holds the Lease to what an election relies on.
 func (w *world) checkRecord() {
-	having := slices.DeleteFunc(slices.Clone(w.lease.Roster), func(name string) bool {
+	confirmers := slices.DeleteFunc(slices.Clone(w.lease.Roster), func(name string) bool {
+		return slices.Contains(w.lease.Asynchronous, name)
+	})
+	having := slices.DeleteFunc(slices.Clone(confirmers), func(name string) bool {
 		return !isPrefix(w.acked, w.machine(name).wal)
 	})
-	w.require(w.hasty || len(having) >= min(w.lease.Quorum, len(w.lease.Roster)),
+	w.require(w.hasty || len(having) >= min(w.lease.Quorum, len(confirmers)),
 		"only %v have every commit, and the Lease is %+v", having, w.lease)
 }
 

@@ -17,11 +17,12 @@
 // # A failover
 //
 //  1. The primary's elector can neither renew the Lease nor get new WAL to every replica on its roster. After
-//     [election.Fence], its timer replaces the order, and the mailbox aborts PostgreSQL right then, whatever the
-//     supervisor is doing. This is called fencing.
-//  2. Each replica on the roster has seen neither a renewal nor new WAL for [election.Duration], which is longer. Its
-//     elector gives the order Detach. The supervisor stops the streaming and finds the final position, which the
-//     elector publishes as a ballot.
+//     [election.Timing.Fence], the timer of its [seat] replaces the order, and the mailbox aborts PostgreSQL right
+//     then, whatever the supervisor is doing. This is called fencing. A hung volume has the same effect: see
+//     [watchVolumes].
+//  2. Each replica on the roster has seen neither a renewal nor new WAL for [election.Timing.Duration], which is
+//     longer. Its elector gives the order Detach. The supervisor stops the streaming and finds the final position,
+//     which the elector publishes as a ballot.
 //  3. The replica with the most WAL writes the Lease and gets the order Lead. It now holds the Lease, but accepts no
 //     writes until [primary.lead] has promoted it. Only then is the Pod labelled as the primary.
 //  4. The others get the order Follow. A former primary is first made a standby by the [rewinder].

@@ -19,17 +19,15 @@ const (
 	electionInterval = 200 * time.Millisecond
 )
 
-// elector is this instance's part in the election. It does the I/O for an [election.Node], in one goroutine.
+// elector is this instance's part in the election. It does the I/O for an [election.Node].
 type elector struct {
 	layout     postgres.Layout
 	kubernetes Kubernetes
 	mailbox    *mailbox
-	node       election.Node
+	seat       *seat
 	publisher  publisher
 
 	decision election.Decision
-	// fence stops a primary at the node's deadline, even if this goroutine is waiting for the API server.
-	fence *time.Timer
 	// resigned is the last resignation that was dealt with.
 	resigned *resignation
 	// leaseFailure is the first error since the Lease was last read and written.
@@ -38,13 +36,8 @@ type elector struct {
 
 // run ends with ctx, after a last round that gives the Lease up and takes the role off.
 func (e *elector) run(ctx context.Context) {
-	e.fence = time.AfterFunc(time.Hour, func() {
-		slog.Error("stopping the primary: neither the API server nor all replicas have answered in time")
-		e.mailbox.giveOrder(election.Decision{})
-	})
-	// It is armed once the node holds the Lease.
-	e.fence.Stop()
-	defer e.fence.Stop()
+	defer e.seat.leave()
+	go e.sendHeartbeats(ctx)
 	go e.watchLease(ctx)
 
 	for ctx.Err() == nil {
@@ -56,7 +49,7 @@ func (e *elector) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-e.mailbox.wakeElector:
-		case <-time.After(e.timeToNextRound(current.facts)):
+		case <-time.After(e.timeToNextRound(current)):
 		}
 	}
 
@@ -68,13 +61,17 @@ func (e *elector) run(ctx context.Context) {
 	e.publish(ctx, last)
 }
 
-func (e *elector) timeToNextRound(facts election.Facts) time.Duration {
+func (e *elector) timeToNextRound(current status) time.Duration {
+	pause := min(idleInterval, current.timing().Renew)
 	role := e.decision.Order.Role
-	rosterIsGrowing := role == election.Lead && len(facts.Streaming) > len(e.decision.Roster)
+	rosterIsGrowing := role == election.Lead && len(current.facts.Streaming) > len(e.decision.Roster)
 	if role == election.Detach || rosterIsGrowing {
-		return electionInterval
+		pause = electionInterval
 	}
-	return idleInterval
+	if untilDue := time.Until(e.decision.Due); untilDue > 0 {
+		return min(pause, untilDue)
+	}
+	return pause
 }
 
 // watchLease only makes the rounds come sooner, so its failures do not matter.
@@ -96,9 +93,6 @@ func (e *elector) round(ctx context.Context, current status) {
 		e.leaseFailure = ""
 		return
 	}
-	if current.facts.AcceptsWrites {
-		e.goOnWithoutAPIServer(ctx)
-	}
 	if e.leaseFailure == "" {
 		e.leaseFailure = err.Error()
 		slog.Warn("the Lease cannot be read or written", "error", err)
@@ -117,23 +111,23 @@ func (e *elector) decide(ctx context.Context, current status) error {
 		return e.resign(ctx, lease, current.resignation)
 	}
 	view := election.View{
-		Lease:   lease,
-		Self:    current.facts,
-		Members: current.plan.Members,
-		Leaving: current.plan.Retiring,
-		Quorum:  current.quorum,
+		Lease:         lease,
+		Self:          current.facts,
+		Members:       current.input.Plan.Members,
+		Leaving:       current.input.Plan.Retiring,
+		Quorum:        current.input.Spec.PostgreSQL.Synchronous.Quorum(),
+		Nearby:        nearby(current.input, e.layout.Instance),
+		Timing:        current.timing(),
+		FailoverDelay: time.Duration(current.input.Spec.FailoverDelay) * time.Second,
 	}
 	if e.decision.Ballot != nil {
 		view.Ballots = e.readBallots(ctx, view.Members)
 	}
-	view.Now = time.Now()
-	decision := e.node.Decide(view)
+	decision := e.seat.decide(view)
 	if decision.Order != e.decision.Order {
 		slog.Info("the role changes", "role", decision.Order.Role, "holder", lease.Holder)
 	}
 	e.decision = decision
-	e.armFence()
-	e.mailbox.giveOrder(decision)
 	if decision.Write == nil {
 		return nil
 	}
@@ -141,15 +135,12 @@ func (e *elector) decide(ctx context.Context, current status) error {
 }
 
 func (e *elector) writeLease(ctx context.Context, version string, record election.Record) error {
-	// A write that seems to fail may still arrive, and give this primary a possible successor.
-	e.node.Sending(record)
-	e.armFence()
 	sent := time.Now()
+	e.seat.use(func(node *election.Node) { node.Sending(record, sent) })
 	if _, err := e.kubernetes.WriteLease(ctx, version, record); err != nil {
 		return err
 	}
-	e.node.Wrote(record, sent)
-	e.armFence()
+	e.seat.use(func(node *election.Node) { node.Wrote(record, sent) })
 	e.mailbox.wakeElector.send()
 	return nil
 }
@@ -159,9 +150,9 @@ func (e *elector) mustResign(current status) bool {
 }
 
 func (e *elector) resign(ctx context.Context, lease election.Lease, wish *resignation) error {
-	record := e.node.Resign(lease, wish.final, wish.successor)
+	var record *election.Record
+	e.seat.use(func(node *election.Node) { record = node.Resign(lease, wish.final, wish.successor) })
 	e.decision = election.Decision{}
-	e.armFence()
 	if record != nil {
 		slog.Info("giving the Lease up", "successor", wish.successor)
 		if _, err := e.kubernetes.WriteLease(ctx, lease.Version, *record); err != nil {
@@ -173,36 +164,11 @@ func (e *elector) resign(ctx context.Context, lease election.Lease, wish *resign
 	return nil
 }
 
-// armFence must follow every call that may move the node's deadline.
-func (e *elector) armFence() {
-	if deadline, ok := e.node.Deadline(); ok {
-		e.fence.Reset(time.Until(deadline))
-	} else {
-		e.fence.Stop()
-	}
-}
-
-// goOnWithoutAPIServer puts the fence off if every possible successor receives new WAL. To a replica, that is as good
-// a sign of life as a renewal of the Lease.
-func (e *elector) goOnWithoutAPIServer(ctx context.Context) {
-	successors := e.node.PossibleSuccessors()
-	if len(successors) == 0 {
-		return
-	}
-	ctx, cancel := withAPITimeout(ctx)
-	defer cancel()
-	written := time.Now()
-	if err := sendHeartbeat(ctx, e.layout, successors); err == nil {
-		e.node.SuccessorsReceived(written)
-		e.armFence()
-	}
-}
-
 // readBallots leaves out what it cannot read, which only makes the election wait.
 func (e *elector) readBallots(ctx context.Context, members []string) map[string]election.Ballot {
 	ballots := map[string]election.Ballot{}
 	for _, name := range members {
-		if name == e.node.Name {
+		if name == e.layout.Instance {
 			continue
 		}
 		report, err := e.kubernetes.ReadReport(ctx, name)
@@ -221,7 +187,7 @@ func (e *elector) readBallots(ctx context.Context, members []string) map[string]
 func (e *elector) publish(ctx context.Context, current status) {
 	role := current.role
 	// The label needs both facts: the Lease is held, and the server accepts writes.
-	isPrimary := e.node.HoldsLease(time.Now()) && current.facts.AcceptsWrites
+	isPrimary := e.seat.holdsLease() && current.facts.AcceptsWrites
 	if role == contract.Primary && !isPrimary {
 		role = ""
 	}
@@ -229,10 +195,10 @@ func (e *elector) publish(ctx context.Context, current status) {
 	if e.decision.Ballot != nil {
 		report.Ballot, _ = json.Marshal(e.decision.Ballot)
 	}
-	if e.decision.Waiting != "" {
+	if e.decision.Waiting != "" && !current.facts.Hung {
 		report.Problem = "no primary can be chosen: " + e.decision.Waiting
 	} else if role == "" && report.Problem == "" {
 		report.Problem = e.leaseFailure
 	}
-	e.publisher.publish(ctx, role, report, current.plan.Members)
+	e.publisher.publish(ctx, role, report, current.input.Plan.Members)
 }

@@ -1,6 +1,8 @@
 package instance
 
 import (
+	"slices"
+
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/manager/chore/replication"
 	"github.com/statehook/statehook/internal/manager/election"
@@ -24,6 +26,25 @@ func (g goal) hasArchive() bool { return g.spec().Backup.BarmanObjectStore != ni
 
 func (g goal) synchronous() replication.Synchronous {
 	return replication.Synchronous{Setting: g.spec().PostgreSQL.Synchronous, Duties: g.duties}
+}
+
+// leaseTiming is what the input asks of a Lease that this instance writes.
+func leaseTiming(input *postgres.Input) election.Timing {
+	if input.Plan.DefaultTiming {
+		return election.DefaultTiming
+	}
+	lease := input.Spec.PrimaryLease
+	return election.Timing{Renew: lease.RetryPeriod(), Fence: lease.RenewDeadline(), Duration: lease.Duration()}
+}
+
+// nearby lists the members that are not known to be in another zone than an instance, if the spec cares about that.
+func nearby(input *postgres.Input, instance string) []string {
+	if len(input.Spec.PostgreSQL.ZoneLabels()) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(input.Plan.Members), func(member string) bool {
+		return input.Plan.AreApart(instance, member)
+	})
 }
 
 // leader is the primary that the order names, as the instance with that layout reaches it.

@@ -4,13 +4,35 @@ import (
 	"context"
 	"time"
 
+	"github.com/statehook/statehook/internal/manager/election"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
+// sendHeartbeats puts the fence off while renewals are late, if every possible successor receives new WAL. To a
+// replica, that is as good a sign of life. It has a goroutine of its own, because one call to an API server that does
+// not answer can outlast a short Lease.
+func (e *elector) sendHeartbeats(ctx context.Context) {
+	for ctx.Err() == nil {
+		current := e.mailbox.readStatus()
+		now := time.Now()
+		var successors []string
+		e.seat.use(func(node *election.Node) {
+			if current.facts.AcceptsWrites && node.NeedsHeartbeat(now) {
+				successors = node.PossibleSuccessors()
+			}
+		})
+		if len(successors) > 0 && sendHeartbeat(ctx, e.layout, successors, current.timing().Fence) == nil {
+			e.seat.use(func(node *election.Node) { node.SuccessorsReceived(now) })
+		}
+		_ = flow.Pause(ctx, min(idleInterval, current.timing().Renew/4))
+	}
+}
+
 // sendHeartbeat has the primary write some WAL, and returns once all the standbys have received it.
-// It is for the elector's goroutine, so it has a session of its own.
-func sendHeartbeat(ctx context.Context, layout postgres.Layout, standbys []string) error {
+func sendHeartbeat(ctx context.Context, layout postgres.Layout, standbys []string, limit time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
 	conn, err := layout.Connect(ctx, "postgres", nil)
 	if err != nil {
 		return err

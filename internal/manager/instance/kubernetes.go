@@ -101,7 +101,7 @@ func (a *APIServer) WriteLease(ctx context.Context, version string, record elect
 		// The spec is for people to read. The managers go by the annotation.
 		Spec: coordinationv1.LeaseSpec{
 			RenewTime:            new(metav1.NowMicro()),
-			LeaseDurationSeconds: new(int32(election.Duration / time.Second)),
+			LeaseDurationSeconds: new(int32(record.Timing.OrDefault().Duration / time.Second)),
 		},
 	}
 	if record.Final == 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/election"
+	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // order is what the elector tells the supervisor. Its context ends when the next one is given, or the manager exits.
@@ -20,10 +21,9 @@ type order struct {
 // status is what the supervisor tells the elector.
 type status struct {
 	// order is the one that the supervisor had carried out when it gathered the facts.
-	order  *order
-	facts  election.Facts
-	plan   contract.Plan
-	quorum int
+	order *order
+	facts election.Facts
+	input *postgres.Input
 	// role is the label that the Pod should have, or empty.
 	role   string
 	report contract.Report
@@ -42,9 +42,11 @@ type resignation struct {
 func (s status) withoutPositions() []any {
 	return []any{
 		s.facts.System, s.facts.AcceptsWrites, s.facts.PositionIsFinal, len(s.facts.Streaming),
-		s.plan, s.quorum, s.role, s.report, s.resignation,
+		s.input.Plan, s.input.Spec.PostgreSQL.Synchronous, s.timing(), s.role, s.report, s.resignation,
 	}
 }
+
+func (s status) timing() election.Timing { return leaseTiming(s.input) }
 
 // wakeup ends the pause of a loop. Any number of them count as one until the loop has taken it.
 type wakeup chan struct{}
@@ -71,6 +73,8 @@ type mailbox struct {
 	status status
 	// waitingFor is what a long step of the supervisor waits for.
 	waitingFor string
+	// volumeFailure says which volume takes no writes. The supervisor cannot report that, since it may hang too.
+	volumeFailure string
 }
 
 // newMailbox starts with the order Wait.
@@ -80,6 +84,7 @@ func newMailbox(ctx context.Context, abortPostgres func()) *mailbox {
 		wakeElector:    make(wakeup, 1),
 		abortPostgres:  abortPostgres,
 		ctx:            ctx,
+		status:         status{input: &postgres.Input{}},
 	}
 	m.giveOrder(election.Decision{})
 	return m
@@ -121,6 +126,10 @@ func (m *mailbox) postStatus(next status) {
 	if m.status.order != next.order || !reflect.DeepEqual(m.status.withoutPositions(), next.withoutPositions()) {
 		m.wakeElector.send()
 	}
+	next.facts.MovedAt = m.status.facts.MovedAt
+	if next.facts.LSN != m.status.facts.LSN {
+		next.facts.MovedAt = time.Now()
+	}
 	m.status = next
 }
 
@@ -140,7 +149,25 @@ func (m *mailbox) readStatus() status {
 	if m.ctx.Err() != nil {
 		current.facts.Ineligible = true
 	}
+	if m.volumeFailure != "" {
+		current.facts.Hung = true
+		current.role = ""
+		current.report.Problem = m.volumeFailure
+		current.report.Streaming = false
+	}
 	return current
+}
+
+// postVolumeFailure overrules the supervisor's status until it is called with "". It reports whether that is news.
+func (m *mailbox) postVolumeFailure(failure string) (isNews bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	isNews = failure != m.volumeFailure
+	m.volumeFailure = failure
+	if isNews {
+		m.wakeElector.send()
+	}
+	return isNews
 }
 
 // explain takes the place of the report's problem while the supervisor is busy, until it is called with "".

@@ -5,14 +5,13 @@ import (
 	"net"
 	"net/http"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // serveProbes answers the kubelet until the returned server is closed.
-func serveProbes(ctx context.Context, layout postgres.Layout, ready *atomic.Bool) (*http.Server, error) {
+func serveProbes(ctx context.Context, layout postgres.Layout, ready func() bool) (*http.Server, error) {
 	probes := probes{layout: layout, ready: ready}
 	mux := http.NewServeMux()
 	mux.Handle("GET /healthz", probe(probes.isAlive))
@@ -39,12 +38,12 @@ func probe(passes func(context.Context) bool) http.HandlerFunc {
 
 type probes struct {
 	layout postgres.Layout
-	ready  *atomic.Bool
+	ready  func() bool
 }
 
 // isAlive fails for a server that hangs, which would keep the Lease for ever. Any answer passes, even a refusal.
 func (p probes) isAlive(ctx context.Context) bool {
-	if !p.ready.Load() {
+	if !p.ready() {
 		return true
 	}
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
@@ -53,8 +52,8 @@ func (p probes) isAlive(ctx context.Context) bool {
 	return err == nil || ctx.Err() == nil
 }
 
-func (p probes) hasStarted(context.Context) bool { return p.ready.Load() }
+func (p probes) hasStarted(context.Context) bool { return p.ready() }
 
 func (p probes) isReady(ctx context.Context) bool {
-	return p.ready.Load() && p.layout.Execute(ctx) == nil
+	return p.ready() && p.layout.Execute(ctx) == nil
 }

@@ -76,8 +76,7 @@ func (r *reporter) status(goal goal) status {
 	return status{
 		order:       goal.order,
 		facts:       observer.facts,
-		plan:        goal.input.Plan,
-		quorum:      goal.spec().PostgreSQL.Synchronous.Quorum(),
+		input:       goal.input,
 		role:        r.role(),
 		report:      report,
 		resignation: r.server.resignation,

@@ -33,7 +33,7 @@ func run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubern
 	}()
 	supervisor := newSupervisor(ctx, layout, chores)
 
-	probes, err := serveProbes(ctx, layout, &supervisor.server.ready)
+	probes, err := serveProbes(ctx, layout, supervisor.isReady)
 	if err != nil {
 		return err
 	}
@@ -54,13 +54,14 @@ func run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubern
 		layout:     layout,
 		kubernetes: kubernetes,
 		mailbox:    supervisor.mailbox,
-		node:       election.Node{Name: layout.Instance, Pod: pod.UID, Address: pod.Address},
+		seat:       newSeat(election.Node{Name: layout.Instance, Pod: pod.UID, Address: pod.Address}, supervisor.mailbox),
 		publisher:  publisher{instance: layout.Instance, kubernetes: kubernetes},
 	}
 	// The Lease is renewed until PostgreSQL has stopped, which is later than the end of ctx.
 	electing, stopElecting := context.WithCancel(context.WithoutCancel(ctx))
 	var electorDone sync.WaitGroup
 	electorDone.Go(func() { elector.run(electing) })
+	go watchVolumes(electing, layout, supervisor.mailbox)
 
 	err = supervisor.run(ctx)
 	if ctx.Err() != nil {

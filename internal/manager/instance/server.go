@@ -120,9 +120,13 @@ func (s *server) stop(goal goal, successor string) error {
 	s.keeper.SetShuttingDown(true)
 	defer s.keeper.SetShuttingDown(false)
 	defer s.mailbox.explain("")
+	limit := time.Duration(goal.spec().StopDelay) * time.Second
+	if successor != anySuccessor && successor != s.process.Instance {
+		limit = goal.spec().SwitchoverLimit()
+	}
 	return s.process.ShutDown(postgres.Shutdown{
 		Successors: s.observer.sendersOfSuccessors(goal.duties.Roster, successor),
-		Limit:      time.Duration(goal.spec().StopDelay) * time.Second,
+		Limit:      limit,
 		Explain:    s.mailbox.explain,
 	})
 }

@@ -103,6 +103,8 @@ func (s *supervisor) prepare(ctx context.Context) error {
 		return err
 	}
 	s.goal.input = &input
+	// From here on the volumes are touched, so their watchers must know of them.
+	s.mailbox.postStatus(status{input: &input})
 	s.markers.read()
 	if !s.markers.diverged {
 		if err := requireDataDirectory(process.DataDir); err != nil {
@@ -231,10 +233,16 @@ func (s *supervisor) choreState() chore.State {
 func (s *supervisor) report() { s.mailbox.postStatus(s.reporter.status(s.goal)) }
 
 func (s *supervisor) timeToNextTick() time.Duration {
-	if s.awaitsPeers() && time.Since(s.server.unsettledSince) < election.Duration {
+	if s.awaitsPeers() && time.Since(s.server.unsettledSince) < stuckAfter {
 		return busyTickInterval
 	}
-	return tickInterval
+	// A replica times the primary's silence from the tick that finds its last WAL.
+	return min(tickInterval, leaseTiming(s.goal.input).Duration/12)
+}
+
+// isReady is for any goroutine.
+func (s *supervisor) isReady() bool {
+	return s.server.ready.Load() && !s.mailbox.readStatus().facts.Hung
 }
 
 // awaitsPeers is true while something is due that no signal announces, and that clients may be waiting for.

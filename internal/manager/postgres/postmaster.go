@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // postmaster is one run of PostgreSQL's main process, which is the parent of all its others.
@@ -73,8 +76,25 @@ func (p *postmaster) signal(signal syscall.Signal) error {
 	return err
 }
 
-// abort asks for what PostgreSQL calls an immediate shutdown.
-func (p *postmaster) abort() { _ = p.signal(syscall.SIGQUIT) }
+// abort asks for what PostgreSQL calls an immediate shutdown. The postmaster writes to its data directory before it
+// passes the signal on. On a volume that hangs it would never do so, and its sessions would go on.
+func (p *postmaster) abort() {
+	if p.cmd.Process.Signal(syscall.SIGQUIT) != nil {
+		return
+	}
+	for _, child := range p.children() {
+		_ = syscall.Kill(child.PID, syscall.SIGQUIT)
+	}
+}
+
+// children are all other processes of the server.
+func (p *postmaster) children() procfs.Procs {
+	all, _ := procfs.AllProcs()
+	return slices.DeleteFunc(all, func(process procfs.Proc) bool {
+		stat, err := process.Stat()
+		return err != nil || stat.PPID != p.cmd.Process.Pid
+	})
+}
 
 func (p *postmaster) exitError() error {
 	<-p.logEnded

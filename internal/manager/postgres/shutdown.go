@@ -9,8 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/prometheus/procfs"
 )
 
 // A fast shutdown waits for every session, then for logical consumers to confirm all WAL, then for the final
@@ -144,12 +142,7 @@ var sessionTitle = regexp.MustCompile(`\S\(\d+\)|\[local\]`)
 // It returns the senders with their titles.
 func (s *Server) clients() (senders map[int]string, sessions []int) {
 	senders = map[int]string{}
-	postmasterPID := s.postmaster.Load().cmd.Process.Pid
-	all, _ := procfs.AllProcs()
-	for _, process := range all {
-		if stat, err := process.Stat(); err != nil || stat.PPID != postmasterPID {
-			continue
-		}
+	for _, process := range s.postmaster.Load().children() {
 		words, _ := process.CmdLine()
 		title := strings.TrimPrefix(strings.Join(words, " "), "postgres: "+s.Instance+": ")
 		if strings.HasPrefix(title, "walsender ") {

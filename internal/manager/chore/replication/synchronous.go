@@ -3,6 +3,7 @@ package replication
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -35,8 +36,13 @@ func (s Synchronous) Wanted(facts election.Facts) election.Sync {
 	}
 	// With dataDurability "preferred", commits wait only for replicas that are there.
 	present := facts.StreamingAmong(s.Duties.Roster)
+	if apart := slices.DeleteFunc(slices.Clone(present), s.isNearby); len(apart) > 0 {
+		present = apart
+	}
 	return election.Sync{Names: present, Number: min(int(s.Setting.Number), len(present))}
 }
+
+func (s Synchronous) isNearby(standby string) bool { return slices.Contains(s.Duties.Nearby, standby) }
 
 // StandbyNames is the value of synchronous_standby_names for sync.
 func (s Synchronous) StandbyNames(sync election.Sync) string {
@@ -62,6 +68,11 @@ func (s Synchronous) StandbyNames(sync election.Sync) string {
 func (s Synchronous) Check(facts election.Facts) error {
 	wanted := s.Wanted(facts)
 	if present := len(facts.StreamingAmong(wanted.Names)); present < wanted.Number {
+		if nearby := facts.StreamingAmong(s.Duties.Nearby); len(nearby) > 0 {
+			return fmt.Errorf("commits wait, because they need %d synchronous replicas in another zone and %d are "+
+				"there; %s may share the primary's zone; bring a replica to another one, or relax "+
+				"spec.postgresql.syncReplicaElectionConstraint", wanted.Number, present, strings.Join(nearby, " and "))
+		}
 		return fmt.Errorf("commits wait, because they need %d synchronous replicas and %d are there; "+
 			"bring a replica back, or relax spec.postgresql.synchronous", wanted.Number, present)
 	}
