@@ -87,6 +87,9 @@ var (
 	Namespaces = NewType[corev1.Namespace](Resource{
 		APIVersion: "v1", Kind: "Namespace", Plural: "namespaces", ClusterScoped: true,
 	})
+	Nodes = NewType[corev1.Node](Resource{
+		APIVersion: "v1", Kind: "Node", Plural: "nodes", ClusterScoped: true,
+	})
 	Claims = NewType[corev1.PersistentVolumeClaim](Resource{
 		APIVersion: "v1", Kind: "PersistentVolumeClaim", Plural: "persistentvolumeclaims",
 	})

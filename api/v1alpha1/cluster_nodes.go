@@ -28,9 +28,9 @@ type NodeMaintenanceWindow struct {
 	// InProgress opens the window. Replicas and a primary that has replicas can be evicted without it.
 	// +optional
 	InProgress bool `json:"inProgress,omitempty"`
-	// ReusePVC says whether a drained node comes back. With true, the default, any instance may be evicted, also the
-	// only one, and waits for its node. With false, an instance on a cordoned node is first replaced by a new one
-	// elsewhere, and the drain waits for that.
+	// ReusePVC says whether a drained node comes back. With true, the default, even a Cluster's only instance may be
+	// evicted, and lostNodeDelay does not apply. With false, an instance on a cordoned node is first replaced by a new
+	// one elsewhere, and the drain waits for that.
 	// +optional
 	ReusePVC *bool `json:"reusePVC,omitempty"`
 }

@@ -65,7 +65,7 @@ func testCluster(t *testing.T, e *environment) {
 	require.Equal(t, []string{
 		"ConfigMap/pg-config",
 		"PersistentVolumeClaim/pg-1", "PersistentVolumeClaim/pg-1-tbs-archive", "PersistentVolumeClaim/pg-1-wal",
-		"Pod/pg-1", "PodDisruptionBudget/pg-primary", "Role/pg", "RoleBinding/pg",
+		"Pod/pg-1", "PodDisruptionBudget/pg", "Role/pg", "RoleBinding/pg",
 		"Secret/pg-app", "Secret/pg-ca", "Secret/pg-database-admin", "Secret/pg-input",
 		"Secret/pg-replication", "Secret/pg-server",
 		"Service/pg-r", "Service/pg-ro", "Service/pg-rw", "ServiceAccount/pg",

@@ -158,6 +158,7 @@ rules:
     - ""
     resources:
     - namespaces
+    - nodes
     verbs:
     - list
     - watch

@@ -79,7 +79,7 @@ func (w *World) Apply(object *Object) (Key, error) {
 	return KeyOf(object), nil
 }
 
-var clusterScopedKinds = []string{mc.Namespaces.Kind, mc.StorageClasses.Kind, mc.PriorityClasses.Kind}
+var clusterScopedKinds = []string{mc.Namespaces.Kind, mc.Nodes.Kind, mc.StorageClasses.Kind, mc.PriorityClasses.Kind}
 
 // Update replaces a stored object, status included, and reports whether that changed it.
 // An object that is being deleted goes once it has no finalizer left.

@@ -35,7 +35,12 @@ var Children = []mc.Resource{
 }
 
 // Related are the other kinds that a Cluster reads.
-var Related = []mc.Resource{mc.StorageClasses.Resource, mc.PriorityClasses.Resource, Backups.Resource}
+var Related = []mc.Resource{
+	mc.StorageClasses.Resource,
+	mc.PriorityClasses.Resource,
+	mc.Nodes.Resource,
+	Backups.Resource,
+}
 
 // The conditions of a Cluster, beside the ones that every kind has.
 const (
@@ -56,6 +61,11 @@ const (
 	// ConditionDiskSpace is present while a volume is nearly full, or a manager is too old to tell.
 	// It has no bearing on Ready.
 	ConditionDiskSpace = condition.DiskSpace
+	// ConditionVolumesInUse is present while there are PVCs of an instance that was replaced for a lost node.
+	// It has no bearing on Ready.
+	ConditionVolumesInUse = condition.VolumesInUse
+	// ConditionZonesApart says whether spec.postgresql.syncReplicaElectionConstraint can be met.
+	ConditionZonesApart = condition.ZonesApart
 )
 
 // DefaultPostgresImage is CloudNativePG's "system" flavour, which has barman-cloud and knows the user 26.

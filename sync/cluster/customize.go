@@ -37,7 +37,7 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 	}
 	claims, jobs, pods := instanceChildNames(cluster)
 
-	return slices.Concat(recoveryRules(cluster), podRules(cluster, references), []mc.Rule{
+	return slices.Concat(recoveryRules(cluster), podRules(cluster, references), nodeRules(cluster), []mc.Rule{
 		mc.StorageClasses.Labelled("", nil),
 		mc.Claims.Named(namespace, claims...),
 		mc.Secrets.Named(namespace, secrets...),
@@ -109,6 +109,14 @@ func podRules(cluster *v1alpha1.Cluster, references observe.References) []mc.Rul
 		mc.Secrets.Named(cluster.Namespace, secrets...),
 		mc.ConfigMaps.Named(cluster.Namespace, configMaps...),
 	}
+}
+
+// nodeRules relate all Nodes or none, because the rules cannot depend on where the Pods are.
+func nodeRules(cluster *v1alpha1.Cluster) []mc.Rule {
+	if !observe.NeedsNodes(&cluster.Spec) {
+		return nil
+	}
+	return []mc.Rule{mc.Nodes.Labelled("", nil)}
 }
 
 func objectNames(refs []v1alpha1.KeyRef) []string {

@@ -44,7 +44,7 @@ func TestReplicasJoinSideBySideAndHoldUpNoRepair(t *testing.T) {
 	status := w.status()
 	assert.Equal(t, []any{int32(3), int32(3), "pg-1"},
 		[]any{status.Instances, status.ReadyInstances, status.CurrentPrimary})
-	assert.Len(t, w.List(mc.Budgets.Resource), 2)
+	assert.Len(t, w.List(mc.Budgets.Resource), 1)
 }
 
 func TestAReplicaThatLostAVolumeIsReplacedAndNeverPatchedUp(t *testing.T) {

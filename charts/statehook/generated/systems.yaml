@@ -428,6 +428,7 @@ clusters:
     - ""
     resources:
     - namespaces
+    - nodes
     verbs:
     - list
     - watch

@@ -6,17 +6,20 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 	"github.com/statehook/statehook/sync/cluster/internal/plan"
 )
 
 func budget(cluster *observe.Cluster, wanted plan.Budget) *policyv1.PodDisruptionBudget {
-	labels := map[string]string{contract.ClusterLabel: cluster.Name, contract.RoleLabel: wanted.Role}
+	labels := map[string]string{contract.ClusterLabel: cluster.Name, names.PodRoleLabel: names.PodRoleInstance}
 	return &policyv1.PodDisruptionBudget{
-		ObjectMeta: Metadata(cluster, wanted.Name),
+		ObjectMeta: Metadata(cluster, cluster.Name),
 		Spec: policyv1.PodDisruptionBudgetSpec{
-			MinAvailable: new(intstr.FromInt32(wanted.MinAvailable)),
+			MinAvailable: new(intstr.FromInt(wanted.MinAvailable)),
 			Selector:     &metav1.LabelSelector{MatchLabels: labels},
+			// An instance that does not serve is no loss, and must not hold up a drain.
+			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
 		},
 	}
 }

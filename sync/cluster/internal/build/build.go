@@ -15,8 +15,8 @@ func Children(cluster *observe.Cluster, decided *plan.Plan) []mc.Object {
 	for _, wanted := range decided.Services {
 		children = append(children, service(cluster, wanted))
 	}
-	for _, wanted := range decided.Budgets {
-		children = append(children, budget(cluster, wanted))
+	if decided.Budget != nil {
+		children = append(children, budget(cluster, *decided.Budget))
 	}
 	for _, wanted := range decided.Claims {
 		children = append(children, claim(cluster, wanted))

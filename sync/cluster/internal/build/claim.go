@@ -34,6 +34,9 @@ func claim(cluster *observe.Cluster, wanted plan.Claim) *corev1.PersistentVolume
 	if wanted.Initializing {
 		annotations[names.ClaimStatusAnnotation] = names.ClaimInitializing
 	}
+	if wanted.Detached {
+		annotations[names.ClaimStatusAnnotation] = names.ClaimDetached
+	}
 	if volume.Role == contract.DataVolume {
 		image := record.Image{Name: cluster.Spec.ImageName, MajorVersion: cluster.Spec.PostgresMajorVersion}
 		annotations[names.ImageAnnotation] = record.Encode(image)

@@ -29,6 +29,8 @@ const (
 	ContinuousArchiving = "ContinuousArchiving"
 	DiskSpace           = "DiskSpace"
 	LogicalSlots        = "LogicalSlots"
+	VolumesInUse        = "VolumesInUse"
+	ZonesApart          = "ZonesApart"
 )
 
 // ReasonArchivingFailed is the reason of [ContinuousArchiving] while WAL does not reach the store.
@@ -49,6 +51,7 @@ type Reporter interface {
 	HoldForPod(condition string, pod *corev1.Pod, imageSetting func(container string) string)
 	HoldForJob(condition string, job *batchv1.Job, imageSetting func(container string) string)
 	Overdue(since time.Time) bool
+	ResyncAfter(delay time.Duration)
 }
 
 // Severity is a method of a [Reporter], such as Warn or Stall.

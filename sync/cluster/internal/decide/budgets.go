@@ -1,25 +1,31 @@
 package decide
 
 import (
-	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 	"github.com/statehook/statehook/sync/cluster/internal/plan"
 )
 
-// limitEvictions keeps a drain from evicting the primary, or more than one replica at a time.
+// limitEvictions lets a drain evict one instance at a time. That may be the primary, which hands its role over when
+// its Pod is told to stop.
 func limitEvictions(state *observe.State, d *draft) {
-	replicas := *state.Spec.Instances - 1
-	budgets := []plan.Budget{
-		{Name: names.PrimaryBudget(state.Name), Role: contract.Primary, MinAvailable: 1},
-		{Name: state.Name, Role: contract.Replica, MinAvailable: replicas - 1},
+	d.Release(mc.Budgets.Child(state.Objects, names.PrimaryBudget(state.Name)))
+
+	active := d.Lineup.Active()
+	window := state.Spec.NodeMaintenanceWindow
+	count := max(len(active), state.WantedInstances())
+	isAlone := count == 1
+	if !*state.Spec.EnablePDB || (isAlone && window.WaitsForNodes()) {
+		d.Release(mc.Budgets.Child(state.Objects, state.Name))
+		return
 	}
-	for _, budget := range budgets {
-		if *state.Spec.EnablePDB && budget.MinAvailable > 0 {
-			d.Budgets = append(d.Budgets, budget)
-		} else {
-			d.Release(mc.Budgets.Child(state.Objects, budget.Name))
-		}
+
+	// A Pod is ready before it has caught up, so readiness alone does not show that it could take over.
+	caughtUp := active.Where(func(one *observe.Instance) bool { return one.HasCaughtUp })
+	d.Budget = &plan.Budget{MinAvailable: count}
+	// An instance whose node does not come back is not evicted, but replaced.
+	if len(caughtUp) == count && !isAlone && !window.LeavesNodes() {
+		d.Budget.MinAvailable--
 	}
 }

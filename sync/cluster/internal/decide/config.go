@@ -24,8 +24,13 @@ func writeConfig(state *observe.State, d *draft) {
 		Stay:               d.stayingPrimary,
 		Switchover:         d.arbiter.switchover(),
 		Retiring:           d.Lineup.Retiring(),
+		DefaultTiming:      needsDefaultTiming(state),
+		Zones:              map[string]string{},
 	}
 	for _, one := range d.Lineup.Active() {
+		if one.Zone != "" {
+			forManagers.Zones[one.Name] = one.Zone
+		}
 		if one.Phase == observe.Initializing {
 			forManagers.Joining = append(forManagers.Joining, one.Name)
 		} else {
@@ -52,6 +57,13 @@ func writeConfig(state *observe.State, d *draft) {
 	d.Config = &plan.Config{Data: data, Provenance: state.Provenance}
 }
 
+// needsDefaultTiming is true beside an old manager. That waits for the default duration whatever the Lease says, and
+// so could take over from a primary with a longer Lease that still runs.
+func needsDefaultTiming(state *observe.State) bool {
+	hasOwnTiming := state.Spec.PrimaryLease != v1alpha1.PrimaryLease{}
+	return hasOwnTiming && state.Instances.Lacking(contract.FailoverTiming) != nil
+}
+
 // writeSwitchoverOnly leaves the rest of the ConfigMap as the last valid spec had it.
 func writeSwitchoverOnly(state *observe.State, d *draft) {
 	memory := state.Memory
@@ -75,6 +87,10 @@ func writeSwitchoverOnly(state *observe.State, d *draft) {
 func claimsToRemember(instances observe.Instances) []string {
 	var claims []string
 	for _, one := range instances {
+		if one.Phase == observe.Detached {
+			// Its PVCs are the user's to delete.
+			continue
+		}
 		claims = append(claims, one.LostClaims...)
 		for _, claim := range one.Claims {
 			if claim.HasHeldData || (one.Filled && !claim.Unused) {

@@ -33,7 +33,9 @@ var operations = []operation{
 	offerServices,
 	limitEvictions,
 	grantAccess,
+	check(report.DetachedVolumes),
 	check(report.LostVolumes),
+	check(report.LostNodes),
 	check(report.Bootstrap),
 	check(report.MissingReferences),
 
@@ -44,6 +46,8 @@ var operations = []operation{
 
 	// What each instance has, and how it is doing. From here on, the decisions above are carried out.
 	runInstances,
+	keepDetached,
+	check(report.Zones),
 	check(report.Instances),
 	check(report.Archive),
 	awaitNewPods,
@@ -60,12 +64,15 @@ var upkeep = []operation{
 	offerServices,
 	limitEvictions,
 	grantAccess,
+	check(report.DetachedVolumes),
 	check(report.LostVolumes),
+	check(report.LostNodes),
 
 	switchOver,
 	writeSwitchoverOnly,
 
 	runPods,
+	check(report.Zones),
 	check(report.Instances),
 	check(report.Archive),
 	awaitNewPods,

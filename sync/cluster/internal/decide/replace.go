@@ -6,16 +6,15 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 )
 
-// replace asks for extra instances in place of those that can never be the primary, or need new volumes.
+// replace asks for extra instances in place of those that can never be the primary, are stranded, or must move.
 // scaleUp adds them. Once they have caught up, the Cluster has too many, and scaleDown gives up the old ones.
 func replace(state *observe.State, d *draft) {
 	// All unfit instances are replaced at once, as a quorum may need them all.
-	count := len(d.Lineup.Active().Where((*observe.Instance).CanNeverBePrimary))
+	count := len(d.Lineup.Active().Where(isUnfit))
 	if count == 0 {
-		count = moveToNewVolumes(state, d)
+		count = max(moveToNewVolumes(state, d), leaveCordonedNodes(d))
 	}
-	isOneDeparting := len(d.Lineup.All().In(observe.Departing)) > 0
-	if count == 0 || state.Primary == nil || isOneDeparting {
+	if count == 0 || state.Primary == nil || d.Lineup.All().Any(isAboutToGo) {
 		return
 	}
 	if old := state.Instances.Lacking(contract.Retirement); old != nil {
@@ -23,6 +22,26 @@ func replace(state *observe.State, d *draft) {
 		return
 	}
 	d.replacements = count
+}
+
+func isUnfit(one *observe.Instance) bool {
+	return one.CanNeverBePrimary() || (one.IsStranded && one.HasData())
+}
+
+// isAboutToGo is false of a departing instance whose node is lost, because that may never end.
+func isAboutToGo(one *observe.Instance) bool {
+	return one.Phase == observe.Departing && !one.IsStranded
+}
+
+// leaveCordonedNodes carries out spec.nodeMaintenanceWindow. It returns how many instances to replace now: none or one.
+func leaveCordonedNodes(d *draft) int {
+	one := d.Lineup.Active().First(func(one *observe.Instance) bool { return one.IsOnCordonedNode })
+	if one == nil {
+		return 0
+	}
+	d.conditions.Wait(condition.InstancesScaled, "LeavingNode",
+		"%s is being replaced, because its node %s is cordoned.", one.Name, one.Pod.Spec.NodeName)
+	return 1
 }
 
 // moveToNewVolumes carries out spec.storage.replace. It returns how many instances to replace now: none or one.

@@ -19,12 +19,13 @@ import (
 //  4. Delete its PVCs. It is then Departing. Kubernetes keeps them for as long as the Pod uses them.
 //  5. Delete its Pod. The PVCs then disappear, and forgetLostInstances drops the instance.
 //
-// An instance that has no data yet takes a shorter way: see [abandonCopy].
+// An instance that has no data yet takes a shorter way: see [abandonCopy]. So does one that is stranded: see
+// [detach].
 func scaleDown(state *observe.State, d *draft) {
-	if departing := d.Lineup.All().In(observe.Departing); len(departing) > 0 {
-		for _, one := range departing {
-			dismiss(one, d)
-		}
+	for _, one := range d.Lineup.All().In(observe.Departing) {
+		dismiss(one, d)
+	}
+	if d.Lineup.All().Any(isAboutToGo) {
 		return
 	}
 	surplus := chooseSurplus(state, d.Lineup.Active())
@@ -50,16 +51,20 @@ func scaleDown(state *observe.State, d *draft) {
 		switchAwayFrom(surplus, state, d)
 	case surplus.HasConfirmedRetirement():
 		dismiss(surplus, d)
+	case surplus.IsStranded:
+		detach(surplus, state, d)
 	default:
 		askToRetire(surplus, d)
 	}
 }
 
 // chooseSurplus returns the instance that the Cluster would miss least, or nil if it needs them all.
-// That can be the primary, if it needs new volumes and no replica does.
+// That can be the primary, if it must move and no replica must.
 func chooseSurplus(state *observe.State, active observe.Instances) *observe.Instance {
-	// A copy onto volumes that the spec no longer wants is not worth finishing.
-	useless := active.In(observe.Initializing).First((*observe.Instance).NeedsNewVolumes)
+	// A copy onto volumes that the spec no longer wants, or that cannot be reached, is not worth finishing.
+	useless := active.In(observe.Initializing).First(func(one *observe.Instance) bool {
+		return one.NeedsNewVolumes() || one.IsStranded
+	})
 	if useless != nil && state.Initialized {
 		return useless
 	}
@@ -67,12 +72,17 @@ func chooseSurplus(state *observe.State, active observe.Instances) *observe.Inst
 		return nil
 	}
 	return pick(active,
-		(*observe.Instance).CanNeverBePrimary,
-		(*observe.Instance).NeedsNewVolumes,
+		isUnfit,
+		(*observe.Instance).MustMove,
 		func(one *observe.Instance) bool { return !one.HasPrimaryLabel() },
 		func(one *observe.Instance) bool { return one.HasData() && !one.IsHealthy() },
 		func(one *observe.Instance) bool { return one.Phase == observe.Initializing },
+		func(one *observe.Instance) bool { return sharesZone(one, active) },
 	)
+}
+
+func sharesZone(one *observe.Instance, all observe.Instances) bool {
+	return all.Except(one).Any(func(other *observe.Instance) bool { return other.Zone == one.Zone })
 }
 
 // firstLagging returns an instance that must catch up before the wanted number of them have, or nil.
@@ -105,7 +115,13 @@ func abandonCopy(one *observe.Instance, lastPlan contract.Plan, d *draft) {
 // dismiss deletes a retired instance. The Pod goes last, because it holds the confirmation.
 func dismiss(one *observe.Instance, d *draft) {
 	d.Lineup.Dismiss(one)
-	d.conditions.Wait(condition.InstancesScaled, "Retiring", "Waiting for the PVCs and the Pod of %s to go.", one.Name)
+	if one.IsStranded {
+		d.conditions.Warn(condition.InstancesScaled, "NodeLost",
+			"The PVCs and the Pod of %s go once its node is back, or the Node is deleted.", one.Name)
+	} else {
+		d.conditions.Wait(condition.InstancesScaled, "Retiring",
+			"Waiting for the PVCs and the Pod of %s to go.", one.Name)
+	}
 	d.ReleaseClaims(one)
 	if one.HasOnlyDeletedClaims() {
 		d.ReleaseWorkloads(one)

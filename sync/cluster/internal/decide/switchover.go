@@ -52,7 +52,7 @@ func switchOver(state *observe.State, d *draft) {
 func switchAwayFrom(primary *observe.Instance, state *observe.State, d *draft) {
 	// A successor that is itself due for a restart or a replacement would soon have to hand over again.
 	successor := d.Lineup.Active().Except(primary).First(func(one *observe.Instance) bool {
-		return canTakeOver(one, &d.Lineup) && !one.NeedsNewVolumes() && !one.NeedsRestart()
+		return canTakeOver(one, &d.Lineup) && !one.MustMove() && !one.NeedsRestart()
 	})
 	switch {
 	case successor == nil:

@@ -26,6 +26,7 @@ const PodRoleInstance = "instance"
 const (
 	ClaimInitializing = "initializing"
 	ClaimReady        = "ready"
+	ClaimDetached     = "detached"
 )
 
 const (

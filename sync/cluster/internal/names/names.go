@@ -106,7 +106,7 @@ func AnyService(cluster string) string { return cluster + "-any" }
 // ServiceDomain follows SERVICE.NAMESPACE in a fully qualified host name.
 const ServiceDomain = ".svc.cluster.local"
 
-// PrimaryBudget is the PodDisruptionBudget of the primary. That of the replicas has the Cluster's own name.
+// PrimaryBudget is a second PodDisruptionBudget, which release 0.1.0 made and which is now deleted.
 func PrimaryBudget(cluster string) string { return cluster + "-primary" }
 
 // The containers of an instance's Pod. Jobs have the same init container.

@@ -85,7 +85,7 @@ func isFilled(one *Instance) bool {
 	if one.DataClaim == nil {
 		return false
 	}
-	if one.DataClaim.IsReady() || one.DataClaim.HasHeldData || one.Pod != nil {
+	if one.DataClaim.IsReady() || one.DataClaim.IsDetached() || one.DataClaim.HasHeldData || one.Pod != nil {
 		return true
 	}
 	return slices.ContainsFunc(one.Jobs, func(job Job) bool { return job.filledClaims })

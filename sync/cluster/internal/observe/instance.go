@@ -39,6 +39,8 @@ type Instance struct {
 	HasAppliedInput bool
 	// HasCaughtUp is set for the primary, and for a healthy replica on its roster.
 	HasCaughtUp bool
+
+	Placement
 }
 
 // HasPrimaryLabel is true from a promotion until a successor takes the label off, also while the Pod is not ready.
@@ -52,8 +54,11 @@ func (i *Instance) IsHealthy() bool {
 }
 
 // HasData reports whether the instance has a data directory, and keeps it.
-func (i *Instance) HasData() bool {
-	return i.Phase != Initializing && i.Phase != Lost && i.Phase != Departing
+func (i *Instance) HasData() bool { return i.IsActive() && i.Phase != Initializing }
+
+// IsActive reports whether the instance counts towards spec.instances.
+func (i *Instance) IsActive() bool {
+	return i.Phase != Lost && i.Phase != Departing && i.Phase != Detached
 }
 
 // CanNeverBePrimary is true of an instance that must be replaced, whatever the spec says.
@@ -126,6 +131,9 @@ func (i *Instance) VolumeMismatch() string {
 // NeedsNewVolumes reports whether spec.storage.replace asks for another instance in place of this one.
 func (i *Instance) NeedsNewVolumes() bool { return i.VolumeMismatch() != "" }
 
+// MustMove is true of an instance that works, and is to be replaced for its volumes or for its node.
+func (i *Instance) MustMove() bool { return i.NeedsNewVolumes() || i.IsOnCordonedNode }
+
 // HasOnlyDeletedClaims is also true if no PVC is left.
 func (i *Instance) HasOnlyDeletedClaims() bool {
 	for _, claim := range i.Claims {
@@ -190,7 +198,8 @@ func (list Instances) Named(name string) *Instance {
 	return list.First(func(one *Instance) bool { return one.Name == name })
 }
 
-// Lacking returns the first instance whose manager is known to lack a capability, or nil.
+// Lacking returns the first instance whose manager is known to lack a capability, or nil. The Pod of a detached one
+// may be listed for ever, and does not count.
 func (list Instances) Lacking(capability contract.Capability) *Instance {
-	return list.First(func(one *Instance) bool { return one.Lacks(capability) })
+	return list.First(func(one *Instance) bool { return one.Phase != Detached && one.Lacks(capability) })
 }

@@ -10,10 +10,13 @@ import (
 //
 // An instance starts as Initializing, and then moves between Down, Replica and Primary. When it is given up,
 // it becomes Retired and then Departing. Diverged and Lost are the two ways in which its data can fail.
+// One whose node is lost cannot retire, and becomes Detached.
 type Phase string
 
 // If several phases fit an instance, it has the first.
 const (
+	// Detached was replaced while it was stranded. Its PVCs are kept, and it never runs again.
+	Detached Phase = "Detached"
 	// Departing is an instance that was given up, once the deletion of its PVCs has begun.
 	Departing Phase = "Departing"
 	// Lost lacks a PVC that held its data. No empty one ever takes its place.
@@ -34,6 +37,8 @@ const (
 
 func phaseOf(one, primary *Instance, lastPlan contract.Plan) Phase {
 	switch {
+	case isDetached(one):
+		return Detached
 	case isDeparting(one, lastPlan):
 		return Departing
 	case len(one.LostClaims) > 0:
@@ -50,6 +55,14 @@ func phaseOf(one, primary *Instance, lastPlan contract.Plan) Phase {
 		return Replica
 	}
 	return Down
+}
+
+// isDetached lets the data PVC decide, so that a user can take the mark back with one annotation.
+func isDetached(one *Instance) bool {
+	if one.DataClaim != nil {
+		return one.DataClaim.IsDetached()
+	}
+	return slices.ContainsFunc(one.Claims, (*Claim).IsDetached)
 }
 
 func isDeparting(one *Instance, lastPlan contract.Plan) bool {

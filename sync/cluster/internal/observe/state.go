@@ -97,6 +97,7 @@ func Observe(req Request) *State {
 		one.HasAppliedInput = one.Report.Applied == state.InputHash
 		one.HasCaughtUp = one.IsHealthy() && (one == state.Primary || state.IsOnRoster(one.Name))
 		one.Phase = phaseOf(one, state.Primary, req.Memory.Plan)
+		one.Placement = readPlacement(one, state)
 	}
 	state.Initialized = len(req.Memory.FilledClaims) > 0 || state.Instances.Any(func(one *Instance) bool {
 		return one.Filled || len(one.LostClaims) > 0

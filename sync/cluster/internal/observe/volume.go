@@ -81,6 +81,11 @@ func (c *Claim) IsReady() bool {
 	return c != nil && c.Annotations[names.ClaimStatusAnnotation] == names.ClaimReady
 }
 
+// IsDetached reports whether the PVC is marked as one of a [Detached] instance.
+func (c *Claim) IsDetached() bool {
+	return c.Annotations[names.ClaimStatusAnnotation] == names.ClaimDetached
+}
+
 // IsDeleted reports whether the PVC only waits for the Pods that use it to end.
 func (c *Claim) IsDeleted() bool { return c.DeletionTimestamp != nil }
 

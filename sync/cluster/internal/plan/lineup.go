@@ -17,16 +17,13 @@ type Lineup struct {
 
 // NewLineup starts from the observed instances.
 func NewLineup(observed observe.Instances) Lineup {
-	active := observed.Where(func(one *observe.Instance) bool {
-		return one.Phase != observe.Lost && one.Phase != observe.Departing
-	})
-	return Lineup{all: observed, active: active}
+	return Lineup{all: observed, active: observed.Where((*observe.Instance).IsActive)}
 }
 
-// All returns every instance, also those that are lost or departing.
+// All returns every instance, also those that are lost, departing or detached.
 func (l *Lineup) All() observe.Instances { return l.all }
 
-// Active returns the instances that count towards spec.instances: all but the lost and the departing ones.
+// Active returns the instances that count towards spec.instances.
 func (l *Lineup) Active() observe.Instances { return l.active }
 
 // HasData reports whether any active instance has a data directory.
@@ -53,8 +50,11 @@ func (l *Lineup) Retire(one *observe.Instance) { l.retiring = append(l.retiring,
 // Dismiss is [Lineup.Retire] for an instance whose PVCs are being deleted. It is no longer active.
 func (l *Lineup) Dismiss(one *observe.Instance) {
 	l.Retire(one)
-	l.active = l.active.Except(one)
+	l.Deactivate(one)
 }
+
+// Deactivate makes an instance count no longer.
+func (l *Lineup) Deactivate(one *observe.Instance) { l.active = l.active.Except(one) }
 
 // sortedWith returns a new list, because the old one may be the observed one.
 func sortedWith(list observe.Instances, one *observe.Instance) observe.Instances {

@@ -29,8 +29,9 @@ type Plan struct {
 	Pods        []Pod
 	Credentials Credentials
 	Services    []Service
-	Budgets     []Budget
 	Access      Access
+	// Budget is nil if there is to be none.
+	Budget *Budget
 	// Config is nil if the ConfigMap stays as it is.
 	Config *Config
 
@@ -70,6 +71,8 @@ type Claim struct {
 	Role string
 	// Initializing keeps Pods off a data volume that a Job has yet to fill.
 	Initializing bool
+	// Detached keeps them off for good.
+	Detached bool
 	// BackupFiles are the annotations that hold the backup label and the tablespace map of its snapshot.
 	BackupFiles map[string]string
 	// Partners names the instance's other PVCs with data. Only a filled data volume has any.
@@ -152,11 +155,9 @@ type Service struct {
 	IncludesUnready bool
 }
 
-// Budget is the PodDisruptionBudget of the instances that have a role.
+// Budget is the PodDisruptionBudget of the instances.
 type Budget struct {
-	Name         string
-	Role         string
-	MinAvailable int32
+	MinAvailable int
 }
 
 // Access names the Pods and the Jobs that the managers may write on.

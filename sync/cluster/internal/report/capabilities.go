@@ -35,6 +35,16 @@ var settings = []setting{{
 		return len(spec.Databases.AllowedNamespaces)+len(spec.Databases.AllowedExtensions) > 0
 	},
 	shortcoming: "cannot apply spec.databases",
+}, {
+	capability:  contract.FailoverTiming,
+	isUsed:      func(spec *v1alpha1.ClusterSpec) bool { return spec.Failover != v1alpha1.Failover{} },
+	shortcoming: "cannot apply spec.primaryLease, spec.failoverDelay or spec.switchoverDelay",
+	stalls:      true,
+}, {
+	capability:  contract.ZoneConstraint,
+	isUsed:      func(spec *v1alpha1.ClusterSpec) bool { return len(spec.PostgreSQL.ZoneLabels()) > 0 },
+	shortcoming: "cannot apply spec.postgresql.syncReplicaElectionConstraint",
+	stalls:      true,
 }}
 
 // ignoredSetting is a setting that the spec uses, with a Pod that ignores it.

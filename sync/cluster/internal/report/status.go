@@ -15,7 +15,7 @@ import (
 func Status(state *observe.State, lineup plan.Lineup) *v1alpha1.ClusterStatus {
 	status := &v1alpha1.ClusterStatus{Image: state.Spec.ImageName}
 	for _, one := range lineup.All() {
-		if one.DataClaim != nil {
+		if one.DataClaim != nil && one.Phase != observe.Detached {
 			status.Instances++
 		}
 		if mc.PodReady(one.Pod) {
