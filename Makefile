@@ -83,16 +83,20 @@ fuzz: ## Fuzz the readers and the writers, each for FUZZTIME
 
 # End-to-end tests
 
-.PHONY: e2e e2e-full e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
+.PHONY: e2e e2e-full e2e-machines e2e-prerequisites e2e-controlplane e2e-pods node-up node-down
 
-# Slow tests and benchmarks run only when RUN names them.
-SKIP ?= $(if $(RUN),,^Test(Full|Bench))
+# Slow tests, those on three machines and benchmarks run only when RUN names them.
+SKIP ?= $(if $(RUN),,^Test(Full|Machines|Bench))
 
 e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller; needs root
 	@e2e/run
 
 e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
 	@RUN=^TestFull IMAGES="cloud cinder-forky" RELEASES=yes e2e/run
+	@$(MAKE) --no-print-directory e2e-machines
+
+e2e-machines: e2e-prerequisites ## Run those of the slow tests that need three machines
+	@RUN=^TestMachines NODES=3 CLUSTER_DOMAIN=e2e.test e2e/run
 
 e2e-prerequisites:
 	@hack/require-metacontroller
@@ -145,4 +149,5 @@ bench-scale: ## Measure 1,000 parents under the real Metacontroller
 	  go test -tags e2e -run '^$$' -bench Scale -benchtime 1x -timeout 20m -v ./e2e/controlplane
 
 bench-pods: e2e-prerequisites ## Measure those that need the node
-	@RUN=^TestBench e2e/run
+	@RUN=^TestBench SKIP=^TestBenchMachines e2e/run
+	@RUN=^TestBenchMachines NODES=3 e2e/run

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/e2e/kube"
-	"github.com/statehook/statehook/internal/manager/election"
 )
 
 const (

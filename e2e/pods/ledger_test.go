@@ -221,3 +221,12 @@ func (l *ledger) requireWhole(t *testing.T) {
 	require.Empty(t, l.lost(t), "acknowledged rows are lost")
 	require.Empty(t, l.late(), "two primaries have acknowledged")
 }
+
+// longestPause is the longest time between two acknowledgements.
+func (l *ledger) longestPause() (longest time.Duration) {
+	acks := l.those(func(ack) bool { return true })
+	for i := 1; i < len(acks); i++ {
+		longest = max(longest, acks[i].acked.Sub(acks[i-1].acked))
+	}
+	return longest.Round(time.Millisecond)
+}
