@@ -53,7 +53,7 @@ func machineOf(t *testing.T, c *kube.Client, pod string) string {
 	return kube.Await(t, c, mc.Pods, pod).Spec.NodeName
 }
 
-func runProgram(program string, args ...string) error {
+func runOnHost(program string, args ...string) error {
 	if output, err := exec.Command(program, args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%s %v: %w: %s", program, args, err, output)
 	}
@@ -61,7 +61,7 @@ func runProgram(program string, args ...string) error {
 }
 
 func machine(args ...string) error {
-	return runProgram(kube.RepositoryPath("e2e/node/machine"), args...)
+	return runOnHost(kube.RepositoryPath("e2e/node/machine"), args...)
 }
 
 func switchPower(t *testing.T, state string, names []string) {
@@ -96,7 +96,7 @@ func partition(t *testing.T, name string, directions ...string) (mend func()) {
 	change := func(action string) {
 		for _, direction := range directions {
 			rule := fmt.Sprintf("--wait -t mangle %s "+direction+" -j DROP", action, name)
-			require.NoError(t, runProgram("iptables", strings.Fields(rule)...))
+			require.NoError(t, runOnHost("iptables", strings.Fields(rule)...))
 		}
 	}
 	change("--insert")

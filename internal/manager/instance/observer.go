@@ -45,6 +45,8 @@ type walSender struct {
 	pid int
 	// flushed is how far the replica has the WAL on disk, and replayed how far it has applied it.
 	flushed, replayed uint64
+	// isCatchingUp is set until it has first reached the end of the WAL.
+	isCatchingUp bool
 }
 
 func (o *observer) wal() wal.Dir { return wal.In(o.layout.Path(contract.DataDir), o.segmentSize) }
@@ -140,36 +142,46 @@ func (o *observer) readPrimary(ctx context.Context, synchronous replication.Sync
 	}
 	o.senders = parseSenders(replicas)
 	for name, sender := range o.senders {
-		facts.Streaming[name] = sender.flushed
+		if !sender.isCatchingUp {
+			facts.Streaming[name] = sender.flushed
+		}
 	}
 	o.facts = facts
 	return nil
 }
 
 // A replica that never flushes, such as a base backup's, has no position.
-const streamingReplicas = `SELECT application_name, flush_lsn, replay_lsn, pid FROM pg_stat_replication
-WHERE usename = '` + contract.ReplicationRole + `' AND state = 'streaming' AND flush_lsn IS NOT NULL`
+const streamingReplicas = `SELECT application_name, flush_lsn, replay_lsn, pid, state FROM pg_stat_replication
+WHERE usename = '` + contract.ReplicationRole + `' AND state IN ('streaming', 'catchup') AND flush_lsn IS NOT NULL`
 
 // parseSenders reads the rows of [streamingReplicas].
 func parseSenders(rows [][]string) map[string]walSender {
 	senders := map[string]walSender{}
 	for _, row := range rows {
 		pid, _ := strconv.Atoi(row[3])
-		senders[row[0]] = walSender{pid: pid, flushed: postgres.ParseLSN(row[1]), replayed: postgres.ParseLSN(row[2])}
+		senders[row[0]] = walSender{
+			pid:          pid,
+			flushed:      postgres.ParseLSN(row[1]),
+			replayed:     postgres.ParseLSN(row[2]),
+			isCatchingUp: row[4] == "catchup",
+		}
 	}
 	return senders
 }
 
-// sendersOfSuccessors picks the named replica, and those on the roster that have the most WAL.
+// sendersOfSuccessors picks the named replica, and those on the roster that have the most WAL. One that is still
+// catching up counts too: it may be promoted, and would otherwise lack the last commits.
 func (o *observer) sendersOfSuccessors(roster []string, successor string) (pids []int) {
-	candidates := o.facts.StreamingAmong(roster)
-	var furthest uint64
-	for _, name := range candidates {
-		furthest = max(furthest, o.facts.Streaming[name])
+	if !o.facts.AcceptsWrites {
+		return nil
 	}
-	for _, name := range candidates {
-		if name == successor || o.facts.Streaming[name] == furthest {
-			pids = append(pids, o.senders[name].pid)
+	var furthest uint64
+	for _, name := range roster {
+		furthest = max(furthest, o.senders[name].flushed)
+	}
+	for _, name := range roster {
+		if sender, connected := o.senders[name]; connected && (name == successor || sender.flushed == furthest) {
+			pids = append(pids, sender.pid)
 		}
 	}
 	return pids

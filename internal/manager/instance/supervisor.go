@@ -260,7 +260,7 @@ func (s *supervisor) awaitsPeers() bool {
 func (s *supervisor) shutDownForExit(ctx context.Context) error {
 	s.server.ready.Store(false)
 	successor := anySuccessor
-	if s.staysPrimary() || len(s.observer.facts.StreamingAmong(s.goal.duties.Roster)) == 0 {
+	if s.staysPrimary() || len(s.observer.sendersOfSuccessors(s.goal.duties.Roster, anySuccessor)) == 0 {
 		successor = s.server.process.Instance
 	}
 	return s.server.shutDown(ctx, s.goal, successor)

@@ -335,14 +335,15 @@ children:
       cnpg.io/cluster: pg
       controller-uid: 7b2cc295-2df5-6462-fa89-c1e334b4d32b
       statehook.dev/cluster: pg
-    name: pg-primary
+    name: pg
     namespace: demo
   spec:
     minAvailable: 1
     selector:
       matchLabels:
-        cnpg.io/instanceRole: primary
+        cnpg.io/podRole: instance
         statehook.dev/cluster: pg
+    unhealthyPodEvictionPolicy: AlwaysAllow
 - apiVersion: batch/v1
   kind: Job
   metadata:
