@@ -69,6 +69,25 @@ func (p *PostgreSQL) ImpliedLibraries() []string {
 	return slices.Compact(libraries)
 }
 
+// ParameterAgainstSlotSync names the entry of Parameters whose value keeps replicas from copying the primary's logical
+// replication slots. It is empty if there is none.
+func (p *PostgreSQL) ParameterAgainstSlotSync() string {
+	for _, written := range slices.Sorted(maps.Keys(p.Parameters)) {
+		value := p.Parameters[written]
+		switch name := strings.ToLower(written); name {
+		case "sync_replication_slots", "hot_standby_feedback":
+			if isOff(value) {
+				return name
+			}
+		case "wal_level":
+			if !strings.EqualFold(value, "logical") {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
 // validateSharedBuffers refuses a shared_buffers above the memory limit. PostgreSQL would start, and be killed later
 // as that cache fills.
 func (s *ClusterSpec) validateSharedBuffers(path *field.Path) field.ErrorList {

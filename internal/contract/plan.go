@@ -1,5 +1,7 @@
 package contract
 
+import "slices"
+
 // Plan is what the hooks tell the managers beyond the spec. It names instances by their Pod's name.
 type Plan struct {
 	// Members are the instances that have their data, and Joining those that are getting it.
@@ -31,4 +33,11 @@ func (p Plan) AreApart(one, other string) bool {
 type Switchover struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// CopiedSlots are the successor's [LogicalSlotReport.Copies]. The primary waits for the rest, for a limited time.
+	CopiedSlots []string `json:"copiedSlots,omitempty"`
+}
+
+// Equal reports whether two switchovers are the same.
+func (s Switchover) Equal(other Switchover) bool {
+	return s.From == other.From && s.To == other.To && slices.Equal(s.CopiedSlots, other.CopiedSlots)
 }

@@ -53,6 +53,8 @@ type Report struct {
 	Archive *ArchiveReport `json:"archive,omitempty"`
 	// SpaceWarning names a volume that is nearly full, and what fills it. It needs [DiskSpaceControl].
 	SpaceWarning string `json:"spaceWarning,omitempty"`
+	// LogicalSlots is zero for an instance without any. It needs [LogicalSlotFailover].
+	LogicalSlots LogicalSlotReport `json:"logicalSlots,omitzero"`
 	// Ballot is for the other managers, during an election.
 	Ballot json.RawMessage `json:"ballot,omitempty"`
 }

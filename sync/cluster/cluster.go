@@ -66,6 +66,9 @@ const (
 	ConditionVolumesInUse = condition.VolumesInUse
 	// ConditionZonesApart says whether spec.postgresql.syncReplicaElectionConstraint can be met.
 	ConditionZonesApart = condition.ZonesApart
+	// ConditionLogicalSlots says whether logical replication slots would survive a change of primary.
+	// It has no bearing on Ready.
+	ConditionLogicalSlots = condition.LogicalSlots
 )
 
 // DefaultPostgresImage is CloudNativePG's "system" flavour, which has barman-cloud and knows the user 26.

@@ -9,6 +9,7 @@ func All(layout postgres.Layout) []Chore {
 		&tablespaces{layout: layout},
 		&extensions{layout: layout},
 		&databases{layout: layout},
+		&logicalSlots{layout: layout},
 		&spaceWarning{layout: layout},
 		&volumeSizes{layout: layout},
 	}

@@ -44,6 +44,7 @@
 //     source: see [primary.lead].
 //   - A replica is on the roster only once the server says that it has the WAL, and facts from before the present
 //     order count for nothing: see [observer.readPrimary] and [mailbox.readStatus].
+//   - No logical consumer gets ahead of a replica on the roster: see [consumerGuard].
 //   - A replica keeps the WAL that waits for the archive, so it has that if it is promoted. No data is rewound or
 //     retired while it has the only copy of a segment: see [rewinder.prepare] and [supervisor.retire].
 //   - Old WAL leaves a full volume before a start, and never during one: see [supervisor.checkVolumes].

@@ -29,6 +29,7 @@ type primary struct {
 	server   *server
 	observer *observer
 	problems *problems
+	logical  primarySlots
 
 	// inSyncAt is when commits last waited for the right replicas, and had them.
 	inSyncAt time.Time
@@ -37,7 +38,14 @@ type primary struct {
 }
 
 func newPrimary(server *server) *primary {
-	return &primary{layout: server.process.Layout, server: server, observer: server.observer, problems: server.problems}
+	layout := server.process.Layout
+	return &primary{
+		layout:   layout,
+		server:   server,
+		observer: server.observer,
+		problems: server.problems,
+		logical:  primarySlots{slots: replication.LogicalSlots{Layout: layout}, observer: server.observer},
+	}
 }
 
 // lead takes the instance from holding the Lease to accepting writes, and keeps it there. The order of the numbered
@@ -46,7 +54,9 @@ func (p *primary) lead(ctx context.Context, goal goal) error {
 	p.server.runsAsPrimary = true
 	slotsAreDue := p.server.settings.Due(goal.input)
 
-	// 1. The settings come first, so that the very first commit waits for synchronous_standby_names.
+	// 1. The settings come first, so that the very first commit waits for synchronous_standby_names, and
+	// the very first logical consumer for the roster.
+	p.server.slotParameters = p.logical.parameters(goal)
 	if err := p.server.keepRunning(ctx, goal, ""); err != nil {
 		return err
 	}
@@ -72,6 +82,7 @@ func (p *primary) lead(ctx context.Context, goal goal) error {
 
 	// 5. The server says that it accepts writes. Only now is the Pod labelled, and do the chores that write begin.
 	if p.observer.readPrimary(ctx, goal.synchronous()) == nil {
+		p.logical.restrictRoster(goal)
 		p.server.ready.Store(true)
 		p.problems[synchronousProblem] = p.checkSynchronous(goal.synchronous())
 		p.problems[switchoverProblem] = p.switchOver(ctx, goal)
@@ -91,6 +102,7 @@ func (p *primary) promote(ctx context.Context) error {
 		return err
 	}
 	unblockReplay(ctx, p.observer.query)
+	endSlotSyncWorker(ctx, p.observer.query)
 
 	began := time.Now()
 	for time.Since(began) < tickInterval {
@@ -127,10 +139,15 @@ func (p *primary) checkSynchronous(synchronous replication.Synchronous) error {
 func (p *primary) switchOver(ctx context.Context, goal goal) error {
 	wanted := goal.input.Plan.Switchover
 	if wanted.From != p.layout.Instance || time.Now().Before(p.nextSwitchover) {
+		p.logical.forgetSwitchover()
 		return nil
 	}
 	facts := p.observer.facts
 	if !slices.Contains(facts.StreamingAmong(goal.duties.Roster), wanted.To) {
+		return nil
+	}
+	if p.logical.delaySwitchover(ctx, time.Now(), wanted) {
+		// The hooks know as much, and say so.
 		return nil
 	}
 	if p.observer.senders[wanted.To].replayed+maxReplayLag < facts.LSN {

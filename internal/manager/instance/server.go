@@ -34,6 +34,8 @@ type server struct {
 	promoting bool
 	// unsettledSince is when it was last started, got a new order, or streamed. Waits are measured from then.
 	unsettledSince time.Time
+	// slotParameters are those for logical slots. The role's own step sets them before it calls keepRunning.
+	slotParameters map[string]string
 	// generation is that of the chores' state.
 	generation int
 	// resignation is set from the clean shutdown of a primary until the next order.
@@ -58,6 +60,7 @@ func (s *server) keepRunning(ctx context.Context, goal goal, primaryAddress stri
 		Input:        goal.input,
 		SegmentSize:  s.observer.segmentSize,
 		Primary:      primaryAddress,
+		LogicalSlots: s.slotParameters,
 		StandbyNames: synchronous.StandbyNames(synchronous.Wanted(s.observer.facts)),
 	}
 	if s.started {

@@ -31,6 +31,7 @@ type standby struct {
 	problems *problems
 	restorer archive.Restorer
 	rewinder rewinder
+	logical  standbySlots
 
 	// following is the last order but Wait. The server is configured for it.
 	following election.Order
@@ -51,6 +52,7 @@ func newStandby(server *server, markers *markers) *standby {
 		markers:  markers,
 		problems: server.problems,
 		restorer: archive.Restorer{Layout: layout},
+		logical:  standbySlots{slots: replication.LogicalSlots{Layout: layout}, observer: server.observer},
 		rewinder: rewinder{
 			process:  server.process,
 			settings: server.settings,
@@ -90,12 +92,16 @@ func (s *standby) serve(ctx context.Context, goal goal) error {
 	if s.needsRewind() || (role == election.Wait && !s.server.started) {
 		return nil
 	}
+	hasLeftPrimary := role != election.Wait && s.following.Role == election.Follow && s.following != goal.order.Order
 	if role != election.Wait {
 		s.following = goal.order.Order
 		s.server.runsAsPrimary = false
 	}
 	if err := s.keepRunning(ctx, goal); err != nil {
 		return err
+	}
+	if hasLeftPrimary {
+		endSlotSyncWorker(ctx, s.observer.query)
 	}
 	if role == election.Detach {
 		unblockReplay(ctx, s.observer.query)
@@ -112,8 +118,10 @@ func (s *standby) keepRunning(ctx context.Context, goal goal) error {
 		defer stop()
 	}
 	var primaryAddress string
+	s.server.slotParameters = nil
 	if s.following.Role == election.Follow {
 		primaryAddress = s.following.Address
+		s.server.slotParameters = s.logical.parameters(ctx, goal, s.server.started)
 	}
 	isDue := s.server.settings.Due(goal.input)
 	if err := s.server.keepRunning(ctx, goal, primaryAddress); err != nil {

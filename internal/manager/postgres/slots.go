@@ -2,9 +2,13 @@ package postgres
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/statehook/statehook/internal/manager/disk"
 )
 
 // Slot is a replication slot, as its last checkpoint left it on disk.
@@ -12,10 +16,15 @@ type Slot struct {
 	Name string
 	// Restart is the oldest position that it keeps WAL for. It is 0 if it keeps none.
 	Restart uint64
+	// Logical is false for a physical slot, which belongs to no database.
+	Logical bool
 }
 
-// In a slot's state file, the position follows a header, the name, the database, a flag and two transaction IDs.
-const restartOffset = 16 + 64 + 4 + 4 + 4 + 4
+// A slot's state file begins with a header, the name, the database, a flag, two transaction IDs and the position.
+const (
+	databaseOffset = 16 + 64
+	restartOffset  = databaseOffset + 4 + 4 + 4 + 4
+)
 
 func slotDir(dataDir, name string) string { return filepath.Join(dataDir, "pg_replslot", name) }
 
@@ -25,20 +34,30 @@ func ReadSlots(dataDir string) ([]Slot, error) {
 	if err != nil {
 		return nil, err
 	}
-	slots := make([]Slot, len(files))
-	for i, file := range files {
+	var slots []Slot
+	for _, file := range files {
 		state, err := os.ReadFile(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			// A running server has just dropped it.
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
 		if len(state) < restartOffset+8 {
 			return nil, fmt.Errorf("%s is too short for a slot's state", file)
 		}
-		slots[i].Name = filepath.Base(filepath.Dir(file))
-		slots[i].Restart = binary.NativeEndian.Uint64(state[restartOffset:])
+		slots = append(slots, Slot{
+			Name:    filepath.Base(filepath.Dir(file)),
+			Restart: binary.NativeEndian.Uint64(state[restartOffset:]),
+			Logical: binary.NativeEndian.Uint32(state[databaseOffset:]) != 0,
+		})
 	}
 	return slots, nil
 }
+
+// HasSlot reads the files, as [ReadSlots] does.
+func HasSlot(dataDir, name string) bool { return disk.Exists(slotDir(dataDir, name)) }
 
 // RemoveSlot is for a stopped server. At its start, PostgreSQL clears a directory whose name ends in .tmp.
 func RemoveSlot(dataDir, name string) error {

@@ -198,6 +198,12 @@ func OldestPostgresBin(tb testing.TB) string {
 	return filepath.Dir(optionalProgram(tb, "postgres-13", "initdb"))
 }
 
+// NewestPostgresBin is [PostgresBin] for PostgreSQL 18. It skips the test if that is not installed.
+func NewestPostgresBin(tb testing.TB) string {
+	tb.Helper()
+	return filepath.Dir(optionalProgram(tb, "postgres-18", "initdb"))
+}
+
 // findProgram looks on PATH, and then in the last directory that matches the pattern.
 func findProgram(tb testing.TB, name, pattern string) string {
 	tb.Helper()

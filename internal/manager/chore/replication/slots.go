@@ -1,5 +1,6 @@
-// Package replication is what a primary needs for its replicas: their login, their slots, and the list of those that
-// a commit waits for. It sends SQL to the Pod's own server, and touches nothing else.
+// Package replication is what a primary needs for its replicas: their login, their slots, the list of those that
+// a commit waits for, and their copies of logical slots. It sends SQL to the Pod's own server, and reads the files of
+// its slots.
 package replication
 
 import (

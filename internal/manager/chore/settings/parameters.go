@@ -18,6 +18,8 @@ type ownParameters struct {
 	reloadable map[string]string
 	// walLimits follow the size of the volume, and give way to the user's.
 	walLimits map[string]string
+	// logicalSlots follow the role and the slots, and give way to the user's.
+	logicalSlots map[string]string
 	// replayLimits follow the primary, and override the user's.
 	replayLimits map[string]string
 }
@@ -27,6 +29,7 @@ func (p ownParameters) addTo(user postgres.Config, server *postgres.Server) post
 	config := user
 	config.Defaults = maps.Clone(p.walLimits)
 	maps.Copy(config.Defaults, server.ReservedConnections(user))
+	maps.Copy(config.Defaults, p.logicalSlots)
 
 	permit := archive.Restorer{Layout: server.Layout}.Permit()
 	config.Managed = map[string]string{

@@ -34,6 +34,8 @@ type Wanted struct {
 	Primary string
 	// StandbyNames is the value of synchronous_standby_names.
 	StandbyNames string
+	// LogicalSlots are the parameters that keep logical slots when the primary changes. They need no restart.
+	LogicalSlots map[string]string
 }
 
 // Outcome is what became of one input. The fields are those of the same names in the instance's report.
@@ -167,9 +169,10 @@ func (s *Settings) mayComeOutDifferently(ctx context.Context, wanted Wanted) boo
 	return failedWithoutVerdict || !maps.Equal(s.written.replayLimits, replayLimits(ctx, s.server, s.inUse))
 }
 
-// updateOwnParameters reloads if the role has changed, or a volume has grown.
+// updateOwnParameters reloads if the role or the slots have changed, or a volume has grown.
 func (s *Settings) updateOwnParameters(ctx context.Context, wanted Wanted) {
-	changed := !maps.Equal(s.written.reloadable, reloadableParameters(s.server.Layout, wanted))
+	changed := !maps.Equal(s.written.reloadable, reloadableParameters(s.server.Layout, wanted)) ||
+		!maps.Equal(s.written.logicalSlots, wanted.LogicalSlots)
 	if s.Due(wanted.Input) {
 		s.recheckAt = time.Now().Add(recheckInterval)
 		walLimits := s.server.WALLimits(&wanted.Input.Spec, wanted.SegmentSize)
@@ -217,6 +220,7 @@ func (s *Settings) complete(ctx context.Context, user postgres.Config, wanted Wa
 	s.written = ownParameters{
 		reloadable:   reloadableParameters(s.server.Layout, wanted),
 		walLimits:    s.server.WALLimits(&wanted.Input.Spec, wanted.SegmentSize),
+		logicalSlots: wanted.LogicalSlots,
 		replayLimits: replayLimits(ctx, s.server, user),
 	}
 	return s.written.addTo(user, s.server)

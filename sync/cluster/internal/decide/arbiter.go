@@ -66,5 +66,9 @@ func (a *arbiter) switchover() contract.Switchover {
 	if a.granted.successor == nil {
 		return contract.Switchover{}
 	}
-	return contract.Switchover{From: a.granted.instance.Name, To: a.granted.successor.Name}
+	return contract.Switchover{
+		From:        a.granted.instance.Name,
+		To:          a.granted.successor.Name,
+		CopiedSlots: a.granted.successor.Report.LogicalSlots.Copies,
+	}
 }

@@ -68,7 +68,7 @@ func needsDefaultTiming(state *observe.State) bool {
 func writeSwitchoverOnly(state *observe.State, d *draft) {
 	memory := state.Memory
 	switchover := d.arbiter.switchover()
-	if switchover == memory.Plan.Switchover && d.doneSwitchover == memory.DoneSwitchover {
+	if switchover.Equal(memory.Plan.Switchover) && d.doneSwitchover == memory.DoneSwitchover {
 		return
 	}
 	forManagers := memory.Plan

@@ -50,6 +50,7 @@ var operations = []operation{
 	check(report.Zones),
 	check(report.Instances),
 	check(report.Archive),
+	check(report.LogicalSlots),
 	awaitNewPods,
 
 	writeConfig,
@@ -75,6 +76,7 @@ var upkeep = []operation{
 	check(report.Zones),
 	check(report.Instances),
 	check(report.Archive),
+	check(report.LogicalSlots),
 	awaitNewPods,
 }
 

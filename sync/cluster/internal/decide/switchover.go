@@ -14,7 +14,8 @@ import (
 //
 //  1. Wait until the named replica has caught up.
 //  2. Put the wish into [contract.Plan.Switchover]. The managers carry it out when it is safe: the primary
-//     shuts down, and the replica takes the Lease once it has all of the WAL.
+//     shuts down, and the replica takes the Lease once it has all of the WAL. Before that, the primary waits
+//     a limited time for the replica to copy its logical slots.
 //  3. See the replica as the primary, and remember the request as done, so that it undoes no later failover.
 func switchOver(state *observe.State, d *draft) {
 	request := strings.TrimSpace(state.Annotations[v1alpha1.SwitchoverAnnotation])
@@ -43,17 +44,20 @@ func switchOver(state *observe.State, d *draft) {
 			name, v1alpha1.SwitchoverAnnotation)
 	default:
 		d.arbiter.request(disruption{kind: requestedSwitchover, instance: state.Primary, successor: target})
-		d.conditions.Wait(condition.SwitchedOver, "SwitchingOver",
-			"Waiting for %s to take over from %s.", name, state.Primary.Name)
+		awaitSwitchover(condition.SwitchedOver, state.Primary, target, d)
 	}
 }
 
 // switchAwayFrom moves the role off a primary that is to be restarted or given up.
 func switchAwayFrom(primary *observe.Instance, state *observe.State, d *draft) {
 	// A successor that is itself due for a restart or a replacement would soon have to hand over again.
-	successor := d.Lineup.Active().Except(primary).First(func(one *observe.Instance) bool {
+	candidates := d.Lineup.Active().Except(primary).Where(func(one *observe.Instance) bool {
 		return canTakeOver(one, &d.Lineup) && !one.MustMove() && !one.NeedsRestart()
 	})
+	successor := candidates.First(func(one *observe.Instance) bool { return len(missingSlots(primary, one)) == 0 })
+	if successor == nil && len(candidates) > 0 {
+		successor = candidates[0]
+	}
 	switch {
 	case successor == nil:
 		d.conditions.Wait(condition.InstancesReady, "WaitingForReplica",
@@ -69,9 +73,32 @@ func switchAwayFrom(primary *observe.Instance, state *observe.State, d *draft) {
 			primary.Name, v1alpha1.SwitchoverAnnotation, request)
 	default:
 		d.arbiter.request(disruption{kind: automaticSwitchover, instance: primary, successor: successor})
-		d.conditions.Wait(condition.InstancesReady, "SwitchingOver",
-			"Waiting for %s to take over from %s.", successor.Name, primary.Name)
+		awaitSwitchover(condition.InstancesReady, primary, successor, d)
 	}
+}
+
+// awaitSwitchover says what a switchover that has been granted waits for, and which logical slots it loses.
+func awaitSwitchover(conditionType string, primary, successor *observe.Instance, d *draft) {
+	missing := strings.Join(missingSlots(primary, successor), ", ")
+	switch {
+	case missing == "":
+		d.conditions.Wait(conditionType, "SwitchingOver",
+			"Waiting for %s to take over from %s.", successor.Name, primary.Name)
+	case primary.Report.LogicalSlots.Obstacle != "":
+		d.conditions.Wait(conditionType, "SwitchingOver",
+			"Waiting for %s to take over from %s. That loses these logical slots: %s.",
+			successor.Name, primary.Name, missing)
+	default:
+		d.conditions.Wait(conditionType, "CopyingLogicalSlots",
+			"%s takes over from %s once it has copied these logical slots: %s. Keep their consumers running. "+
+				"After %d minutes it takes over without them.",
+			successor.Name, primary.Name, missing, contract.LogicalSlotWaitMinutes)
+	}
+}
+
+// missingSlots are the logical slots that the replica would lack as the primary.
+func missingSlots(primary, replica *observe.Instance) []string {
+	return primary.Report.LogicalSlots.MissingFrom(replica.Report.LogicalSlots.Copies)
 }
 
 func canTakeOver(replica *observe.Instance, lineup *plan.Lineup) bool {
