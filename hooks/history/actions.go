@@ -106,6 +106,8 @@ func (i *interpreter) performOn(verb string, target key, argument string) {
 		i.node.failOver(target)
 	case "mirror":
 		i.node.mirrorImages(target)
+	case "lose-node":
+		i.node.loseNode(target)
 	case "diverge":
 		i.node.diverge(target)
 	default:

@@ -22,6 +22,7 @@ var validEdits = map[string][]string{
 		`{"enableSuperuserAccess":false}`,
 		`{"primaryUpdateMethod":"switchover","imageName":"postgres:17.2"}`,
 		`{"imageName":""}`,
+		`{"nodeMaintenanceWindow":{"inProgress":true,"reusePVC":false}}`,
 		`{"storage":{"storageClass":"standard"}}`,
 		`{"walStorage":{"size":"1Gi","storageClass":"standard"}}`,
 		`{"postgresql":{"parameters":{"app.text":"a\n[injected]"}}}`,
@@ -68,6 +69,7 @@ var invalidEdits = map[string][]string{
 		`{"storage":{"size":"1e-999999999"}}`,
 		`{"deletionPolicy":"delete"}`,
 		`{"instance":1}`,
+		`{"primaryLease":{"renewDeadlineSeconds":12}}`,
 	},
 	"Backup": {`{"method":"copy"}`, `{"deletionPolicy":"delete"}`, `{"target":"x"}`},
 	"Database": {

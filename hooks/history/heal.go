@@ -65,12 +65,21 @@ func (h *healer) bringToRest() []key {
 			break
 		}
 		h.world.Now = h.world.Now.Add(time.Minute)
+		h.bringNodesBack()
 		for _, parent := range restless {
 			h.followAdvice(parent)
 			h.unblockBackend(parent)
 		}
 	}
 	return restless
+}
+
+func (h *healer) bringNodesBack() {
+	for k, pod := range h.world.All(mc.Pods.Resource) {
+		if isOnLostNode(pod) {
+			h.world.SetStatus(k, map[string]any{"phase": "Pending"})
+		}
+	}
 }
 
 // isAtRest accepts a parent that is not Ready only where its user has made that impossible.

@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -81,7 +82,7 @@ func (n *node) mustNotSucceed(k key) bool {
 		return false
 	}
 	workload := n.world.Peek(k)
-	if isRunning(workload) {
+	if isRunning(workload) || isOnLostNode(workload) {
 		return true
 	}
 	// A Backup's Job has an actor of its own.
@@ -167,6 +168,21 @@ func (n *node) diverge(k key) {
 		n.disks.write(pod, func(data *disk) { data.diverged = true })
 	}
 }
+
+// loseNode stops a replica, and leaves on its Pod what the control plane does when a node falls silent.
+func (n *node) loseNode(k key) {
+	pod := n.world.Peek(k)
+	if label(pod, contract.RoleLabel) != contract.Replica || !isRunning(pod) {
+		return
+	}
+	since := n.world.Now.Format(time.RFC3339)
+	n.world.SetStatus(k, map[string]any{"phase": "Pending", "reason": "NodeLost", "conditions": []any{
+		map[string]any{"type": "Ready", "status": "False", "lastTransitionTime": since},
+		map[string]any{"type": "ContainersReady", "status": "True"},
+	}})
+}
+
+func isOnLostNode(pod *object) bool { return text(pod, "status", "reason") == "NodeLost" }
 
 // mirrorImages gives a Pod's init containers another image, as a registry mirror's webhook does.
 func (n *node) mirrorImages(k key) {

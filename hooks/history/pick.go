@@ -74,7 +74,7 @@ func (p *picker) pickAction(random *rand.Rand) string {
 	case percent < 92:
 		return actionOn("apply", pickManifest(func(k key) bool { return p.world.Peek(k) == nil }))
 	case percent < 97 && parent.Kind == kindCluster:
-		verb := pick(random, "fail-over", "fail-over", "diverge", "mirror")
+		verb := pick(random, "fail-over", "fail-over", "diverge", "mirror", "lose-node", "lose-node")
 		return actionOn(verb, pickObject(isOfKind(mc.Pods.Kind)))
 	case percent < 97 && parent.Kind == kindDatabase:
 		return "toggle-sql"

@@ -228,6 +228,15 @@ var sabotages = map[string]sabotage{
 			}
 		},
 	},
+	"a lost node's volumes are deleted": {
+		start:    "replicas",
+		caughtBy: history.RuleNothingLost,
+		after: func(e *exchange) {
+			e.reply.Children = slices.DeleteFunc(e.reply.Children, func(child map[string]any) bool {
+				return strings.Contains(fmt.Sprint(child), "pvcStatus:detached")
+			})
+		},
+	},
 	"a detach does not wait for the Pod": {
 		start:    "cinder",
 		caughtBy: history.RuleRemoveAlone,

@@ -108,7 +108,7 @@ const twoInstances = `
 apiVersion: statehook.dev/v1alpha1
 kind: Cluster
 metadata: {name: pg, namespace: demo}
-spec: {imageName: "postgres:17", instances: 2, storage: {size: 2Gi}, walStorage: {size: 1Gi}}`
+spec: {imageName: "postgres:17", instances: 2, storage: {size: 2Gi}, walStorage: {size: 1Gi}, lostNodeDelay: 2}`
 
 // archive replaces the Cluster that comes before it.
 const archive = `
