@@ -5,6 +5,7 @@
 package disktest
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -47,7 +48,7 @@ var checkMachine = sync.OnceValue(func() error {
 	if os.Geteuid() != 0 {
 		return fmt.Errorf("mounting a disk needs root, and this is user %d", os.Geteuid())
 	}
-	for _, program := range []string{"mkfs.xfs", "xfs_io", "fsfreeze"} {
+	for _, program := range []string{"mkfs.xfs", "xfs_io", "fsfreeze", "losetup"} {
 		if _, err := exec.LookPath(program); err != nil {
 			return fmt.Errorf("%w; run hack/install xfs", err)
 		}
@@ -71,13 +72,28 @@ var checkMachine = sync.OnceValue(func() error {
 func Mount(tb testing.TB, dir string) *Disk {
 	tb.Helper()
 	Require(tb)
-	d := &Disk{Dir: dir, tb: tb, image: filepath.Join(tb.TempDir(), "image")}
+	d := &Disk{Dir: dir, tb: tb, image: newImage(tb)}
 	require.NoError(tb, d.format())
 	require.NoError(tb, d.mount())
 	d.removeAtEnd()
 	require.NoError(tb, testproc.HandOver(dir))
 	d.Flush()
 	return d
+}
+
+// newImage prefers memory, where a sync takes no time. What the disk loses in a power cut is the same there.
+func newImage(tb testing.TB) string {
+	tb.Helper()
+	dir := os.TempDir()
+	var memory syscall.Statfs_t
+	if syscall.Statfs("/dev/shm", &memory) == nil && memory.Bavail*uint64(memory.Bsize) > 4*size {
+		dir = "/dev/shm"
+	}
+	image, err := os.CreateTemp(dir, "disk-") //nolint:usetesting // A TempDir is not in memory.
+	require.NoError(tb, err)
+	require.NoError(tb, image.Close())
+	tb.Cleanup(func() { _ = os.Remove(image.Name()) })
+	return image.Name()
 }
 
 // format chooses a small log, which is quick to make and to replay. XFS calls that unsupported.
@@ -91,8 +107,18 @@ func (d *Disk) format() error {
 	return run("mkfs.xfs", "--unsupported", "-l", "size=8m", d.image)
 }
 
-// mount lets the loop device go with the mount.
-func (d *Disk) mount() error { return run("mount", "-o", "loop", d.image, d.Dir) }
+// mount takes a new loop device each time. A container that started meanwhile may have inherited the last mount, and
+// on the same device the kernel would hand that one back, still shut down.
+func (d *Disk) mount() error {
+	output, err := exec.Command("losetup", "--find", "--show", d.image).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("losetup: %w: %s", err, output)
+	}
+	device := strings.TrimSpace(string(output))
+	mountErr := run("mount", "-t", "xfs", "-o", "nouuid", device, d.Dir)
+	// A device that is in use goes with its last mount.
+	return errors.Join(mountErr, run("losetup", "--detach", device))
+}
 
 // unmount tries for a while, because a process that was killed takes a moment to close its files.
 func (d *Disk) unmount() error {
@@ -112,7 +138,7 @@ func (d *Disk) unmount() error {
 // janitor removes a disk when its input ends, and so also after a test binary that was killed or has panicked.
 // A frozen disk would otherwise hold its writers for ever. Only a mount point is thawed, never the disk below it.
 const janitor = `read -r _
-if mountpoint -q "$1"; then
+if findmnt --mountpoint "$1" >/dev/null; then
   fsfreeze --unfreeze "$1"
   umount --lazy "$1" || exit 1
 fi
