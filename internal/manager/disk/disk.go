@@ -1,5 +1,8 @@
 // Package disk changes files so that a crash at any point loses nothing, and locks and measures volumes.
 //
+// A power cut may take back any change that was not synced, whatever came after it, and on each volume by itself. So
+// a step is made durable before another relies on it. What a killed process has left may not be durable yet.
+//
 // It touches only the paths that it is given. Its errors are those of package os, which name the path.
 package disk
 
@@ -42,7 +45,21 @@ func CopySelf(destination string) error {
 // LockVolume keeps a second Pod off a volume, until the file is closed. PostgreSQL's own lock file
 // cannot do that, because Pods do not see each other's processes. NFS passes a lock on to its server
 // only for a regular file that is open for writing.
+//
+// It also syncs the mount's entries, which say how far the last holder has got. That one may have been killed between
+// a rename and its sync, and a power cut must not take back what the new holder sees and reports.
 func LockVolume(ctx context.Context, mount string) (*os.File, error) {
+	lock, err := awaitLock(ctx, mount)
+	if err != nil {
+		return nil, err
+	}
+	if err := Sync(mount); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return lock, nil
+}
+
+func awaitLock(ctx context.Context, mount string) (*os.File, error) {
 	file, err := os.OpenFile(filepath.Join(mount, "statehook.lock"), os.O_RDWR|os.O_CREATE, 0o660)
 	if err != nil {
 		return nil, err
@@ -86,12 +103,38 @@ func Sync(path string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
+// SyncParents makes it durable that these paths exist, or that they do not.
+func SyncParents(paths ...string) error {
+	for _, path := range paths {
+		if err := Sync(filepath.Dir(path)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// MakeDir durably makes a directory that only its owner can read, unless it exists. Its parent must exist.
+func MakeDir(path string) error {
+	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return SyncParents(path)
+}
+
+// Remove is a durable [os.RemoveAll]. A power cut meanwhile may leave any part of a directory.
+func Remove(path string) error {
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	return SyncParents(path)
+}
+
 // Rename is durable. Unlike [os.Rename], it also replaces an empty directory, but never one with content.
 func Rename(from, to string) error {
 	if err := syscall.Rename(from, to); err != nil {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
 	}
-	return Sync(filepath.Dir(to))
+	return SyncParents(to)
 }
 
 // Write replaces a file durably, and in one step.
@@ -108,6 +151,9 @@ func Write(path string, content []byte) error {
 // CopyDir makes a durable copy that only its owner can read.
 func CopyDir(from, to string) error {
 	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+		return err
+	}
+	if err := SyncParents(to); err != nil {
 		return err
 	}
 	return filepath.WalkDir(to, func(path string, entry fs.DirEntry, err error) error {

@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -62,10 +63,18 @@ func (m *markers) beginRewind() error {
 }
 
 func (m *markers) endRewind() error {
-	if err := os.Remove(m.divergedFile()); err != nil {
+	if err := disk.Remove(m.divergedFile()); err != nil {
 		return fmt.Errorf("ending the rewind: %w", err)
 	}
-	return disk.Sync(m.layout.Path(contract.DataMount))
+	return nil
+}
+
+// undoUnfinishedPromotion comes before stopped data is looked at, which would otherwise be taken for a primary's.
+func (m *markers) undoUnfinishedPromotion(ctx context.Context) error {
+	if m.outOfService() {
+		return nil
+	}
+	return postgres.UndoUnfinishedPromotion(ctx, m.layout.Path(contract.DataDir), m.layout.StandbySignal())
 }
 
 func requireDataDirectory(dataDir string) error {

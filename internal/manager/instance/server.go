@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -149,7 +150,9 @@ func (s *server) noteStopped(ctx context.Context, goal goal) {
 	s.promoting = false
 	s.reapplyEverything()
 	s.problems[spaceProblem] = s.requireSpace(goal)
-	s.problems[controlFileProblem] = s.observer.readStopped(context.WithoutCancel(ctx))
+	ctx = context.WithoutCancel(ctx)
+	undoErr := s.observer.markers.undoUnfinishedPromotion(ctx)
+	s.problems[controlFileProblem] = cmp.Or(s.observer.readStopped(ctx), undoErr)
 }
 
 // reapplyEverything has the settings and all chores done again, although the input is the same.

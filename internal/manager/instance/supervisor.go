@@ -114,6 +114,9 @@ func (s *supervisor) prepare(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := s.markers.undoUnfinishedPromotion(ctx); err != nil {
+		return err
+	}
 	return s.observer.readStopped(ctx)
 }
 

@@ -52,6 +52,11 @@ func (c Control) Stopped() bool { return strings.HasPrefix(c["Database cluster s
 // InProduction is true of a running primary, until its final checkpoint begins.
 func (c Control) InProduction() bool { return c["Database cluster state"] == "in production" }
 
+// InRecovery is true of a standby or a recovery from an archive, until its promotion is complete.
+func (c Control) InRecovery() bool {
+	return !c.InProduction() && !c.Clean() && ParseLSN(c["Minimum recovery ending location"]) != 0
+}
+
 // InBackup reports whether the data is a base backup that has not been replayed to its end.
 func (c Control) InBackup() bool { return c["End-of-backup record required"] == "yes" }
 
