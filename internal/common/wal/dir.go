@@ -30,7 +30,10 @@ func In(dataDir string, size SegmentSize) Dir {
 // File is the path of a file of WAL.
 func (d Dir) File(name string) string { return filepath.Join(d.Path, name) }
 
-func (d Dir) status(name string) string { return filepath.Join(d.Path, "archive_status", name) }
+// StatusDir is archive_status. No method here syncs it.
+func (d Dir) StatusDir() string { return filepath.Join(d.Path, "archive_status") }
+
+func (d Dir) status(name string) string { return filepath.Join(d.StatusDir(), name) }
 
 // Files lists the directory.
 func (d Dir) Files() (Listing, error) { return list(d.Path) }
@@ -46,7 +49,7 @@ func (d Dir) Has(name string) bool {
 
 // Queue lists the files that wait for the archive.
 func (d Dir) Queue() (Listing, error) {
-	statuses, err := list(d.status(""))
+	statuses, err := list(d.StatusDir())
 	return Queued(statuses), err
 }
 

@@ -121,5 +121,14 @@ func (q queue) settle(name string) error {
 // requeue makes a file wait for the archive again.
 func (q queue) requeue(name string) error {
 	q.state.markUnsettled(name)
-	return q.dir.Enqueue(name)
+	return enqueue(q.dir, name)
+}
+
+// enqueue is durable. A file that a power cut left marked as archived would be recycled, and be a hole for good.
+// The opposite step needs no sync: its loss only costs another look into the store.
+func enqueue(dir wal.Dir, name string) error {
+	if err := dir.Enqueue(name); err != nil {
+		return err
+	}
+	return disk.Sync(dir.StatusDir())
 }

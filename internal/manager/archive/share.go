@@ -65,7 +65,7 @@ func (c queueCopier) copyBefore(ctx context.Context, streamed uint64) error {
 		if err := primary.Fetch(ctx, name, uint64(c.dir.SegmentSize), c.dir); err != nil {
 			return err
 		}
-		if err := c.dir.Enqueue(name); err != nil {
+		if err := enqueue(c.dir, name); err != nil {
 			return err
 		}
 	}

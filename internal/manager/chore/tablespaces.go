@@ -40,8 +40,10 @@ func (t *tablespaces) create(ctx context.Context, name, owner string) error {
 		return err
 	}
 	if len(rows) == 0 {
-		return t.layout.Execute(ctx, fmt.Sprintf("CREATE TABLESPACE %s OWNER %s LOCATION %s",
+		err := t.layout.Execute(ctx, fmt.Sprintf("CREATE TABLESPACE %s OWNER %s LOCATION %s",
 			pgtext.Identifier(name), pgtext.Identifier(owner), pgtext.Literal(t.layout.TablespaceDir(name))))
+		// Not even a checkpoint syncs the directory that PostgreSQL makes in there.
+		return errors.Join(err, disk.Sync(t.layout.TablespaceDir(name)))
 	}
 	location, presentOwner := rows[0][0], rows[0][1]
 	if !disk.HasContent(location) {

@@ -59,11 +59,22 @@ func ReadSlots(dataDir string) ([]Slot, error) {
 // HasSlot reads the files, as [ReadSlots] does.
 func HasSlot(dataDir, name string) bool { return disk.Exists(slotDir(dataDir, name)) }
 
+// SyncCheckpoint makes the control file and the slots durable. PostgreSQL changes those files before it syncs them,
+// so what was just read from them may otherwise be gone after a power cut.
+func SyncCheckpoint(dataDir string, slots []Slot) error {
+	for _, slot := range slots {
+		if err := disk.Sync(slotDir(dataDir, slot.Name)); err != nil {
+			return err
+		}
+	}
+	return disk.Sync(filepath.Join(dataDir, "global", "pg_control"))
+}
+
 // RemoveSlot is for a stopped server. At its start, PostgreSQL clears a directory whose name ends in .tmp.
 func RemoveSlot(dataDir, name string) error {
 	renamed := slotDir(dataDir, name+".tmp")
-	if err := os.Rename(slotDir(dataDir, name), renamed); err != nil {
+	if err := disk.Rename(slotDir(dataDir, name), renamed); err != nil {
 		return err
 	}
-	return os.RemoveAll(renamed)
+	return disk.Remove(renamed)
 }

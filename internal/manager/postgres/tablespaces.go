@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -30,8 +29,9 @@ func (l Layout) UsableTablespaces(in *Input) []v1alpha1.Tablespace {
 func (l Layout) MakeTablespaceDirs(spec *v1alpha1.ClusterSpec) error {
 	var errs []error
 	for _, tablespace := range spec.Tablespaces {
-		if l.hasVolume(tablespace) {
-			errs = append(errs, os.MkdirAll(l.TablespaceDir(tablespace.Name), 0o700))
+		dir := l.TablespaceDir(tablespace.Name)
+		if l.hasVolume(tablespace) && !disk.Exists(dir) {
+			errs = append(errs, disk.MakeDir(dir))
 		}
 	}
 	return errors.Join(errs...)

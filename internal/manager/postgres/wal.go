@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/disk"
@@ -34,7 +33,7 @@ func (l Layout) PlaceWAL() error {
 		return fmt.Errorf("the WAL is missing from %s, and PostgreSQL cannot start without it; restore its volume",
 			target)
 	}
-	return os.RemoveAll(move.original)
+	return move.removeOriginal()
 }
 
 // walMove holds the paths that the WAL passes through.
@@ -56,26 +55,41 @@ func (m walMove) copyToVolume() error {
 	if err := disk.CopyDir(m.link, m.draft); err != nil {
 		return fmt.Errorf("copying the WAL to its volume: %w", err)
 	}
-	if err := disk.Sync(filepath.Dir(m.draft)); err != nil {
-		return fmt.Errorf("syncing the WAL's volume: %w", err)
-	}
 	if err := disk.Rename(m.link, m.original); err != nil {
 		return fmt.Errorf("setting the copied WAL aside: %w", err)
 	}
 	return nil
 }
 
+// linkToVolume syncs before each step, because an earlier call may have been killed between a rename and its sync.
 func (m walMove) linkToVolume() error {
+	if err := disk.SyncParents(m.original); err != nil {
+		return fmt.Errorf("syncing the data directory: %w", err)
+	}
 	if disk.Exists(m.draft) {
 		if err := disk.Rename(m.draft, m.target); err != nil {
 			return fmt.Errorf("putting the copy of the WAL in place: %w", err)
 		}
 	}
+	if err := disk.SyncParents(m.target); err != nil {
+		return fmt.Errorf("syncing the WAL's volume: %w", err)
+	}
 	if err := os.Symlink(m.target, m.link); err != nil {
 		return fmt.Errorf("linking pg_wal to its volume: %w", err)
 	}
-	if err := disk.Sync(filepath.Dir(m.link)); err != nil {
+	return nil
+}
+
+func (m walMove) removeOriginal() error {
+	if !disk.Exists(m.original) {
+		return nil
+	}
+	// Without the original, nothing but the link says where the WAL is.
+	if err := disk.SyncParents(m.link); err != nil {
 		return fmt.Errorf("syncing the data directory: %w", err)
+	}
+	if err := disk.Remove(m.original); err != nil {
+		return fmt.Errorf("removing the WAL from the data volume: %w", err)
 	}
 	return nil
 }

@@ -59,6 +59,9 @@ func (v Volumes) RemoveOldWAL(ctx context.Context, running bool) error {
 			keepFrom = min(keepFrom, dir.Number(slot.Restart))
 		}
 	}
+	if err := postgres.SyncCheckpoint(v.dataDir(), slots); err != nil {
+		return fmt.Errorf("syncing the files that say which WAL is needed: %w", err)
+	}
 	removedUpTo, err := v.removeSegmentsBefore(keepFrom)
 	if err != nil || running {
 		return err
@@ -74,26 +77,32 @@ func (v Volumes) RemoveOldWAL(ctx context.Context, running bool) error {
 	return nil
 }
 
-// removeSegmentsBefore returns the number after that of the last removed segment, or 0.
+// removeSegmentsBefore returns the number after that of the last segment which is gone. That may have been removed
+// by an earlier call, which was cut short before it came to the slots.
 func (v Volumes) removeSegmentsBefore(keepFrom uint64) (removedUpTo uint64, err error) {
 	dir := v.wal()
 	files, err := dir.Files()
 	if err != nil {
 		return 0, err
 	}
+	kept := map[uint64]bool{}
 	for _, name := range files {
 		segment, isSegment := dir.Parse(name)
 		if !isSegment || segment.Number >= keepFrom {
 			continue
 		}
 		if v.hasArchive() && !dir.IsDone(name) {
+			kept[segment.Number] = true
 			continue
 		}
 		slog.Warn("removing a segment that is no longer needed from the full volume", "segment", name)
 		if err := dir.Remove(name); err != nil {
 			return 0, err
 		}
-		removedUpTo = max(removedUpTo, segment.Number+1)
+	}
+	removedUpTo = keepFrom
+	for kept[removedUpTo-1] {
+		removedUpTo--
 	}
 	return removedUpTo, nil
 }

@@ -128,7 +128,7 @@ func resetArchiveQueue(ctx context.Context, dataDir string) error {
 			return fmt.Errorf("setting the archive status of %s: %w", name, err)
 		}
 	}
-	return disk.Sync(dir.File("archive_status"))
+	return disk.Sync(dir.StatusDir())
 }
 
 // markArchived also gives a status to a file that has none. PostgreSQL would queue that before it removes it.

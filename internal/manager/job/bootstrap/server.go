@@ -16,6 +16,8 @@ func (a attempt) withServer(ctx context.Context, config postgres.Config, work fu
 	managed := map[string]string{
 		"wal_keep_size":             "0",
 		"synchronous_standby_names": "",
+		// Work in place must outlast a power cut, whatever the user has chosen for the instance.
+		"fsync": "on",
 		// An attempt that is thrown away must not have consumed a subscription's changes.
 		"max_logical_replication_workers": "0",
 	}

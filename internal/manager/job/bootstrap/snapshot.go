@@ -70,6 +70,9 @@ func (r snapshotRestore) run(ctx context.Context) error {
 		return job.Hopeless("an earlier attempt has replayed towards another target, or from another archive; " +
 			"delete the instance's PVCs to start again")
 	}
+	if err := r.layout.PlaceWAL(); err != nil {
+		return err
+	}
 	if !r.snapshot.Replica {
 		if err := r.promote(ctx); err != nil {
 			return err
@@ -155,8 +158,9 @@ func (r snapshotRestore) savePlan(ctx context.Context, from origin) error {
 
 // promote replays the prepared volumes' WAL, and that of the archive if there is one.
 func (r snapshotRestore) promote(ctx context.Context) error {
+	signal := filepath.Join(r.volumes.DataDir, recoverySignal)
 	if !replay.HasPlan(r.layout) {
-		needsArchive := disk.Exists(filepath.Join(r.volumes.DataDir, recoverySignal))
+		needsArchive := disk.Exists(signal)
 		if !needsArchive {
 			return r.becomePrimary(ctx, nil)
 		}
@@ -168,6 +172,9 @@ func (r snapshotRestore) promote(ctx context.Context) error {
 		if err := r.savePlan(ctx, from); err != nil {
 			return err
 		}
+	}
+	if err := postgres.UndoUnfinishedPromotion(ctx, r.volumes.DataDir, signal); err != nil {
+		return err
 	}
 	plan, err := replay.LoadPlan(r.layout)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/statehook/statehook/internal/contract"
@@ -119,16 +118,17 @@ func (d draft) complete(ctx context.Context) error {
 	if err := postgres.RunProgram(ctx, "initdb", "--pgdata", d.partialDir, "--sync-only"); err != nil {
 		return err
 	}
+	// initdb syncs what is inside these, but not their own names.
+	if err := disk.SyncParents(d.otherDirs...); err != nil {
+		return err
+	}
 	return disk.Rename(d.partialDir, d.wholeDir)
 }
 
 // publish removes the markers, and gives a whole draft its final name.
 func (d draft) publish() error {
 	for _, dir := range d.otherDirs {
-		if err := os.RemoveAll(markerOf(dir)); err != nil {
-			return err
-		}
-		if err := disk.Sync(filepath.Dir(dir)); err != nil {
+		if err := disk.Remove(markerOf(dir)); err != nil {
 			return err
 		}
 	}

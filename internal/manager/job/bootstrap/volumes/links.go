@@ -1,7 +1,6 @@
 package volumes
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -85,25 +84,37 @@ func (s Set) locateTablespace(sourceLocation string) (string, error) {
 // StartEmptyWAL makes pg_wal for data whose WAL will all come from elsewhere.
 func (s Set) StartEmptyWAL() error {
 	if s.WALDir == "" {
-		removeErr := os.RemoveAll(s.pgWAL())
-		makeErr := os.MkdirAll(filepath.Join(s.pgWAL(), "archive_status"), 0o700)
-		return errors.Join(removeErr, makeErr)
+		if err := os.RemoveAll(s.pgWAL()); err != nil {
+			return err
+		}
+		return makeWALDir(s.pgWAL())
 	}
 	if info, err := os.Lstat(s.pgWAL()); err == nil && info.IsDir() {
 		if err := os.RemoveAll(s.pgWAL()); err != nil {
 			return err
 		}
 	}
-	if err := os.MkdirAll(filepath.Join(s.WALDir, "archive_status"), 0o700); err != nil {
+	if err := makeWALDir(s.WALDir); err != nil {
 		return err
 	}
 	return s.relink(s.pgWAL(), s.WALDir)
 }
 
-// relink points a link at target in one step.
+func makeWALDir(dir string) error {
+	if err := disk.MakeDir(dir); err != nil {
+		return err
+	}
+	return disk.MakeDir(filepath.Join(dir, "archive_status"))
+}
+
+// relink points a link at target durably, and in one step.
 func (s Set) relink(link, target string) error {
+	// This and the link itself may be the work of an attempt that was killed before it had synced them.
+	if err := disk.Sync(target); err != nil {
+		return err
+	}
 	if current, _ := linkTarget(link); current == target {
-		return nil
+		return disk.SyncParents(link)
 	}
 	newLink := s.layout.Path(contract.DataMount, "link"+disk.Partial)
 	if err := os.RemoveAll(newLink); err != nil {

@@ -22,6 +22,8 @@ type Snapshots struct {
 
 // AdoptSnapshots checks that the volumes can become one consistent database, and links them. It then removes the
 // files that the source's manager kept beside the data directory.
+//
+// It does not move WAL to a volume that the source lacked. A retry would take that for a snapshot of a second volume.
 func (s Set) AdoptSnapshots(snapshots Snapshots) error {
 	if err := s.linkSnapshots(snapshots); err != nil {
 		return err
@@ -51,7 +53,10 @@ func (s Set) linkSnapshots(snapshots Snapshots) error {
 		return s.StartEmptyWAL()
 	case s.WALDir == "" && !disk.HasContent(s.pgWAL()):
 		return s.StartEmptyWAL()
+	case disk.HasContent(s.pgWAL()):
+		return nil
 	}
+	// The source, or an older manager's attempt, was in the middle of a move.
 	return s.layout.PlaceWAL()
 }
 
