@@ -106,8 +106,12 @@ func NewPod(t *testing.T) *Pod {
 }
 
 // Sibling returns another instance of the Cluster, on the same port of another loopback address.
-func (p *Pod) Sibling(serial int) *Pod {
-	sibling := &Pod{Layout: p.Layout, Spec: p.Spec, Plan: p.Plan, Files: p.Files, Env: p.Env, t: p.t}
+func (p *Pod) Sibling(serial int) *Pod { return p.SiblingIn(p.t, serial) }
+
+// SiblingIn is [Pod.Sibling] for an instance that lasts only as long as a subtest.
+func (p *Pod) SiblingIn(t *testing.T, serial int) *Pod {
+	t.Helper()
+	sibling := &Pod{Layout: p.Layout, Spec: p.Spec, Plan: p.Plan, Files: p.Files, Env: p.Env, t: t}
 	sibling.Instance = fmt.Sprint("pg-", serial)
 	sibling.Host = fmt.Sprint("127.0.0.", serial)
 	return sibling.create()
@@ -184,7 +188,9 @@ func (p *Pod) WriteInput() {
 }
 
 // Start runs one of the commands that [Main] was given.
-func (p *Pod) Start(command string) {
+func (p *Pod) Start(command string) { p.startAfter(command, nil) }
+
+func (p *Pod) startAfter(command string, prepare func() error) {
 	layout, err := json.Marshal(p.Layout)
 	require.NoError(p.t, err)
 	log, err := os.Create(p.Path("log"))
@@ -197,7 +203,7 @@ func (p *Pod) Start(command string) {
 	p.Process.Dir = p.Root
 	p.Process.Stdout = log
 	p.Process.Stderr = log
-	p.exited = testproc.Start(p.t, p.Process)
+	p.exited = testproc.StartAfter(p.t, p.Process, prepare)
 }
 
 // Log is what the last command has printed.
@@ -205,6 +211,16 @@ func (p *Pod) Log() string {
 	content, err := os.ReadFile(p.Path("log"))
 	require.NoError(p.t, err)
 	return string(bytes.TrimSpace(content))
+}
+
+// HasExited reports whether the last command has ended.
+func (p *Pod) HasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
 }
 
 // Wait returns the command's exit code.

@@ -19,6 +19,12 @@ const nobody = 65534
 // Start runs a command that dies with the test binary, at the latest. The channel is closed when it has exited.
 func Start(tb testing.TB, cmd *exec.Cmd) <-chan struct{} {
 	tb.Helper()
+	return StartAfter(tb, cmd, nil)
+}
+
+// StartAfter is [Start], but first runs prepare, if there is one, on the thread whose settings the command inherits.
+func StartAfter(tb testing.TB, cmd *exec.Cmd, prepare func() error) <-chan struct{} {
+	tb.Helper()
 	attributes := dyingWithParent()
 	if cmd.SysProcAttr != nil {
 		attributes.Credential = cmd.SysProcAttr.Credential
@@ -29,8 +35,14 @@ func Start(tb testing.TB, cmd *exec.Cmd) <-chan struct{} {
 	go func() {
 		// The kernel kills the program when the thread that started it ends, so that thread must stay.
 		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
 		defer close(exited)
+		if prepare == nil {
+			// A thread that was prepared stays locked, so that nothing else ever runs on it.
+			defer runtime.UnlockOSThread()
+		} else if err := prepare(); err != nil {
+			started <- err
+			return
+		}
 		started <- cmd.Start()
 		_ = cmd.Wait()
 	}()

@@ -34,6 +34,12 @@ func TestMain(m *testing.M) {
 		"join": watched(func(ctx context.Context, layout postgres.Layout) error {
 			return Join(ctx, layout, layout.Host)
 		}),
+		"join-first": watched(func(ctx context.Context, layout postgres.Layout) error {
+			return Join(ctx, layout, "127.0.0.1")
+		}),
+		"restoresnapshot-replica": watched(func(ctx context.Context, layout postgres.Layout) error {
+			return RestoreSnapshot(ctx, layout, Snapshot{Label: []byte(os.Getenv(envLabel)), Replica: true})
+		}),
 		"restoresnapshot": watched(func(ctx context.Context, layout postgres.Layout) error {
 			return RestoreSnapshot(ctx, layout, Snapshot{Label: []byte(os.Getenv(envLabel))})
 		}),
@@ -103,7 +109,9 @@ func serve(t *testing.T, p *pgtest.Pod) {
 	t.Helper()
 	p.WriteInput()
 	p.Start("serve")
-	require.Eventually(t, func() bool { return p.Execute(t.Context()) == nil }, pgtest.Patience, 20*time.Millisecond)
+	hasSettled := func() bool { return p.HasExited() || p.Execute(t.Context()) == nil }
+	require.Eventually(t, hasSettled, pgtest.Patience, 20*time.Millisecond)
+	require.False(t, p.HasExited(), "PostgreSQL does not start")
 }
 
 func rows(t *testing.T, p *pgtest.Pod, database string, statements ...string) [][]string {
