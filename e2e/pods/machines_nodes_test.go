@@ -17,13 +17,13 @@ import (
 
 func patchSpec(t *testing.T, c *kube.Client, spec string) {
 	t.Helper()
-	c.Kubectl(t, "patch", "pgc/pg", "--type=merge", "--patch", "{spec: {"+spec+"}}")
+	c.Kubectl(t, "patch", "pgc/pg", "--type=merge", "--patch", "spec: {"+spec+"}")
 }
 
 func TestMachinesAreDrainedInTurnUnderAClusterAndACinder(t *testing.T) {
 	s := newCinderSite(t, "drained-cinder")
 	s.startExample(t)
-	s.Kubectl(t, "patch", "cinder/cinder", "--type=merge", "--patch", "{spec: {api: {deployment: {replicas: 2}}}}")
+	s.Kubectl(t, "patch", "cinder/cinder", "--type=merge", "--patch", "spec: {api: {deployment: {replicas: 2}}}")
 	s.awaitAll(t)
 	s.addType(t, "nfs-a")
 	_, volumeID := s.create(t, "volume", `{"size": 1}`)
