@@ -229,7 +229,11 @@ func (c *PowerCut) passes(step string) bool {
 	return !c.reached
 }
 
-var numberInPath = regexp.MustCompile(`[0-9][0-9A-F]*`)
+var (
+	numberInPath = regexp.MustCompile(`[0-9][0-9A-F]*`)
+	// recoveryFile matches what decides how PostgreSQL starts. The order in which it syncs the rest does not matter.
+	recoveryFile = regexp.MustCompile(`pgdata$|pg_wal|pg_control|backup_label|\.signal`)
+)
 
 // describe names the step of a call, or returns "" for the sync of something that is on no volume.
 func (c *PowerCut) describe(call heldCall) string {
@@ -249,8 +253,9 @@ func (c *PowerCut) describe(call heldCall) string {
 	if !isOnVolume {
 		return ""
 	}
-	if program != "manager" && program != "postgres" {
-		// The other programs sync every file, so it is enough to name the volume.
+	isOfInterest := program == "manager" || (program == "postgres" && recoveryFile.MatchString(path))
+	if !isOfInterest {
+		// It is one of hundreds of files, so it is enough to name the volume.
 		path, _, _ = strings.Cut(path, "/")
 	}
 	return program + " syncs " + numberInPath.ReplaceAllString(path, "#")
