@@ -56,7 +56,7 @@ check-compatible: check-generated ## Fail on a change that is incompatible with 
 
 # Tests that need no Kubernetes
 
-.PHONY: test simulate fuzz
+.PHONY: test simulate power-cuts fuzz
 
 test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 	@hack/install postgres barman pgbouncer mariadb mariadb-plugins galera curl jq controller-gen xfs
@@ -70,6 +70,11 @@ test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 
 simulate: ## Run 100,000 random histories of edits and faults; HISTORIES and SEED choose others
 	@GOGC=400 go run ./hack/simulate -histories $(or $(HISTORIES),100000) -seed $(or $(SEED),0)
+
+power-cuts: ## Cut the power at 20 more moments of each operation; POWER_CUTS and SEED choose others. Needs root
+	@hack/install postgres barman xfs
+	POWER_CUTS=$(or $(POWER_CUTS),20) SEED=$(or $(SEED),0) \
+	  go test -count=1 -timeout 3h -v -run '^TestPowerCuts' ./internal/manager/job/bootstrap ./internal/manager/instance
 
 # `go test` fuzzes only one target at a time.
 fuzz: ## Fuzz the readers and the writers, each for FUZZTIME

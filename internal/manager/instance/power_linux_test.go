@@ -186,3 +186,22 @@ func TestPowerCutsWhileOldWALLeavesAFullVolume(t *testing.T) {
 		p.awaitValue("SELECT sum(id) FROM public.items", sum)
 	}, pgtest.BeforeFirst("manager syncs data/pgdata/pg_replslot"))
 }
+
+// In the sweeps, PostgreSQL's own syncs would soon write a marker that the manager had not synced.
+func TestAMarkerOutlastsAPowerCutAtOnce(t *testing.T) {
+	t.Parallel()
+	p := pgtest.NewPod(t)
+	p.MountDisk(contract.DataMount)
+	m := markers{layout: p.Layout}
+	cutAfter := func(change func() error) {
+		require.NoError(t, change())
+		p.CutPower()
+		m.read()
+	}
+	cutAfter(m.beginRewind)
+	require.True(t, m.diverged)
+	cutAfter(m.endRewind)
+	require.False(t, m.diverged)
+	cutAfter(m.markRetired)
+	require.True(t, m.retired)
+}

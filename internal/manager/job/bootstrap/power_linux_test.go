@@ -112,9 +112,9 @@ func TestPowerCutsDuringARecovery(t *testing.T) {
 	disktest.Require(t)
 	h := livePast(t)
 	h.archiveAllBut(t)
-	recoverTo := func(t *testing.T, cut *pgtest.PowerCut, r recovery, target v1alpha1.RecoveryTarget, numbers string) {
+	recoverTo := func(t *testing.T, cut *pgtest.PowerCut, r recovery, to v1alpha1.RecoveryTarget, numbers string) {
 		t.Helper()
-		r.Spec.Bootstrap = v1alpha1.Bootstrap{Recovery: &v1alpha1.Recovery{Source: serverName, RecoveryTarget: &target}}
+		r.Spec.Bootstrap = v1alpha1.Bootstrap{Recovery: &v1alpha1.Recovery{Source: serverName, RecoveryTarget: &to}}
 		runThroughCut(t, cut, r.Pod, r.job)
 		r.requireRows(t, numbers)
 		require.Equal(t, "3", r.Value("SELECT timeline_id FROM pg_control_checkpoint()"), "the source has 1 and 2")
@@ -168,8 +168,7 @@ func TestPowerCutsDuringTheRestoreOfASnapshotWithoutAnArchive(t *testing.T) {
 			mountSnapshot(t, p, snapshot)
 			runThroughCut(t, cut, p, "restoresnapshot")
 			serveKept(t, p, "postgres")
-		}, pgtest.BeforeFirst("manager syncs data/pgdata/statehook.lineage.statehook-partial"),
-			pgtest.BeforeLast("manager syncs wal"))
+		}, pgtest.BeforeFirst("manager syncs data/pgdata/statehook.lineage.statehook-partial"))
 	})
 	t.Run("as a replica whose WAL volume is empty", func(t *testing.T) {
 		pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
