@@ -9,13 +9,8 @@ import (
 	"github.com/statehook/statehook/internal/manager/election"
 )
 
-const (
-	// guardReloadWait is the time for the consumers' WAL senders to take up a new list.
-	guardReloadWait = 200 * time.Millisecond
-	// guardLinger keeps a replica listed after it last streamed, because a write of the Lease that puts it on the
-	// roster may still be under way.
-	guardLinger = 30 * time.Second
-)
+// guardReloadWait is the time for the consumers' WAL senders to take up a new list.
+const guardReloadWait = 200 * time.Millisecond
 
 // consumerGuard keeps logical consumers behind every replica that may be promoted. A consumer that was ahead would
 // resume beyond the end of the new primary's WAL, and skip what that writes first.
@@ -28,7 +23,12 @@ const (
 //  3. It stays listed until it has left the roster. So one that is down holds consumers up only until then.
 //
 // It does no I/O, and lasts for one term of a primary.
-type consumerGuard struct{ listed map[string]*listedReplica }
+type consumerGuard struct {
+	// linger keeps a replica listed after it last streamed, because a write of the Lease that puts it on the roster
+	// may still be under way. It must be longer than a primary can go on without learning what became of that write.
+	linger time.Duration
+	listed map[string]*listedReplica
+}
 
 type listedReplica struct {
 	listedAt, streamedAt time.Time
@@ -55,7 +55,7 @@ func (g *consumerGuard) list(
 	for name, replica := range g.listed {
 		_, streams := senders[name]
 		isMember := slices.Contains(plan.Members, name)
-		mayLinger := !slices.Contains(plan.Retiring, name) && now.Sub(replica.streamedAt) < guardLinger
+		mayLinger := !slices.Contains(plan.Retiring, name) && now.Sub(replica.streamedAt) < g.linger
 		mayJoinRoster := isMember && (streams || mayLinger)
 		if !mayJoinRoster && !slices.Contains(roster, name) {
 			delete(g.listed, name)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAReplicaJoinsTheRosterOnlyAheadOfTheConsumers(t *testing.T) {
-	var guard consumerGuard
+	guard := consumerGuard{linger: time.Minute}
 	now := time.Now()
 	plan := contract.Plan{Members: []string{"pg-1", "pg-2"}}
 	isOffered := func(primaryAt, replicaAt uint64) bool {

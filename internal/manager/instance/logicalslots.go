@@ -48,6 +48,7 @@ func (p *primarySlots) parameters(goal goal) map[string]string {
 	if p.guard == nil {
 		p.guard = &consumerGuard{}
 	}
+	p.guard.linger = leaseTiming(goal.input).HangLimit()
 	var senders map[string]walSender
 	if p.observer.facts.AcceptsWrites {
 		senders = p.observer.senders

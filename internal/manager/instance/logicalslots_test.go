@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/chore/replication"
 	"github.com/statehook/statehook/internal/manager/flow"
@@ -149,10 +151,10 @@ func (c cluster) switchOverWithSlot(from, to pod) {
 }
 
 // crash leaves PostgreSQL no time to send anything, and its manager none to give the Lease up.
-func (p pod) crash() {
+func (p pod) crash(signal syscall.Signal) {
 	postmaster := p.postmaster()
 	require.NoError(p.t, p.Process.Process.Kill())
-	require.NoError(p.t, syscall.Kill(postmaster, syscall.SIGQUIT))
+	require.NoError(p.t, syscall.Kill(postmaster, signal))
 	p.Wait()
 }
 
@@ -175,6 +177,7 @@ func TestAConsumerMissesNothingInASwitchoverAndBack(t *testing.T) {
 	c[0].awaitSlots(func(slots contract.LogicalSlotReport) bool { return slots.Obstacle == "" })
 	assert.Equal(t, "f", c[0].Value("SELECT failover FROM pg_replication_slots WHERE slot_name = 'cdc'"))
 
+	c.change(func(p pod) { p.Spec.PostgreSQL.Synchronous = &v1alpha1.Synchronous{Number: 1} })
 	c.switchOverWithSlot(c[0], c[1])
 	c[1].insert(2)
 	reader.await(1, 2)
@@ -194,10 +197,12 @@ func TestAConsumerMissesNothingWhenAReplicaIsDownAndThePrimaryCrashes(t *testing
 
 	c[1].Stop()
 	c[0].insert(2)
+	// A consumer that followed this far would be well beyond all that the next primary writes.
+	require.NoError(t, c[0].Execute(t.Context(), "SELECT pg_switch_wal()"))
 	held := c[0].awaitSlots(func(slots contract.LogicalSlotReport) bool { return len(slots.HeldUpBy) > 0 })
 	assert.Equal(t, []string{"_cnpg_pg_2"}, held.HeldUpBy)
 	c[0].awaitValue("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'WaitForStandbyConfirmation'", "1")
-	c[0].crash()
+	c[0].crash(syscall.SIGQUIT)
 
 	t.Log("The failover loses the second row, and the consumer never saw it")
 	c[1].start()
@@ -213,36 +218,63 @@ func TestAConsumerMissesNothingWhenAReplicaIsDownAndThePrimaryCrashes(t *testing
 }
 
 func TestAReplicaThatStaysDownStopsHoldingConsumersUp(t *testing.T) {
-	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 2)
+	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 1)
 	c[0].createSlot("cdc", ", failover => true")
 	reader := c.consume()
-	c[0].awaitValue(awaitedSlots, "_cnpg_pg_2,_cnpg_pg_3")
-	c[2].Stop()
+	c[0].awaitValue(awaitedSlots, "_cnpg_pg_2")
+	c[1].Stop()
 	c[0].insert(1)
 	reader.await(1)
-	assert.Equal(t, []string{"pg-2"}, c[0].lease().Roster, "the consumer is ahead of no possible successor")
+	assert.Empty(t, c[0].lease().Roster, "the consumer is ahead of no possible successor")
+}
 
-	t.Log("A failover goes through although the successor's copying waits for an answer that never comes")
-	c[1].awaitCopy()
-	serving, err := strconv.Atoi(c[0].Value("SELECT pid FROM pg_stat_activity WHERE application_name = 'pg-2' " +
-		"AND backend_type = 'client backend' ORDER BY backend_start LIMIT 1"))
-	require.NoError(t, err)
-	require.NoError(t, syscall.Kill(serving, syscall.SIGSTOP))
-	defer func() { _ = syscall.Kill(serving, syscall.SIGKILL) }()
-	c[1].awaitValue("SELECT wait_event FROM pg_stat_activity WHERE backend_type = 'slotsync worker'",
-		"LibpqwalreceiverReceive")
-	c[0].crash()
-	c[1].awaitPrimary()
-	c[1].insert(2)
+func TestAPrimaryThatNoLongerAnswersHoldsUpNeitherAPromotionNorACopy(t *testing.T) {
+	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 1)
+	c[0].createSlot("cdc", ", failover => true")
+	c[0].insert(1)
+	t.Log("A replica that joins later gets a copy too")
+	c = c.grow(1)
+	reader := c.consume()
+	for _, replica := range c[1:] {
+		replica.awaitCopy()
+		// The session that serves the replica's copying stays open, and says nothing more, as on a lost machine.
+		serving, err := strconv.Atoi(c[0].Value("SELECT pid FROM pg_stat_activity WHERE query LIKE '%catalog_xmin%' " +
+			"AND application_name = '" + replica.Instance + "'"))
+		require.NoError(t, err)
+		require.NoError(t, syscall.Kill(serving, syscall.SIGSTOP))
+		t.Cleanup(func() { _ = syscall.Kill(serving, syscall.SIGKILL) })
+	}
+	for _, replica := range c[1:] {
+		replica.awaitValue("SELECT lower(wait_event) FROM pg_stat_activity WHERE backend_type = 'slotsync worker'",
+			"libpqwalreceiverreceive")
+	}
+	// A postmaster that is asked to quit would kill those sessions, and so close their connections.
+	c[0].crash(syscall.SIGKILL)
+
+	primary := c[1:].awaitHealthy()
+	primary.insert(2)
+	written := primary.Value("SELECT pg_current_wal_lsn()")
 	reader.await(1, 2)
+	for _, p := range c[1:] {
+		p.awaitValue("SELECT confirmed_flush_lsn >= '"+written+"' FROM pg_replication_slots WHERE failover", "t")
+	}
 }
 
 func TestSlotsAreCopiedOnlyWhileThereAreAny(t *testing.T) {
 	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 1)
 	t.Log("A slot that nobody is reading gets the failover option")
+	c[1].Stop()
 	c[0].createSlot("cdc", "")
 	c[0].insert(1)
-	c[1].awaitValue("SELECT temporary FROM pg_replication_slots", "t")
+	c[0].awaitSlots(func(slots contract.LogicalSlotReport) bool { return len(slots.Failover) > 0 })
+
+	t.Log("The same slot, left on a replica from its time as the primary, gives way to a copy")
+	const stateFile = contract.DataDir + "/pg_replslot/cdc/state"
+	state, err := os.ReadFile(c[0].Path(stateFile))
+	require.NoError(t, err)
+	c[1].Write(stateFile, state)
+	c[1].start()
+	c[1].awaitValue("SELECT synced AND temporary FROM pg_replication_slots", "t")
 	assert.Equal(t, "on", c[1].Value("SHOW hot_standby_feedback"))
 
 	t.Log("Without a consumer the copy stays unusable, and a switchover waits for it only so long")
