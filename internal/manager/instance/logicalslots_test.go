@@ -26,8 +26,8 @@ import (
 	"github.com/statehook/statehook/internal/testing/sqltest"
 )
 
-// newClusterOf is [newCluster] with the PostgreSQL in that directory.
-func newClusterOf(t *testing.T, bin string, replicas int) cluster {
+// newPairOf is a primary with an empty table, and one replica. They run the PostgreSQL in that directory.
+func newPairOf(t *testing.T, bin string) cluster {
 	t.Helper()
 	p := newPod(t)
 	p.Env = append(p.Env, "PATH="+bin+":/usr/bin:/bin")
@@ -35,7 +35,7 @@ func newClusterOf(t *testing.T, bin string, replicas int) cluster {
 	require.Empty(t, p.run())
 	require.NoError(t, p.Execute(t.Context(), "CREATE TABLE public.items (id int)"))
 	p.InstallManager()
-	return cluster{p}.grow(replicas)
+	return cluster{p}.grow(1)
 }
 
 // consumer streams the slot cdc from whichever instance is the primary. As a subscription does, it remembers its own
@@ -161,7 +161,7 @@ func (p pod) crash(signal syscall.Signal) {
 const awaitedSlots = "SHOW synchronized_standby_slots"
 
 func TestAConsumerMissesNothingInASwitchoverAndBack(t *testing.T) {
-	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 1)
+	c := newPairOf(t, sqltest.NewestPostgresBin(t))
 	assert.Equal(t, "off", c[1].Value("SHOW hot_standby_feedback"), "there is nothing to copy yet")
 	assert.Empty(t, c[0].Value(awaitedSlots))
 
@@ -188,7 +188,7 @@ func TestAConsumerMissesNothingInASwitchoverAndBack(t *testing.T) {
 }
 
 func TestAConsumerMissesNothingWhenAReplicaIsDownAndThePrimaryCrashes(t *testing.T) {
-	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 1)
+	c := newPairOf(t, sqltest.NewestPostgresBin(t))
 	c[0].createSlot("cdc", ", failover => true")
 	reader := c.consume()
 	c[0].insert(1)
@@ -218,7 +218,7 @@ func TestAConsumerMissesNothingWhenAReplicaIsDownAndThePrimaryCrashes(t *testing
 }
 
 func TestAReplicaThatStaysDownStopsHoldingConsumersUp(t *testing.T) {
-	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 1)
+	c := newPairOf(t, sqltest.NewestPostgresBin(t))
 	c[0].createSlot("cdc", ", failover => true")
 	reader := c.consume()
 	c[0].awaitValue(awaitedSlots, "_cnpg_pg_2")
@@ -229,7 +229,7 @@ func TestAReplicaThatStaysDownStopsHoldingConsumersUp(t *testing.T) {
 }
 
 func TestAPrimaryThatNoLongerAnswersHoldsUpNeitherAPromotionNorACopy(t *testing.T) {
-	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 1)
+	c := newPairOf(t, sqltest.NewestPostgresBin(t))
 	c[0].createSlot("cdc", ", failover => true")
 	c[0].insert(1)
 	t.Log("A replica that joins later gets a copy too")
@@ -261,7 +261,7 @@ func TestAPrimaryThatNoLongerAnswersHoldsUpNeitherAPromotionNorACopy(t *testing.
 }
 
 func TestSlotsAreCopiedOnlyWhileThereAreAny(t *testing.T) {
-	c := newClusterOf(t, sqltest.NewestPostgresBin(t), 1)
+	c := newPairOf(t, sqltest.NewestPostgresBin(t))
 	t.Log("A slot that nobody is reading gets the failover option")
 	c[1].Stop()
 	c[0].createSlot("cdc", "")
@@ -297,7 +297,7 @@ func TestSlotsAreCopiedOnlyWhileThereAreAny(t *testing.T) {
 }
 
 func TestAnOldPostgreSQLReportsTheSlotsThatItCannotKeep(t *testing.T) {
-	c := newClusterOf(t, sqltest.OldestPostgresBin(t), 1)
+	c := newPairOf(t, sqltest.OldestPostgresBin(t))
 	c[0].createSlot("cdc", "")
 	slots := c[0].awaitSlots(func(slots contract.LogicalSlotReport) bool { return len(slots.Usable()) > 0 })
 	assert.Equal(t, []string{"cdc"}, slots.Unmarked)
