@@ -65,6 +65,8 @@ func TestTheBudgetLetsOneGoOnlyWhileAllOthersCouldTakeOver(t *testing.T) {
 	resume()
 	w.editYAML(t, `{nodeMaintenanceWindow: {reusePVC: false}}`)
 	assert.Equal(t, 3, w.minAvailable())
+	policy := hooktest.Get(w.Harness, mc.Budgets, "demo", "pg").Spec.UnhealthyPodEvictionPolicy
+	assert.EqualValues(t, "IfHealthyBudget", *policy, "a primary is not ready while it hands over")
 }
 
 func TestAStrandedInstanceIsReplacedAndItsVolumesAreKept(t *testing.T) {

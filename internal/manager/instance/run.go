@@ -50,11 +50,12 @@ func run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubern
 	defer archiveCommands.Close()
 	defer supervisor.keeper.Pause()
 
+	node := election.Node{Name: layout.Instance, Pod: pod.UID, Address: pod.Address}
 	elector := &elector{
 		layout:     layout,
 		kubernetes: kubernetes,
 		mailbox:    supervisor.mailbox,
-		seat:       newSeat(election.Node{Name: layout.Instance, Pod: pod.UID, Address: pod.Address}, supervisor.mailbox),
+		seat:       newSeat(node, supervisor.mailbox),
 		publisher:  publisher{instance: layout.Instance, kubernetes: kubernetes},
 	}
 	// The Lease is renewed until PostgreSQL has stopped, which is later than the end of ctx.

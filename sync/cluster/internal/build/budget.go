@@ -13,13 +13,16 @@ import (
 
 func budget(cluster *observe.Cluster, wanted plan.Budget) *policyv1.PodDisruptionBudget {
 	labels := map[string]string{contract.ClusterLabel: cluster.Name, names.PodRoleLabel: names.PodRoleInstance}
+	policy := policyv1.AlwaysAllow
+	if wanted.KeepsUnready {
+		policy = policyv1.IfHealthyBudget
+	}
 	return &policyv1.PodDisruptionBudget{
 		ObjectMeta: Metadata(cluster, cluster.Name),
 		Spec: policyv1.PodDisruptionBudgetSpec{
-			MinAvailable: new(intstr.FromInt(wanted.MinAvailable)),
-			Selector:     &metav1.LabelSelector{MatchLabels: labels},
-			// An instance that does not serve is no loss, and must not hold up a drain.
-			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
+			MinAvailable:               new(intstr.FromInt(wanted.MinAvailable)),
+			Selector:                   &metav1.LabelSelector{MatchLabels: labels},
+			UnhealthyPodEvictionPolicy: &policy,
 		},
 	}
 }

@@ -23,8 +23,9 @@ func limitEvictions(state *observe.State, d *draft) {
 
 	// A Pod is ready before it has caught up, so readiness alone does not show that it could take over.
 	caughtUp := active.Where(func(one *observe.Instance) bool { return one.HasCaughtUp })
-	d.Budget = &plan.Budget{MinAvailable: count}
-	// An instance whose node does not come back is not evicted, but replaced.
+	// An instance whose node does not come back is not evicted, but replaced. Its Pod must stay until it has retired,
+	// although it stops serving before that.
+	d.Budget = &plan.Budget{MinAvailable: count, KeepsUnready: window.LeavesNodes()}
 	if len(caughtUp) == count && !isAlone && !window.LeavesNodes() {
 		d.Budget.MinAvailable--
 	}

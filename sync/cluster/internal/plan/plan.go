@@ -158,6 +158,8 @@ type Service struct {
 // Budget is the PodDisruptionBudget of the instances.
 type Budget struct {
 	MinAvailable int
+	// KeepsUnready also protects the Pods that do not serve. Usually they are no loss, and must not hold up a drain.
+	KeepsUnready bool
 }
 
 // Access names the Pods and the Jobs that the managers may write on.
