@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/statehook/statehook/internal/manager/barman"
+	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
@@ -38,6 +39,9 @@ func newJoinCommand() *cobra.Command {
 func newRestoreSnapshotCommand() *cobra.Command {
 	var snapshot bootstrap.Snapshot
 	restore := func(ctx context.Context, layout postgres.Layout) error {
+		if err := layout.RequireOwnData(); err != nil {
+			return job.Hopeless("%w", err)
+		}
 		return bootstrap.RestoreSnapshot(ctx, layout, snapshot)
 	}
 	cmd := newJobCommand("restoresnapshot", "Recover volumes that were made from snapshots", restore)

@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/statehook/statehook/internal/common/version"
+	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/manager/reaper"
@@ -57,8 +59,15 @@ func newRootCommand() *cobra.Command {
 func newBootstrapCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "bootstrap DESTINATION",
-		Short: "Copy this binary to where the Pod's main container finds it",
+		Short: "Copy this binary to where the Pod's main container finds it, and write a passwd file beside it",
 		Args:  cobra.ExactArgs(1),
-		RunE:  func(_ *cobra.Command, args []string) error { return disk.CopySelf(args[0]) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			if err := disk.CopySelf(args[0]); err != nil {
+				return err
+			}
+			// Both containers run as the same user, whoever has chosen it.
+			passwd := filepath.Join(filepath.Dir(args[0]), contract.PasswdFile)
+			return os.WriteFile(passwd, postgres.Passwd(os.Geteuid(), os.Getegid()), 0o644)
+		},
 	}
 }

@@ -17,11 +17,14 @@ func newRunCommand() *cobra.Command {
 		Short: "Run PostgreSQL, as the container's first process",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			layout := postgres.PodLayout()
+			if err := layout.RequireOwnData(); err != nil {
+				return err
+			}
 			client, err := kubeapi.InCluster()
 			if err != nil {
 				return err
 			}
-			layout := postgres.PodLayout()
 			pod := instance.Pod{UID: os.Getenv(contract.EnvPodUID), Address: os.Getenv(contract.EnvPodIP)}
 			apiServer := &instance.APIServer{
 				Client:   client,

@@ -24,6 +24,8 @@ const (
 	ScratchMount = "/controller"
 	// Manager is where the init container puts the manager's binary.
 	Manager = ScratchMount + "/manager"
+	// PasswdFile is written beside the [Manager] by the init container, and is the main container's /etc/passwd.
+	PasswdFile = "passwd"
 	// SocketDir holds PostgreSQL's Unix socket.
 	SocketDir = ScratchMount + "/run"
 
@@ -76,9 +78,15 @@ const (
 	EnvJobUID  = "STATEHOOK_JOB_UID"
 	// EnvRecovery is a [Recovery], as JSON.
 	EnvRecovery = "STATEHOOK_RECOVERY"
+	// EnvHugePages lists the sizes of huge pages that the container may use, as in "1048576kB 2048kB", or is
+	// [NoHugePages]. The Pods of release 0.1.0 lack it.
+	EnvHugePages = "STATEHOOK_HUGE_PAGES"
 	// EnvAppUser comes from the application's Secret, so that a Job cannot start without that Secret.
 	EnvAppUser = "APP_USERNAME"
 )
+
+// NoHugePages is the value of [EnvHugePages] for a container without a limit of huge pages.
+const NoHugePages = "none"
 
 // ClusterLabel holds the Cluster's name, on its children and on its Lease.
 const ClusterLabel = "statehook.dev/cluster"

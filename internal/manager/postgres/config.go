@@ -74,7 +74,9 @@ func (s *Server) WriteConfig(config Config) error {
 	// initdb's own file holds what it found out about the machine, such as the time zone.
 	text := fmt.Appendf(nil, "include %s\n", pgtext.ConfValue(s.DataDir+"/postgresql.conf"))
 	// Of two lines for one parameter, PostgreSQL takes the later one.
-	layers := []map[string]string{defaultParameters, config.Defaults, config.Parameters, config.Managed}
+	layers := []map[string]string{
+		defaultParameters, s.hugePageParameters(), config.Defaults, config.Parameters, config.Managed,
+	}
 	for _, parameters := range layers {
 		for _, name := range slices.Sorted(maps.Keys(parameters)) {
 			text = fmt.Appendf(text, "%s = %s\n", strings.ToLower(name), pgtext.ConfValue(parameters[name]))
@@ -115,6 +117,10 @@ func (s *Server) Arguments() []string {
 		fixed["ssl_ca_file"] = s.InputFile(contract.CAFile)
 		fixed["ssl_cert_file"] = s.InputFile(contract.CertFile)
 		fixed["ssl_key_file"] = s.InputFile(contract.KeyFile)
+	}
+	if s.Private && hugePagesAreDenied() {
+		// The user's parameters and those of a copied data directory are meant for an instance, which may have some.
+		fixed["huge_pages"] = "off"
 	}
 	arguments := []string{"-D", s.DataDir}
 	for _, name := range slices.Sorted(maps.Keys(fixed)) {

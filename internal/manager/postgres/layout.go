@@ -1,8 +1,8 @@
 // Package postgres runs one PostgreSQL server inside a Pod, for Jobs and instances alike.
 //
 // It runs PostgreSQL's programs, changes files on the Pod's volumes, and sends SQL to this server and to the primary.
-// It never talks to the API server. It assumes no more of an image than PostgreSQL's programs on PATH, and an entry
-// in /etc/passwd for the user that it runs as.
+// It never talks to the API server. It assumes no more of an image than PostgreSQL's programs on PATH, and the
+// /bin/sh that those call.
 package postgres
 
 import (

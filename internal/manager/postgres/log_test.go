@@ -3,6 +3,7 @@ package postgres
 import (
 	"encoding/json"
 	"fmt"
+	stdlog "log"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -58,6 +59,8 @@ func startLog(t *testing.T) (*serverLog, *os.File, recordChannel) {
 		require.NoError(t, writer.Close())
 		<-ended
 		slog.SetDefault(logger)
+		// The default logger writes through package log, which would go on filling the channel.
+		stdlog.SetOutput(os.Stderr)
 		assert.Empty(t, records, "there are further records")
 	})
 	return log, writer, records

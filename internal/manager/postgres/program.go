@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strings"
 	"time"
 )
@@ -16,6 +17,20 @@ import (
 // RunProgram runs one of PostgreSQL's programs, and logs what it prints.
 func RunProgram(ctx context.Context, program string, arguments ...string) error {
 	return RunCommand(exec.CommandContext(ctx, program, arguments...), nil)
+}
+
+// RunWithoutHugePages is [RunProgram] for initdb, which starts servers of its own. Before PostgreSQL 16 it passes
+// them no parameter, and since then it writes each one into the data directory for good.
+func RunWithoutHugePages(ctx context.Context, program string, arguments ...string) error {
+	cmd := exec.CommandContext(ctx, program, arguments...)
+	return runLogged(cmd, nil, func() error {
+		// The thread is never unlocked, so it ends with this goroutine and nothing else runs on it.
+		runtime.LockOSThread()
+		if err := denyHugePagesToThread(); err != nil {
+			slog.Warn("cannot keep "+program+" from using huge pages", "error", err)
+		}
+		return cmd.Run()
+	})
 }
 
 var (
@@ -27,6 +42,11 @@ var (
 // RunCommand is [RunProgram] for a command with its own environment or input. If there is a filter,
 // it sees each line as it is printed, and those that it takes are not logged.
 func RunCommand(cmd *exec.Cmd, filter func(line string) (taken bool)) error {
+	return runLogged(cmd, filter, cmd.Run)
+}
+
+// runLogged calls run, which runs the command, in a goroutine of its own.
+func runLogged(cmd *exec.Cmd, filter func(line string) (taken bool), run func() error) error {
 	program := cmd.Args[0]
 	reader, writer := io.Pipe()
 	cmd.Stdout = writer
@@ -36,7 +56,7 @@ func RunCommand(cmd *exec.Cmd, filter func(line string) (taken bool)) error {
 	ended := make(chan error, 1)
 	go func() {
 		defer writer.Close()
-		ended <- cmd.Run()
+		ended <- run()
 	}()
 	var cause, last string
 	eachLine(reader, func(line string) {

@@ -439,6 +439,8 @@ children:
             value: /controller/run
           - name: PGUSER
             value: postgres
+          - name: STATEHOOK_HUGE_PAGES
+            value: none
           - name: APP_USERNAME
             valueFrom:
               secretKeyRef:
@@ -459,6 +461,10 @@ children:
             name: scratch-data
           - mountPath: /run
             name: scratch-data
+          - mountPath: /etc/passwd
+            name: scratch-data
+            readOnly: true
+            subPath: passwd
           - mountPath: /dev/shm
             name: shm
           - mountPath: /etc/statehook

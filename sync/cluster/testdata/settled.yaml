@@ -496,6 +496,8 @@ children:
         value: /controller/run
       - name: PGUSER
         value: postgres
+      - name: STATEHOOK_HUGE_PAGES
+        value: none
       image: postgres:17
       livenessProbe:
         failureThreshold: 6
@@ -538,6 +540,10 @@ children:
         name: scratch-data
       - mountPath: /run
         name: scratch-data
+      - mountPath: /etc/passwd
+        name: scratch-data
+        readOnly: true
+        subPath: passwd
       - mountPath: /dev/shm
         name: shm
       - mountPath: /etc/statehook

@@ -73,7 +73,7 @@ func checkSecretNamesOwner(owner string) error {
 var refusedOption = regexp.MustCompile(`error: .*(locale|encoding|option)`)
 
 func runInitdb(ctx context.Context, into volumes.Set, options *v1alpha1.InitDB) error {
-	err := postgres.RunProgram(ctx, "initdb", initdbArguments(into, options)...)
+	err := postgres.RunWithoutHugePages(ctx, "initdb", initdbArguments(into, options)...)
 	if err != nil && refusedOption.MatchString(err.Error()) {
 		return job.Hopeless("spec.bootstrap.initdb: %w", err)
 	}

@@ -2,9 +2,13 @@ package build
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -31,9 +35,10 @@ type mainContainer struct {
 }
 
 // podTemplate is the one shape that an instance's Pod and its Jobs share. The init container copies the manager
-// into a volume, from which the main container runs it.
+// into a volume, from which the main container runs it. It also writes that container's /etc/passwd there.
 func podTemplate(cluster *observe.Cluster, one *observe.Instance, main mainContainer) corev1.PodTemplateSpec {
 	spec := schedulablePod(cluster.Spec, accountName(cluster))
+	spec.Affinity.PodAffinity = cluster.Spec.Affinity.AdditionalPodAffinity
 	spec.Affinity.PodAntiAffinity = antiAffinity(cluster, one.Name)
 	spec.TopologySpreadConstraints = cluster.Spec.TopologySpreadConstraints
 	spec.Volumes = podVolumes(cluster.Name, one.Volumes, main.files)
@@ -45,12 +50,13 @@ func podTemplate(cluster *observe.Cluster, one *observe.Instance, main mainConta
 		Resources:       main.resources,
 		SecurityContext: podspec.ContainerSecurity(),
 	}}
+	env := slices.Concat(managerEnv(cluster.Name, one.Name), hugePagesEnv(main.resources), cluster.Spec.Env)
 	spec.Containers = []corev1.Container{{
 		Name:                     main.name,
 		Image:                    cluster.Spec.ImageName,
 		ImagePullPolicy:          cluster.Spec.ImagePullPolicy,
 		Command:                  append([]string{contract.Manager}, main.args...),
-		Env:                      append(managerEnv(cluster.Name, one.Name), cluster.Spec.Env...),
+		Env:                      env,
 		EnvFrom:                  cluster.Spec.EnvFrom,
 		VolumeMounts:             volumeMounts(one.Volumes),
 		Resources:                main.resources,
@@ -96,6 +102,24 @@ func managerEnv(cluster, instance string) []corev1.EnvVar {
 	}
 }
 
+// hugePagesEnv tells the manager which huge pages its container may use. The spec that the manager reads cannot:
+// that changes before the Pod is replaced.
+func hugePagesEnv(resources corev1.ResourceRequirements) []corev1.EnvVar {
+	var sizes []string
+	for name, limit := range resources.Limits {
+		text, isHugePages := strings.CutPrefix(string(name), corev1.ResourceHugePagesPrefix)
+		if !isHugePages || limit.IsZero() {
+			continue
+		}
+		if size, err := resource.ParseQuantity(text); err == nil {
+			sizes = append(sizes, fmt.Sprintf("%dkB", size.Value()/1024))
+		}
+	}
+	slices.Sort(sizes)
+	value := cmp.Or(strings.Join(sizes, " "), contract.NoHugePages)
+	return []corev1.EnvVar{{Name: contract.EnvHugePages, Value: value}}
+}
+
 // schedulablePod has what every Pod of the Cluster needs in order to be admitted and scheduled.
 func schedulablePod(spec *v1alpha1.ClusterSpec, account string) corev1.PodSpec {
 	var pullSecrets []corev1.LocalObjectReference
@@ -115,9 +139,26 @@ func schedulablePod(spec *v1alpha1.ClusterSpec, account string) corev1.PodSpec {
 	}
 }
 
-// antiAffinity keeps an instance away from the others. It covers Jobs too, since a volume may be bound to the
+// antiAffinity has statehook's rule, and then the user's. It covers Jobs too, since a volume may be bound to the
 // node where its Job ran.
 func antiAffinity(cluster *observe.Cluster, instance string) *corev1.PodAntiAffinity {
+	rules := awayFromOtherInstances(cluster, instance)
+	additional := cluster.Spec.Affinity.AdditionalPodAntiAffinity
+	if rules == nil || additional == nil {
+		return cmp.Or(rules, additional)
+	}
+	return &corev1.PodAntiAffinity{
+		RequiredDuringSchedulingIgnoredDuringExecution: slices.Concat(
+			rules.RequiredDuringSchedulingIgnoredDuringExecution,
+			additional.RequiredDuringSchedulingIgnoredDuringExecution),
+		PreferredDuringSchedulingIgnoredDuringExecution: slices.Concat(
+			rules.PreferredDuringSchedulingIgnoredDuringExecution,
+			additional.PreferredDuringSchedulingIgnoredDuringExecution),
+	}
+}
+
+// awayFromOtherInstances is the rule of enablePodAntiAffinity, or nil.
+func awayFromOtherInstances(cluster *observe.Cluster, instance string) *corev1.PodAntiAffinity {
 	settings := &cluster.Spec.Affinity
 	if !ptr.Deref(settings.EnablePodAntiAffinity, true) {
 		return nil
@@ -172,6 +213,8 @@ func volumeMounts(ofInstance []observe.Volume) []corev1.VolumeMount {
 	mounts := []corev1.VolumeMount{
 		{Name: scratchVolume, MountPath: contract.ScratchMount},
 		{Name: scratchVolume, MountPath: "/run"},
+		// PostgreSQL needs a name for the user that it runs as, and the image may have none.
+		{Name: scratchVolume, MountPath: "/etc/passwd", SubPath: contract.PasswdFile, ReadOnly: true},
 		{Name: shmVolume, MountPath: "/dev/shm"},
 		{Name: inputVolume, MountPath: contract.InputMount, ReadOnly: true},
 	}
