@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -94,10 +95,24 @@ func TestEveryCRDSurvivesAnUninstall(t *testing.T) {
 	assert.Equal(t, 6, kept)
 }
 
+func TestWithAssignedUsersNoPodNamesAUser(t *testing.T) {
+	all := render(t, "--set assignedUsers=true,clusterDomain=k8s.example")
+	service := first[appsv1.Deployment](t, all, "Deployment").Spec.Template.Spec
+	assert.Subset(t, service.Containers[0].Args, []string{"--assigned-users", "--cluster-domain=k8s.example"})
+	assert.EqualValues(t, 0o444, *service.Volumes[0].Secret.DefaultMode, "the Pod may have no fsGroup")
+	want := &corev1.PodSecurityContext{
+		RunAsNonRoot:   new(true),
+		SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+	}
+	assert.Equal(t, want, service.SecurityContext)
+	assert.Equal(t, want, first[corev1.Pod](t, all, "Pod").Spec.SecurityContext)
+}
+
 func TestABadValueIsRefusedByName(t *testing.T) {
 	for values, cause := range map[string]string{
 		"replica=3":                          "replica",
 		"replicas=-1":                        "replicas",
+		"clusterDomain=.local":               "clusterDomain",
 		"logLevel=loud":                      "logLevel",
 		"image.repository=":                  "repository",
 		"systems.postgres=false":             "postgres",
@@ -117,6 +132,7 @@ func TestValuesThatAnEarlierChartLackedMayBeAbsent(t *testing.T) {
 	absent := "--set " + strings.Join([]string{
 		"systems", "networkPolicy", "podDisruptionBudget", "serviceMonitor", "prometheusRule", "rotateCredentials",
 		"image.pullSecrets", "metacontroller.podLabels", "nodeSelector", "tolerations", "priorityClassName", "events",
+		"assignedUsers", "clusterDomain",
 	}, "=null,") + "=null"
 	assert.Equal(t, render(t, ""), render(t, absent))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/statehook/statehook/internal/service/sqladmin"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/backup"
+	"github.com/statehook/statehook/sync/cinder"
 	"github.com/statehook/statehook/sync/cluster"
 	"github.com/statehook/statehook/sync/database"
 )
@@ -31,6 +32,10 @@ type Options struct {
 	DefaultPostgresImage string
 	// CreateAnyService adds each Cluster's <name>-any Service.
 	CreateAnyService bool
+	// AssignedUsers runs the Pods of new parents as the user that OpenShift assigns to their namespace.
+	AssignedUsers bool
+	// ClusterDomain is the DNS domain of the Kubernetes cluster. Empty means cluster.local.
+	ClusterDomain string
 	// Events adds an Event for each transition of a parent.
 	Events bool
 	// FaultNamespacePrefix starts the namespaces in which Databases may inject faults. Empty means none.
@@ -58,6 +63,10 @@ func (o Options) Validate() error {
 	if o.OperatorImage == "" {
 		return errors.New("the operator image is empty")
 	}
+	if o.ClusterDomain != "" && len(validation.IsDNS1123Subdomain(o.ClusterDomain)) > 0 {
+		return fmt.Errorf("the cluster domain %q must be a DNS name in lower case, such as cluster.local",
+			o.ClusterDomain)
+	}
 	example := v1alpha1.ClusterSpec{ImageName: o.DefaultPostgresImage}
 	if o.DefaultPostgresImage != "" && example.MajorVersion() < oldestPostgres {
 		return fmt.Errorf("the tag of the default PostgreSQL image %q must show its version, %d or later",
@@ -73,18 +82,23 @@ func All(options Options) []mc.Kind {
 		OperatorVersion:  version.Version,
 		CreateAnyService: options.CreateAnyService,
 		DefaultImage:     options.DefaultPostgresImage,
+		AssignedUsers:    options.AssignedUsers,
+		ClusterDomain:    options.ClusterDomain,
 	}
 	databases := database.Syncer{
 		Namespace:            options.Namespace,
 		Admin:                options.Admin,
 		OperatorImage:        options.OperatorImage,
 		FaultNamespacePrefix: options.FaultNamespacePrefix,
+		AssignedUsers:        options.AssignedUsers,
 	}
+	cinders := Cinder()
+	cinders.Sync = cinder.Settings{AssignedUsers: options.AssignedUsers}.Sync
 	return []mc.Kind{
 		withEvents(options, Cluster(clusters), clusterFacts...),
 		withEvents(options, Backup(backup.Syncer{Clusters: clusters})),
 		withEvents(options, Database(databases)),
-		withEvents(options, Cinder(), cinderFacts...),
+		withEvents(options, cinders, cinderFacts...),
 		withEvents(options, CinderBackend()),
 		withEvents(options, CinderBackupBackend()),
 	}

@@ -61,8 +61,9 @@ type ClusterSpec struct {
 	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
 	// +optional
 	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
-	// PostgresUID is the ID of the user that PostgreSQL runs as. The image's /etc/passwd must have an entry for it. It
-	// cannot change.
+	// PostgresUID is the ID of the user that PostgreSQL runs as. The image need not know that user. It cannot change.
+	// Where statehook is installed with assignedUsers, a new Cluster that leaves both this and postgresGID at 26 runs
+	// as the user of its namespace.
 	// +kubebuilder:default=26
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="postgresUID cannot change; if the Cluster has no data yet, delete it and apply it again"

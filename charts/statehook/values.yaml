@@ -31,12 +31,20 @@ optionalKinds:
   # The VerticalPodAutoscaler, for a Cinder's verticalAutoscaling.
   verticalPodAutoscaler: false
 
-# The image of a new Cluster that has no spec.imageName. Its tag must show the PostgreSQL version, it must
-# know the user 26, and it needs barman-cloud for an archive. A change leaves existing Clusters as they are.
+# The image of a new Cluster that has no spec.imageName. Its tag must show the PostgreSQL version, and it
+# needs barman-cloud for an archive. A change leaves existing Clusters as they are.
 defaultPostgresImage: ghcr.io/cloudnative-pg/postgresql:18.6-system-trixie
 
 # Add each Cluster's <name>-any Service, and make it the subdomain of its Pods. A change restarts them.
 createAnyService: false
+
+# For OpenShift. The service's own Pods name no user, and new Clusters and Cinders run as the user that is
+# assigned to their namespace. A change restarts no database. Leave it on for as long as such Clusters exist.
+assignedUsers: false
+
+# The DNS domain of the Kubernetes cluster, for certificates and for the URIs in Secrets. Empty means the one
+# that the service finds in its own Pod. A change restarts no database.
+clusterDomain: ""
 
 # Record each transition of a parent as an Event, for `kubectl describe`. A change restarts no database.
 events: true

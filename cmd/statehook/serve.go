@@ -43,6 +43,9 @@ func newServeCommand() *cobra.Command {
 			}
 			handler := slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})
 			slog.SetDefault(slog.New(handler))
+			if options.ClusterDomain == "" {
+				options.ClusterDomain = detectClusterDomain(options.Namespace)
+			}
 			return serve(cmd.Context(), config, options)
 		},
 	}
@@ -73,6 +76,10 @@ func addHookFlags(cmd *cobra.Command, options *hooks.Options) {
 		"image of a new Cluster that has no spec.imageName")
 	flags.BoolVar(&options.CreateAnyService, "create-any-service", false,
 		"add each Cluster's <name>-any Service, and make it the subdomain of its Pods")
+	flags.BoolVar(&options.AssignedUsers, "assigned-users", false,
+		"run the Pods of new parents as the user that OpenShift assigns to their namespace")
+	flags.StringVar(&options.ClusterDomain, "cluster-domain", "",
+		"DNS domain of the Kubernetes cluster (default: that of the service's own Pod, or else cluster.local)")
 }
 
 func serve(ctx context.Context, config server.Config, options hooks.Options) error {

@@ -66,10 +66,19 @@ func Customize(cinder *cinderv1.Cinder) []mc.Rule {
 	return rules
 }
 
+// Settings are the service's own, and apply to every Cinder.
+type Settings struct {
+	// AssignedUsers runs a new Cinder as the user that OpenShift assigns to its namespace.
+	AssignedUsers bool
+}
+
+// Sync is [Settings.Sync] with the default settings.
+func Sync(ctx context.Context, req *Request, res *mc.Response) { Settings{}.Sync(ctx, req, res) }
+
 // Sync brings the database's schema to the spec's release, and runs the API and the scheduler.
 //
 // The order of the steps is also that of the conditions. Of two that are equally bad, Ready repeats the first.
-func Sync(_ context.Context, req *Request, res *mc.Response) {
+func (s Settings) Sync(_ context.Context, req *Request, res *mc.Response) {
 	cinder, err := observe.NewCinder(req)
 	if err != nil {
 		stallForRollout(res, err)
@@ -79,6 +88,7 @@ func Sync(_ context.Context, req *Request, res *mc.Response) {
 	// What every process needs before it can start.
 	logins, haveLogins := decide.Secrets(res, cinder)
 	software, haveConfig := decide.Config(res, cinder)
+	software.User = decide.User(cinder, s.AssignedUsers)
 	haveDatabase := decide.ManagedDatabase(res, cinder)
 
 	// The next rollout is the published one, a step closer to the spec. A fault holds only what depends on it.

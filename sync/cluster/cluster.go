@@ -71,7 +71,7 @@ const (
 	ConditionLogicalSlots = condition.LogicalSlots
 )
 
-// DefaultPostgresImage is CloudNativePG's "system" flavour, which has barman-cloud and knows the user 26.
+// DefaultPostgresImage is CloudNativePG's "system" flavour, which has barman-cloud.
 const DefaultPostgresImage = "ghcr.io/cloudnative-pg/postgresql:18.6-system-trixie"
 
 // Request is a hook call for a Cluster.
@@ -87,4 +87,8 @@ type Settings struct {
 	CreateAnyService bool
 	// DefaultImage is for a new Cluster without spec.imageName. Empty means [DefaultPostgresImage].
 	DefaultImage string
+	// AssignedUsers runs a new Cluster that names no user as the one that OpenShift assigns to its namespace.
+	AssignedUsers bool
+	// ClusterDomain is the DNS domain of the Kubernetes cluster. Empty means cluster.local.
+	ClusterDomain string
 }

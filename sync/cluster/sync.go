@@ -9,6 +9,7 @@ import (
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/service/podspec"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/build"
 	"github.com/statehook/statehook/sync/cluster/internal/decide"
@@ -20,6 +21,9 @@ import (
 func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 	memory := observe.ReadMemory(req.Observed, req.Parent.Name)
 	parent := observe.WithImage(req.Parent, req.Observed, memory, cmp.Or(s.DefaultImage, DefaultPostgresImage))
+	if s.AssignedUsers {
+		parent = observe.WithAssignedUser(parent, req.Observed, memory)
+	}
 
 	var faults field.ErrorList
 	if req.Parent.Spec.ImageName == "" {
@@ -89,6 +93,10 @@ func (s Settings) Adopt(req *Request, res *mc.Response, unclaimed []mc.Leftover)
 		// The Job can do without the spec.
 		parent = &v1alpha1.Cluster{ObjectMeta: req.Parent.ObjectMeta}
 		parent.Default()
+	}
+	// The Job mounts no volume, so any user will do that the namespace admits.
+	if user, isAssigned := podspec.AssignedUser(req.Observed, parent.Namespace); isAssigned && s.AssignedUsers {
+		parent = observe.WithUser(parent, user)
 	}
 	cluster := observe.NewCluster(parent, observe.Settings(s))
 	adoption := decide.Adoption(&cluster, unclaimed, req.Observed, res)

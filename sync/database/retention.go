@@ -80,11 +80,15 @@ func (s Syncer) adoptionJob(req *Request, name string, unclaimed []mc.Leftover) 
 		corev1.ResourceMemory: resource.MustParse("128Mi"),
 	}
 	container.Resources = corev1.ResourceRequirements{Requests: amounts, Limits: amounts}
+	user := podspec.User{UID: managerUID, GID: managerUID}
+	if assigned, isAssigned := podspec.AssignedUser(req.Observed, req.Parent.Namespace); isAssigned && s.AssignedUsers {
+		user = assigned
+	}
 	pod := corev1.PodSpec{
 		ServiceAccountName: name,
 		EnableServiceLinks: new(false),
 		RestartPolicy:      corev1.RestartPolicyNever,
-		SecurityContext:    podspec.PodSecurity(managerUID, managerUID),
+		SecurityContext:    podspec.PodSecurity(user.UID, user.GID),
 		Containers:         []corev1.Container{container},
 	}
 	return &batchv1.Job{

@@ -49,6 +49,8 @@ type Syncer struct {
 	OperatorImage string
 	// FaultNamespacePrefix starts the namespaces in which faults may be injected. Empty means none.
 	FaultNamespacePrefix string
+	// AssignedUsers runs the adoption Job as the user that OpenShift assigns to its namespace.
+	AssignedUsers bool
 }
 
 // Customize asks for what leads to the server, and for whatever has taken the names of the Database's Secrets.

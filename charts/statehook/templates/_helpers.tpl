@@ -33,9 +33,11 @@ for a value that the installed chart lacked, so the templates read such values w
 enableServiceLinks: false
 securityContext:
   runAsNonRoot: true
+  {{- if not .Values.assignedUsers }}
   runAsUser: 65532
   runAsGroup: 65532
   fsGroup: 65532
+  {{- end }}
   seccompProfile:
     type: RuntimeDefault
 {{- with .Values.image.pullSecrets }}

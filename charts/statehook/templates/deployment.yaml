@@ -49,6 +49,12 @@ spec:
             {{- if .Values.createAnyService }}
             - --create-any-service
             {{- end }}
+            {{- if .Values.assignedUsers }}
+            - --assigned-users
+            {{- end }}
+            {{- with .Values.clusterDomain }}
+            - --cluster-domain={{ . }}
+            {{- end }}
             {{- if dig "events" true .Values.AsMap }}
             - --events
             {{- end }}
@@ -84,4 +90,5 @@ spec:
         - name: credentials
           secret:
             secretName: {{ include "statehook.secretName" . | quote }}
-            defaultMode: 0440
+            {{- /* Without an fsGroup the files belong to root's group. Only the one container mounts them. */}}
+            defaultMode: {{ if .Values.assignedUsers }}0444{{ else }}0440{{ end }}

@@ -2440,8 +2440,9 @@ spec:
               postgresUID:
                 default: 26
                 description: |-
-                  PostgresUID is the ID of the user that PostgreSQL runs as. The image's /etc/passwd must have an entry for it. It
-                  cannot change.
+                  PostgresUID is the ID of the user that PostgreSQL runs as. The image need not know that user. It cannot change.
+                  Where statehook is installed with assignedUsers, a new Cluster that leaves both this and postgresGID at 26 runs
+                  as the user of its namespace.
                 format: int64
                 minimum: 1
                 type: integer

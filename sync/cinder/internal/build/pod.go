@@ -17,9 +17,6 @@ import (
 	"github.com/statehook/statehook/sync/cinder/internal/rollout"
 )
 
-// cinderUser is the UID and the GID of every Pod.
-const cinderUser = 42424
-
 // containerName is that of every Pod's one container.
 const containerName = "cinder"
 
@@ -39,10 +36,11 @@ func newPod(cinder, component string, process *rollout.Process, settings cinderv
 	p := &pod{cinder: cinder, component: component, process: process}
 	p.Labels = names.ComponentLabels(cinder, component)
 	p.Annotations = map[string]string{}
+	user := rollout.UserOf(process)
 	p.Spec = corev1.PodSpec{
 		AutomountServiceAccountToken: new(false),
 		EnableServiceLinks:           new(false),
-		SecurityContext:              podspec.PodSecurity(cinderUser, cinderUser),
+		SecurityContext:              podspec.PodSecurity(user.UID, user.GID),
 		PriorityClassName:            ptr.Deref(settings.PriorityClassName, ""),
 		NodeSelector:                 settings.NodeSelector,
 		Tolerations:                  settings.Tolerations,
@@ -58,6 +56,11 @@ func newPod(cinder, component string, process *rollout.Process, settings cinderv
 	}
 	for _, secret := range process.PullSecrets {
 		p.Spec.ImagePullSecrets = append(p.Spec.ImagePullSecrets, corev1.LocalObjectReference{Name: secret.Name})
+	}
+	if user != rollout.ImageUser {
+		// The image has no entry for this user. Python takes its name and its home from these instead.
+		p.addEnv(corev1.EnvVar{Name: "USER", Value: "cinder"})
+		p.addEnv(corev1.EnvVar{Name: "HOME", Value: config.StateDir})
 	}
 	p.addLogins()
 	p.mountReadOnly(config.SharedDir, podspec.ConfigMapVolume("config", process.ConfigMap, items(process.Files...)...))

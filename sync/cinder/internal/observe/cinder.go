@@ -14,6 +14,7 @@ import (
 	"github.com/statehook/statehook/api"
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
 	"github.com/statehook/statehook/internal/service/foreign"
+	"github.com/statehook/statehook/internal/service/podspec"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cinder/internal/names"
 	"github.com/statehook/statehook/sync/cinder/internal/rollout"
@@ -70,6 +71,20 @@ func (c *Cinder) publishedRollout() (*rollout.Rollout, error) {
 		installed = max(installed, deployment.Annotations[names.InstalledReleaseAnnotation])
 	}
 	return &rollout.Rollout{Schema: rollout.Schema{Release: installed}}, nil
+}
+
+// UserSoFar returns the user that the processes have run as. It reports false if none has been started.
+func (c *Cinder) UserSoFar() (podspec.User, bool) {
+	if process := c.Published.Processes[names.API]; process != nil {
+		return rollout.UserOf(process), true
+	}
+	// The rollout may have been lost.
+	for _, deployment := range slices.Concat(mc.Deployments.Children(c.Observed), c.Deployments.ofSatellites()) {
+		if user, isSet := podspec.UserOf(&deployment.Spec.Template.Spec); isSet {
+			return user, true
+		}
+	}
+	return podspec.User{}, false
 }
 
 // PublishesKeystone reports whether any published process needs the service user's password.

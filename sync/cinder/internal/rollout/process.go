@@ -35,6 +35,8 @@ type Software struct {
 	Files []string `json:"files"`
 	// Keystone is set if the configuration needs the service user's password.
 	Keystone bool `json:"keystone,omitempty"`
+	// User is the one that the Pods run as, in the form UID:GID. Empty means the user cinder of the image.
+	User string `json:"user,omitempty"`
 }
 
 // Logins stand for the derived Secrets, whose change a Pod would not notice. The hashes are keyed, so

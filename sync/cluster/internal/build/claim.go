@@ -42,6 +42,9 @@ func claim(cluster *observe.Cluster, wanted plan.Claim) *corev1.PersistentVolume
 		annotations[names.ImageAnnotation] = record.Encode(image)
 		annotations[names.ProvenanceAnnotation] = record.Encode(wanted.Provenance)
 	}
+	if cluster.Settings.AssignedUsers {
+		annotations[names.UserAnnotation] = observe.UserOf(cluster.Spec).String()
+	}
 	if len(wanted.Partners) > 0 {
 		annotations[names.PartnersAnnotation] = strings.Join(wanted.Partners, " ")
 	}

@@ -63,7 +63,8 @@ func loginSecret(cluster *observe.Cluster, login plan.Login) *corev1.Secret {
 	}
 	inNamespace := host + "." + cluster.Namespace
 	data["uri"], data["jdbc-uri"] = loginURIs(login, net.JoinHostPort(inNamespace, port))
-	data["fqdn-uri"], data["fqdn-jdbc-uri"] = loginURIs(login, net.JoinHostPort(inNamespace+names.ServiceDomain, port))
+	qualified := names.QualifiedHost(host, cluster.Namespace, cluster.Settings.ClusterDomain)
+	data["fqdn-uri"], data["fqdn-jdbc-uri"] = loginURIs(login, net.JoinHostPort(qualified, port))
 	return &corev1.Secret{Type: corev1.SecretTypeBasicAuth, StringData: data}
 }
 

@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -89,7 +91,7 @@ func issueCertificates(state *observe.State, credentials *plan.Credentials) erro
 	authority := pki.Pair{Cert: caSecret.Data[names.CACertKey], Key: caSecret.Data[names.CAPrivateKeyKey]}
 
 	secret := names.ServerSecret(state.Name)
-	server, err := issuer.Server(authority, observedPair(state, secret), serverHosts(state.Name, state.Namespace))
+	server, err := issuer.Server(authority, observedPair(state, secret), serverHosts(&state.Cluster))
 	if err != nil {
 		return err
 	}
@@ -112,14 +114,17 @@ func observedPair(state *observe.State, secret string) pki.Pair {
 	}
 }
 
-func serverHosts(cluster, namespace string) []string {
-	services := []string{names.WriteService(cluster), names.ReadOnlyService(cluster), names.ReadService(cluster)}
+// serverHosts has the names in cluster.local under any domain, because a cluster's DNS may answer for both.
+func serverHosts(cluster *observe.Cluster) []string {
+	name, namespace := cluster.Name, cluster.Namespace
 	var hosts []string
-	for _, service := range services {
+	for _, service := range []string{names.WriteService(name), names.ReadOnlyService(name), names.ReadService(name)} {
 		inNamespace := service + "." + namespace
-		hosts = append(hosts, service, inNamespace, inNamespace+".svc", inNamespace+names.ServiceDomain)
+		hosts = append(hosts, service, inNamespace, inNamespace+".svc",
+			names.QualifiedHost(service, namespace, names.UsualDomain),
+			names.QualifiedHost(service, namespace, cluster.Settings.ClusterDomain))
 	}
-	return hosts
+	return slices.Compact(hosts)
 }
 
 func appliedSecretMetadata(objects *mc.Observed) map[string]metav1.ObjectMeta {

@@ -36,6 +36,9 @@ const (
 	PartnersAnnotation = api.KeyPrefix + "partners"
 	// ImageAnnotation on a data PVC holds a record.Image. It stands in for a ConfigMap that was lost.
 	ImageAnnotation = api.KeyPrefix + "image"
+	// UserAnnotation on a PVC holds the UID:GID that owns its files, where the service assigns users. It too stands
+	// in for the ConfigMap.
+	UserAnnotation = api.KeyPrefix + "user"
 	// ProvenanceAnnotation holds a record.Provenance. It is on the data PVCs and on the ConfigMap, so that
 	// either may be lost.
 	ProvenanceAnnotation = api.KeyPrefix + "bootstrap"

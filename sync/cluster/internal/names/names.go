@@ -3,6 +3,7 @@
 package names
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -103,8 +104,13 @@ func ReadService(cluster string) string { return cluster + "-r" }
 // AnyService leads to every instance, ready or not.
 func AnyService(cluster string) string { return cluster + "-any" }
 
-// ServiceDomain follows SERVICE.NAMESPACE in a fully qualified host name.
-const ServiceDomain = ".svc.cluster.local"
+// UsualDomain is the DNS domain of a Kubernetes cluster, unless its admin has chosen another.
+const UsualDomain = "cluster.local"
+
+// QualifiedHost is the fully qualified host name of a Service. An empty domain means [UsualDomain].
+func QualifiedHost(service, namespace, domain string) string {
+	return service + "." + namespace + ".svc." + cmp.Or(domain, UsualDomain)
+}
 
 // PrimaryBudget is a second PodDisruptionBudget, which release 0.1.0 made and which is now deleted.
 func PrimaryBudget(cluster string) string { return cluster + "-primary" }

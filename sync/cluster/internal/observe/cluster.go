@@ -20,6 +20,8 @@ type Settings struct {
 	OperatorVersion  string
 	CreateAnyService bool
 	DefaultImage     string
+	AssignedUsers    bool
+	ClusterDomain    string
 }
 
 // Cluster is what is asked for: the parent with the spec to act on, and the service's settings.
