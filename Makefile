@@ -97,7 +97,7 @@ e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller
 	@e2e/run
 
 e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
-	@RUN=^TestFull IMAGES="cloud cinder-forky" RELEASES=yes e2e/run
+	@RUN=^TestFull IMAGES="official cloud cinder-forky" RELEASES=yes e2e/run
 	@$(MAKE) --no-print-directory e2e-machines
 
 e2e-machines: e2e-prerequisites ## Run those of the slow tests that need three machines

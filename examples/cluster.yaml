@@ -7,7 +7,7 @@ metadata:
   namespace: demo
 spec:
   imageName: postgres:17
-  # The user postgres in that image. CloudNativePG's images have the default, 26.
+  # These are optional, and any user will do. 999 is the image's own.
   postgresUID: 999
   postgresGID: 999
   storage:
