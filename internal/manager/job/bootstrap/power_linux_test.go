@@ -142,6 +142,8 @@ func mountSnapshot(t *testing.T, p *pgtest.Pod, snapshot string) *disktest.Disk 
 	t.Helper()
 	data := mountDisks(p)
 	copyDataDir(t, snapshot, p)
+	// The copy is pg_basebackup's. A real snapshot has no label in it, and the Job is given that.
+	require.NoError(t, os.Remove(p.Path(contract.DataDir, "backup_label")))
 	data.Flush()
 	label, err := os.ReadFile(filepath.Join(snapshot, "backup_label"))
 	require.NoError(t, err)

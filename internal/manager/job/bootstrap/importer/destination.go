@@ -55,8 +55,7 @@ func (d destination) executeGlobal(ctx context.Context, statements ...string) er
 }
 
 func (d destination) ensureOwnRole(ctx context.Context, name string) error {
-	_, err := d.EnsureRole(ctx, name, ownRoles[name])
-	return err
+	return d.EnsureRole(ctx, name, ownRoles[name])
 }
 
 func (d destination) setSuperuser(ctx context.Context, role string, isSuperuser bool) error {

@@ -114,7 +114,7 @@ func (c roleCopier) createRole(ctx context.Context, r role) error {
 	if strings.HasPrefix(r.Password, "md5") {
 		slog.Warn("the role has an MD5 password, which needs an md5 rule in spec.postgresql.pg_hba", "role", r.Name)
 	}
-	if _, err := c.into.EnsureRole(ctx, r.Name, ""); err != nil {
+	if err := c.into.EnsureRole(ctx, r.Name, ""); err != nil {
 		return err
 	}
 	statements := r.annotationStatements("ROLE " + pgtext.Identifier(r.Name))

@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/contract"
@@ -12,14 +13,12 @@ import (
 // databaseOptions are for CREATE DATABASE. The password is left to the instance's manager, which follows the Secret.
 func (s Server) EnsureApplication(ctx context.Context, scripts PostInit, databaseOptions string) error {
 	database, owner := s.Application.Database, s.Application.Owner
-	isNewOwner, err := s.EnsureRole(ctx, owner, "LOGIN")
-	if err != nil {
-		return err
-	}
-	if isNewOwner && database == MaintenanceDatabase {
-		if err := s.shareMaintenanceDatabase(ctx, owner); err != nil {
+	if database == MaintenanceDatabase {
+		if err := s.ensureMaintenanceUser(ctx, owner); err != nil {
 			return err
 		}
+	} else if err := s.EnsureRole(ctx, owner, "LOGIN"); err != nil {
+		return err
 	}
 	if err := s.RunScripts(ctx, MaintenanceDatabase, scripts.server); err != nil {
 		return err
@@ -33,15 +32,23 @@ func (s Server) EnsureApplication(ctx context.Context, scripts PostInit, databas
 	return s.RunScripts(ctx, database, scripts.application)
 }
 
-// shareMaintenanceDatabase lets a role create objects there. The role does not become the owner, who could
-// drop the database, shut others out of it, or change their settings.
-func (s Server) shareMaintenanceDatabase(ctx context.Context, role string) error {
+// ensureMaintenanceUser makes a role that can create objects in the maintenance database, unless it exists. The role
+// does not become the owner, who could drop the database, shut others out of it, or change their settings.
+func (s Server) ensureMaintenanceUser(ctx context.Context, role string) error {
+	roles, err := s.Roles(ctx)
+	if err != nil || slices.Contains(roles, role) {
+		return err
+	}
 	if err := s.PinBackupSearchPath(ctx); err != nil {
 		return err
 	}
-	err := s.Execute(ctx, MaintenanceDatabase,
+	// A retry on a snapshot's volumes must not find the role without its rights.
+	err = s.Execute(ctx, MaintenanceDatabase,
+		"BEGIN",
+		"CREATE ROLE "+pgtext.Identifier(role)+" LOGIN",
 		"GRANT ALL ON DATABASE "+MaintenanceDatabase+" TO "+pgtext.Identifier(role),
-		"GRANT ALL ON SCHEMA public TO "+pgtext.Identifier(role)+" WITH GRANT OPTION")
+		"GRANT ALL ON SCHEMA public TO "+pgtext.Identifier(role)+" WITH GRANT OPTION",
+		"COMMIT")
 	if err != nil {
 		return fmt.Errorf("letting %s use the database %s: %w", role, MaintenanceDatabase, err)
 	}
@@ -52,7 +59,7 @@ func (s Server) shareMaintenanceDatabase(ctx context.Context, role string) error
 // to read every file. The manager and the hooks set their search_path themselves.
 func (s Server) PinBackupSearchPath(ctx context.Context) error {
 	// The instance's manager gives the role its rights.
-	if _, err := s.EnsureRole(ctx, contract.ReplicationRole, ""); err != nil {
+	if err := s.EnsureRole(ctx, contract.ReplicationRole, ""); err != nil {
 		return err
 	}
 	err := s.Execute(ctx, MaintenanceDatabase,

@@ -52,18 +52,18 @@ func (s Server) Roles(ctx context.Context) ([]string, error) {
 }
 
 // EnsureRole creates a role with those options of CREATE ROLE, unless it exists.
-func (s Server) EnsureRole(ctx context.Context, name, options string) (created bool, err error) {
+func (s Server) EnsureRole(ctx context.Context, name, options string) error {
 	found, err := s.layout.Query(ctx, "SELECT 1 FROM pg_roles WHERE rolname = "+pgtext.Literal(name))
 	if err != nil {
-		return false, fmt.Errorf("looking for the role %s: %w", name, err)
+		return fmt.Errorf("looking for the role %s: %w", name, err)
 	}
 	if len(found) > 0 {
-		return false, nil
+		return nil
 	}
 	if err := s.Execute(ctx, MaintenanceDatabase, "CREATE ROLE "+pgtext.Identifier(name)+" "+options); err != nil {
-		return false, fmt.Errorf("creating the role %s: %w", name, err)
+		return fmt.Errorf("creating the role %s: %w", name, err)
 	}
-	return true, nil
+	return nil
 }
 
 // EnsureDatabase creates a database with those options of CREATE DATABASE, unless it exists.
