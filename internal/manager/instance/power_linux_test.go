@@ -70,6 +70,7 @@ func TestPowerCutsDuringAPromotion(t *testing.T) {
 	t.Parallel()
 	isPrimary := func(state published) bool { return state.Role == contract.Primary }
 	pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+		t.Helper()
 		old := primaryOfTwo(t)
 		successor, _ := old.siblingOnDisks(t, 2)
 		require.Zero(t, successor.Do("join"))
@@ -107,6 +108,7 @@ func TestPowerCutsDuringARewind(t *testing.T) {
 
 	hasSettled := func(state published) bool { return state.Streaming || state.Diverged }
 	pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+		t.Helper()
 		// Its WAL is still on the data volume, so the manager first moves that.
 		p := old.copyOnDisks(t)
 		cut.Begin()
@@ -139,6 +141,7 @@ func TestPowerCutsDuringARetirement(t *testing.T) {
 	disktest.Require(t)
 	primary := primaryOfTwo(t)
 	pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+		t.Helper()
 		p, _ := primary.siblingOnDisks(t, 2)
 		require.Zero(t, p.Do("join"))
 		p.startUntilCut(cut)
@@ -171,6 +174,7 @@ func TestPowerCutsWhileOldWALLeavesAFullVolume(t *testing.T) {
 	sum := full.Value("SELECT sum(id) FROM public.items")
 	full.Stop()
 	pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+		t.Helper()
 		p := full.copyOnDisks(t)
 		if !cut.Run(p.Pod, "remove-old-wal") {
 			require.Zero(t, p.Do("remove-old-wal"), p.Log())

@@ -89,7 +89,7 @@ func newImage(tb testing.TB) string {
 	if syscall.Statfs("/dev/shm", &memory) == nil && memory.Bavail*uint64(memory.Bsize) > 4*size {
 		dir = "/dev/shm"
 	}
-	image, err := os.CreateTemp(dir, "disk-") //nolint:usetesting // A TempDir is not in memory.
+	image, err := os.CreateTemp(dir, "disk-")
 	require.NoError(tb, err)
 	require.NoError(tb, image.Close())
 	tb.Cleanup(func() { _ = os.Remove(image.Name()) })

@@ -70,6 +70,7 @@ func TestPowerCutsDuringAnImport(t *testing.T) {
 	rows(t, source, "postgres", "CREATE DATABASE shop")
 	rows(t, source, "shop", createKept)
 	pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+		t.Helper()
 		p := pgtest.NewPod(t)
 		mountDisks(p)
 		knowAsOld(p, source)
@@ -87,6 +88,7 @@ func TestPowerCutsDuringAClone(t *testing.T) {
 	disktest.Require(t)
 	source := sourceWithTablespace(t)
 	pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+		t.Helper()
 		p := pgtest.NewPod(t)
 		mountDisks(p, "cold")
 		knowAsOld(p, source)
@@ -100,6 +102,7 @@ func TestPowerCutsDuringAJoin(t *testing.T) {
 	disktest.Require(t)
 	source := sourceWithTablespace(t)
 	pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+		t.Helper()
 		p := source.SiblingIn(t, 2)
 		mountDisks(p, "cold")
 		runThroughCut(t, cut, p, "join-first")
@@ -121,6 +124,7 @@ func TestPowerCutsDuringARecovery(t *testing.T) {
 	}
 	t.Run("from a backup", func(t *testing.T) {
 		pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+			t.Helper()
 			r := h.fromBackup(t)
 			mountDisks(r.Pod)
 			recoverTo(t, cut, r, noTarget, "1 2 3 4 5 6")
@@ -128,6 +132,7 @@ func TestPowerCutsDuringARecovery(t *testing.T) {
 	})
 	t.Run("from a snapshot", func(t *testing.T) {
 		pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+			t.Helper()
 			r := h.fromBackup(t)
 			r.job = "restoresnapshot"
 			mountSnapshot(t, r.Pod, h.snapshot)
@@ -166,6 +171,7 @@ func TestPowerCutsDuringTheRestoreOfASnapshotWithoutAnArchive(t *testing.T) {
 
 	t.Run("as a primary whose WAL moves to a volume", func(t *testing.T) {
 		pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+			t.Helper()
 			p := pgtest.NewPod(t)
 			mountSnapshot(t, p, snapshot)
 			runThroughCut(t, cut, p, "restoresnapshot")
@@ -174,6 +180,7 @@ func TestPowerCutsDuringTheRestoreOfASnapshotWithoutAnArchive(t *testing.T) {
 	})
 	t.Run("as a replica whose WAL volume is empty", func(t *testing.T) {
 		pgtest.SweepPowerCuts(t, func(t *testing.T, cut *pgtest.PowerCut) {
+			t.Helper()
 			p := source.SiblingIn(t, 2)
 			data := mountSnapshot(t, p, snapshot)
 			require.NoError(t, os.RemoveAll(p.Path(contract.DataDir, "pg_wal")))
