@@ -30,7 +30,7 @@ type Failover struct {
 	// +optional
 	FailoverDelay int32 `json:"failoverDelay,omitempty"`
 	// SwitchoverDelay is how many seconds the primary may take to shut down in a switchover. Then it is stopped at
-	// once, and the replicas elect a primary as in a failover. The default is stopDelay.
+	// once, and the switchover is called off so that no commit is lost. The default is stopDelay.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	SwitchoverDelay int32 `json:"switchoverDelay,omitempty"`

@@ -4,7 +4,10 @@ package pods
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -121,9 +124,7 @@ func TestMachinesReplaceThePrimaryOfALostNode(t *testing.T) {
 	restore := cutPower(t, lost)
 	assert.Contains(t, c.AwaitReason(t, clusters, "pg", "NodeLost"), "set spec.lostNodeDelay")
 	patchSpec(t, c, "lostNodeDelay: 20")
-	c.Kubectl(t, "wait", "pvc/pg-1", `--for=jsonpath={.metadata.annotations.cnpg\.io/pvcStatus}=detached`,
-		"--timeout", kube.Patience.String())
-	c.AwaitReady(t, clusters, "pg")
+	awaitDetached(t, c, "pg-1")
 	l.awaitAck(t, time.Now(), 0)
 	l.requireWhole(t)
 
@@ -133,6 +134,34 @@ func TestMachinesReplaceThePrimaryOfALostNode(t *testing.T) {
 	l.awaitEqual(t, 2)
 	l.requireWhole(t)
 	assert.Equal(t, volume, volumeOf(t, c, "pg-1"))
+}
+
+func TestMachinesLeaveANodeWhoseKubeletIsDead(t *testing.T) {
+	c := newMachinesNamespace(t, "kubelet")
+	c.Apply(t, plainCluster("pg", 2, oneGi, required, onePerMachine, "lostNodeDelay: 10"))
+	c.AwaitReady(t, clusters, "pg")
+	l := startLedger(t, c)
+	tr, name := l.newTrial(t, true), machineOf(t, c, "pg-1")
+	moveOperatorsOff(t, c, name)
+
+	revive := freeze(t, findProcesses(func(p process) bool {
+		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p))
+		zone := "zone=zone-" + strings.TrimPrefix(name, "node-")
+		return strings.HasPrefix(string(command), "kubelet\x00") && strings.Contains(string(command), zone)
+	})...)
+	tr.awaitFailover()
+	awaitDetached(t, c, "pg-1")
+	revive()
+	l.awaitEqual(t, 2)
+	l.requireWhole(t)
+}
+
+// awaitDetached also waits for the Cluster to be Ready without the instance.
+func awaitDetached(t *testing.T, c *kube.Client, instance string) {
+	t.Helper()
+	c.Kubectl(t, "wait", "pvc/"+instance, `--for=jsonpath={.metadata.annotations.cnpg\.io/pvcStatus}=detached`,
+		"--timeout", kube.Patience.String())
+	c.AwaitReady(t, clusters, "pg")
 }
 
 func TestMachinesKeepEveryCommitWhenThePrimarysZoneIsLost(t *testing.T) {

@@ -23,10 +23,8 @@ type Plan struct {
 	Zones map[string]string `json:"zones,omitempty"`
 }
 
-// AreApart reports whether two instances are known to be in different zones.
-func (p Plan) AreApart(one, other string) bool {
-	return p.Zones[one] != "" && p.Zones[other] != "" && p.Zones[one] != p.Zones[other]
-}
+// AreApart reports whether two of [Plan.Zones] are known to differ.
+func AreApart(zone, other string) bool { return zone != "" && other != "" && zone != other }
 
 // Switchover names the present primary as well as its successor, so that a stale plan means nothing to a later
 // primary.

@@ -62,6 +62,14 @@ func TestTheBudgetLetsOneGoOnlyWhileAllOthersCouldTakeOver(t *testing.T) {
 	resume := w.withoutManagers()
 	w.report("pg-1", func(report *contract.Report) { report.Roster = []string{"pg-2"} })
 	assert.Equal(t, 3, w.minAvailable(), "pg-3 is ready, but has not caught up")
+	w.setConditions("pg-3", corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue})
+	w.report("pg-1", func(report *contract.Report) {
+		report.Roster, report.LogicalSlots.Failover = []string{"pg-2", "pg-3"}, []string{"orders"}
+	})
+	assert.Equal(t, 3, w.minAvailable(), "pg-3 has just started, and has not copied the slot")
+	w.Now = w.Now.Add(5 * time.Minute)
+	assert.Equal(t, 2, w.minAvailable())
+	clear(w.Pending)
 	resume()
 	w.editYAML(t, `{nodeMaintenanceWindow: {reusePVC: false}}`)
 	assert.Equal(t, 3, w.minAvailable())
@@ -132,6 +140,7 @@ func TestAStrandedInstanceStaysWhileThePrimaryCountsOnIt(t *testing.T) {
 	w.Now = w.Now.Add(time.Minute)
 	assert.Empty(t, w.settlePods())
 	assert.Equal(t, "Detaching", w.Condition(pg, cluster.ConditionInstancesScaled).Reason)
+	assert.Contains(t, w.plan(), `"retiring":["pg-2"]`, "it may still stream, if only its kubelet is dead")
 	w.report("pg-1", func(report *contract.Report) { report.Roster = []string{"pg-3"} })
 	assert.Equal(t, []string{"delete Pod/pg-2"}, w.settlePods())
 }
@@ -183,6 +192,32 @@ func TestZonesReachTheManagersAndAScaleDownKeepsThemApart(t *testing.T) {
 	w.editYAML(t, `{instances: 2}`)
 	w.mayRetire("pg-2")
 	assert.Equal(t, []string{"delete Pod/pg-2"}, w.settlePods())
+}
+
+func TestNoPlannedChangeLeavesCommitsWithoutAnotherZone(t *testing.T) {
+	w := threeInstances(t)
+	w.editYAML(t, `{instances: 5, postgresql: {synchronous: {number: 2},
+		syncReplicaElectionConstraint: {enabled: true, nodeLabelsAntiAffinity: [zone]}}}`)
+	w.MustSettle()
+	for i, zone := range []string{"a", "a", "a", "b", "b"} {
+		w.place(fmt.Sprint("pg-", i+1), zone)
+	}
+	w.editYAML(t, `{instances: 4}`)
+	w.mayRetire("pg-3")
+	assert.Equal(t, []string{"delete Pod/pg-3"}, w.settlePods())
+
+	w.place("pg-2", "b")
+	w.report("pg-1", func(report *contract.Report) { report.NeedsRestart = true })
+	w.withoutManagers()
+	w.edit(func(c *v1alpha1.Cluster) { c.Spec.PrimaryUpdateMethod = v1alpha1.UpdateBySwitchover })
+	w.MustSettle()
+	for _, name := range []string{"pg-1", "pg-2", "pg-4", "pg-5"} {
+		spec := hooktest.Get(w.Harness, mc.ConfigMaps, "demo", "pg-config").Data[contract.SpecFile]
+		w.report(name, func(report *contract.Report) { report.Spec = contract.SpecHash(spec) })
+	}
+	w.MustSettle()
+	assert.Equal(t, "SameZone", w.ready().Reason)
+	assert.NotContains(t, w.plan(), "switchover")
 }
 
 func TestAnOldManagerKeepsTheLeaseAtItsDefaultTiming(t *testing.T) {

@@ -69,6 +69,15 @@ func (l Lease) exists() bool { return l.Version != "" }
 // isGivenUp is true once the holder has shut down in good order.
 func (l Lease) isGivenUp() bool { return l.Final != 0 }
 
+// duration is how long the holder may be silent. A Lease that was given up lasts no less than by default, so that its
+// holder has the time to take it back before a standby does that lacks the last WAL.
+func (l Lease) duration() time.Duration {
+	if l.isGivenUp() {
+		return max(l.Timing.Duration, DefaultTiming.Duration)
+	}
+	return l.Timing.OrDefault().Duration
+}
+
 // Ballot is a position that no longer moves for as long as the Lease has that version.
 type Ballot struct {
 	Version    string `json:"version"`
@@ -182,6 +191,8 @@ type Decision struct {
 	Ballot *Ballot
 	// Write is to replace the Lease's record, if its version is still the one that was read.
 	Write *Record
+	// HandBack is like Write, but begins no term. It undoes the claim of a standby that hangs in its promotion.
+	HandBack *Record
 	// Waiting says what keeps the Cluster without a primary.
 	Waiting string
 	// Due is when the Lease is to be renewed, or runs out. The next decision should be made no later.

@@ -29,6 +29,8 @@ type machine struct {
 	leaving      []string
 	nearby       []string
 	timing       election.Timing
+	// predecessor is the machine that was promoted before this one.
+	predecessor *machine
 	// isOld is set for a manager of release 0.1.0, which knows neither a timing nor zones.
 	isOld bool
 
@@ -123,6 +125,10 @@ func (m *machine) round() {
 		}
 		view.Now = m.clock()
 		m.give(m.node.Decide(view))
+		if record := m.decision.HandBack; record != nil {
+			m.call(func() bool { return m.handBack(view.Lease.Version, *record) }, func(bool) { m.publish() })
+			return
+		}
 		if m.decision.Write == nil {
 			m.publish()
 			return
@@ -140,10 +146,21 @@ func (m *machine) round() {
 	})
 }
 
+// handBack undoes a promotion that may have happened, if no commit has relied on it.
+func (m *machine) handBack(version string, record election.Record) bool {
+	if !m.store(version, record) {
+		return false
+	}
+	if m.newest == m {
+		m.newest = m.predecessor
+	}
+	return true
+}
+
 // sendHeartbeat runs beside the rounds, so the Lease may be written while a heartbeat is under way.
 func (m *machine) sendHeartbeat() {
 	witnesses, written := m.node.PossibleSuccessors(), m.clock()
-	if !m.serving || !m.node.NeedsHeartbeat(written) {
+	if !m.serving || m.now < m.hungUntil || !m.node.NeedsHeartbeat(written) {
 		return
 	}
 	m.append()

@@ -22,6 +22,8 @@ type Node struct {
 	// votedAt is when we cast a ballot on the version that we last saw. It is zero if we have not.
 	votedAt time.Time
 
+	// replaced is the record that our claim replaces, for as long as it could be put back. It may be nil.
+	replaced *Record
 	// term is nil unless we hold the Lease.
 	term *term
 }
@@ -31,6 +33,9 @@ func (n *Node) Decide(v View) Decision {
 	v.Timing = v.Timing.OrDefault()
 	v.Self.Ineligible = v.Self.Ineligible || v.Self.Hung
 	n.observe(v)
+	if v.Self.AcceptsWrites {
+		n.replaced = nil
+	}
 	decision := n.decide(v)
 	if n.term != nil {
 		return decision
@@ -62,13 +67,11 @@ func (n *Node) observe(v View) {
 // silence is how long the holder has shown no sign of life.
 func (n *Node) silence(v View) time.Duration { return v.Now.Sub(n.signOfLife) }
 
-func (n *Node) holderIsSilent(v View) bool {
-	return n.silence(v) >= v.Lease.Timing.OrDefault().Duration
-}
+func (n *Node) holderIsSilent(v View) bool { return n.silence(v) >= v.Lease.duration() }
 
 // failoverAt is when a standby begins to replace the holder, unless that shows another sign of life.
 func (n *Node) failoverAt(v View) time.Time {
-	expiry := n.signOfLife.Add(v.Lease.Timing.OrDefault().Duration)
+	expiry := n.signOfLife.Add(v.Lease.duration())
 	if v.Lease.isGivenUp() {
 		return expiry
 	}
@@ -81,7 +84,7 @@ func (n *Node) hasVoted() bool { return !n.votedAt.IsZero() }
 func (n *Node) decide(v View) Decision {
 	if n.term != nil {
 		isReplaced := v.Lease.exists() && !n.isHolderOf(v.Lease)
-		makesWay := v.Self.Hung && len(n.PossibleSuccessors()) > 0
+		makesWay := v.Self.Hung && (len(n.PossibleSuccessors()) > 0 || n.replaced != nil)
 		if n.Expired(v.Now) || isReplaced || makesWay {
 			n.term = nil
 			return Decision{}
@@ -95,6 +98,9 @@ func (n *Node) decide(v View) Decision {
 		return n.electWithoutLease(v)
 	case isOtherDatabase:
 		return Decision{Waiting: "the Lease is about another database"}
+	case n.isHolderOf(lease) && v.Self.Hung && n.replaced != nil:
+		// Our roster is empty, so nobody could succeed us.
+		return Decision{HandBack: n.replaced}
 	case lease.Holder == n.Name:
 		return n.takeLeaseBack(v)
 	case n.maySucceed(v):

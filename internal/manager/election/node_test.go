@@ -137,6 +137,33 @@ func TestAHungHolderMakesWayOnlyForASuccessor(t *testing.T) {
 	}
 }
 
+func TestAShortLeaseDoesNotShortenAHandover(t *testing.T) {
+	view, node := standbyView(), election.Node{Name: "pg-2"}
+	view.Lease.Timing = election.Timing{Renew: time.Second, Fence: 2 * time.Second, Duration: 4 * time.Second}
+	view.Lease.Quorum, view.Lease.Final, view.Lease.Successor = 0, 500, "pg-2"
+	node.Decide(view)
+	view.Now = view.Now.Add(11 * time.Second)
+	assert.Nil(t, node.Decide(view).Write, "it lacks the last WAL, so the former primary comes first")
+	view.Now = view.Now.Add(time.Second)
+	assert.NotNil(t, node.Decide(view).Write)
+}
+
+func TestAClaimIsUndoneOnlyBeforeTheFirstWrite(t *testing.T) {
+	for _, hasServed := range []bool{false, true} {
+		view, node := standbyView(), election.Node{Name: "pg-2", Pod: "2"}
+		view.Lease.Final, view.Lease.Successor = 90, "pg-2"
+		givenUp, claim := view.Lease.Record, *node.Decide(view).Write
+		node.Wrote(claim, view.Now)
+		view.Lease = election.Lease{Record: claim, Version: "8"}
+		view.Self.AcceptsWrites = hasServed
+		node.Decide(view)
+
+		view.Self.AcceptsWrites, view.Self.Hung = false, true
+		assert.Equal(t, hasServed, node.Decide(view).Order.Role == election.Lead)
+		assert.Equal(t, map[bool]*election.Record{false: &givenUp}[hasServed], node.Decide(view).HandBack)
+	}
+}
+
 func TestSpentDataDoesNotVouchForAQuorum(t *testing.T) {
 	view := standbyView()
 	view.Self = election.Facts{System: "1", PositionIsFinal: true, Ineligible: true}

@@ -79,6 +79,7 @@ func (m *machine) lead() {
 		}
 		m.require(isPrefix(m.acked, m.wal), "%s is promoted without an acknowledged commit", m.name)
 		m.promotions++
+		m.predecessor = m.newest
 		m.timeline, m.wasPrimary, m.newest = uint64(m.promotions+1), true, m
 		m.append()
 	}

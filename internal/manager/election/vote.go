@@ -14,8 +14,9 @@ func (n *Node) electSuccessor(v View) Decision {
 	if n.mayTakeOverWithoutVote(v) {
 		return Decision{Write: n.claim(v)}
 	}
-	if v.Self.Ineligible && lease.Quorum > 0 {
-		// Data that is out of service has no position, but may be the only copy of a commit. So it counts as missing.
+	if (v.Self.Ineligible || v.Self.WasPrimary) && lease.Quorum > 0 {
+		// Data that is out of service has no position, and that of a claim which was undone has none that compares.
+		// Either may be the only copy of a commit, so it counts as missing.
 		return Decision{Order: Order{Role: Detach}}
 	}
 	decision := n.vote(v)
@@ -87,6 +88,11 @@ func (n *Node) vote(v View) Decision {
 
 // claim is the record that makes us the holder. Its roster is empty until standbys have caught up with us.
 func (n *Node) claim(v View) *Record {
+	n.replaced = nil
+	// After a failover with a quorum, the others could not do without us anyway.
+	if lease := v.Lease; slices.Contains(lease.Roster, n.Name) && (lease.isGivenUp() || lease.Quorum == 0) {
+		n.replaced = &lease.Record
+	}
 	return &Record{
 		Holder:  n.Name,
 		Pod:     n.Pod,

@@ -128,6 +128,11 @@ func (e *elector) decide(ctx context.Context, current status) error {
 		slog.Info("the role changes", "role", decision.Order.Role, "holder", lease.Holder)
 	}
 	e.decision = decision
+	if decision.HandBack != nil {
+		slog.Warn("handing the Lease back, because a volume has hung before the promotion")
+		_, err := e.kubernetes.WriteLease(ctx, lease.Version, *decision.HandBack)
+		return err
+	}
 	if decision.Write == nil {
 		return nil
 	}

@@ -3,16 +3,21 @@ package instance
 import (
 	"net/http"
 	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/chore/replication"
+	"github.com/statehook/statehook/internal/testing/testproc"
 )
 
 func (p pod) postmaster() int {
@@ -64,6 +69,39 @@ func TestASwitchoverAndARetirement(t *testing.T) {
 	c[0].start()
 	c[0].await(func(state published) bool { return state.Retired })
 	require.Error(t, c[0].Execute(t.Context()))
+}
+
+func TestASwitchoverThatRunsOutOfTimeIsNotRepeatedUntilItGetsMore(t *testing.T) {
+	c := newCluster(t, 1)
+	sender, err := strconv.Atoi(c[0].Value("SELECT pid FROM pg_stat_activity WHERE backend_type = 'walsender'"))
+	require.NoError(t, err)
+	require.NoError(t, syscall.Kill(sender, syscall.SIGSTOP))
+	c.change(func(p pod) {
+		p.Spec.SwitchoverDelay = 1
+		p.Plan.Switchover = contract.Switchover{From: "pg-1", To: "pg-2"}
+	})
+	c[0].await(func(state published) bool {
+		return state.Role == contract.Primary && strings.Contains(state.Problem, "raise spec.switchoverDelay")
+	})
+	c.change(func(p pod) { p.Spec.SwitchoverDelay = 60 })
+	c[0].await(func(state published) bool { return state.Problem == "" })
+}
+
+func TestAPrimaryWhoseKubeletIsDeadHandsOverToAReplicaThatClientsReach(t *testing.T) {
+	c := newCluster(t, 2)
+	setReady := func(p pod, status corev1.ConditionStatus) {
+		name := p.Instance + "-conditions"
+		require.NoError(t, p.api.write(name, contract.PodConditions{
+			{Type: corev1.PodReady, Status: status, LastTransitionTime: metav1.Now()},
+			{Type: corev1.ContainersReady, Status: corev1.ConditionTrue},
+		}))
+		require.NoError(t, testproc.HandOver(filepath.Join(p.api.dir, name)))
+	}
+	setReady(c[2], corev1.ConditionTrue)
+	setReady(c[1], corev1.ConditionFalse)
+	setReady(c[0], corev1.ConditionFalse)
+	c[2].await(func(state published) bool { return state.Role == contract.Primary })
+	c.awaitSum("1")
 }
 
 func TestAShutdownDuringALookAtTheReplicasStillHandsOver(t *testing.T) {

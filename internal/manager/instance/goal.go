@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/chore/replication"
 	"github.com/statehook/statehook/internal/manager/election"
 	"github.com/statehook/statehook/internal/manager/postgres"
@@ -15,6 +16,8 @@ type goal struct {
 	duties election.Duties
 	// input is replaced and never changed, because chores that still run may be reading it.
 	input *postgres.Input
+	// rescuer is the replica that is to take over because this node's kubelet is dead, or "".
+	rescuer string
 }
 
 // holdsLease is the right to accept writes. Whether the server does is another fact: [election.Facts.AcceptsWrites].
@@ -43,7 +46,7 @@ func nearby(input *postgres.Input, instance string) []string {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(input.Plan.Members), func(member string) bool {
-		return input.Plan.AreApart(instance, member)
+		return contract.AreApart(input.Plan.Zones[instance], input.Plan.Zones[member])
 	})
 }
 

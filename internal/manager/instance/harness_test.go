@@ -76,7 +76,7 @@ func (k fileKubernetes) write(name string, value any) error {
 }
 
 func (k fileKubernetes) ReadLease(context.Context) (lease election.Lease, err error) {
-	if disk.Exists(filepath.Join(k.dir, "outage")) {
+	if disk.Exists(filepath.Join(k.dir, "outage")) || disk.Exists(filepath.Join(k.dir, "outage-"+k.instance)) {
 		return lease, errors.New("the API server is down")
 	}
 	err = k.read("lease", &lease)
@@ -102,6 +102,12 @@ func (k fileKubernetes) ReadReport(_ context.Context, instance string) (contract
 	var pod published
 	err := k.read(instance, &pod)
 	return pod.Report, err
+}
+
+func (k fileKubernetes) ReadConditions(_ context.Context, instance string) (contract.PodConditions, error) {
+	var conditions contract.PodConditions
+	err := k.read(instance+"-conditions", &conditions)
+	return conditions, err
 }
 
 func (k fileKubernetes) Publish(_ context.Context, role string, report contract.Report) error {

@@ -18,7 +18,7 @@ func (e *elector) sendHeartbeats(ctx context.Context) {
 		now := time.Now()
 		var successors []string
 		e.seat.use(func(node *election.Node) {
-			if current.facts.AcceptsWrites && node.NeedsHeartbeat(now) {
+			if current.facts.AcceptsWrites && !current.facts.Hung && node.NeedsHeartbeat(now) {
 				successors = node.PossibleSuccessors()
 			}
 		})

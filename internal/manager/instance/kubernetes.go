@@ -26,6 +26,8 @@ type Kubernetes interface {
 	WatchLease(ctx context.Context, changed func()) error
 	// ReadReport reads another instance's report.
 	ReadReport(ctx context.Context, instance string) (contract.Report, error)
+	// ReadConditions reads those of an instance's Pod.
+	ReadConditions(ctx context.Context, instance string) (contract.PodConditions, error)
 	// Publish writes the role and the report on this Pod.
 	Publish(ctx context.Context, role string, report contract.Report) error
 	// IsDeleted reports whether this Pod is being deleted.
@@ -166,6 +168,17 @@ func (a *APIServer) IsDeleted(ctx context.Context) (bool, error) {
 func (a *APIServer) ReadReport(ctx context.Context, instance string) (contract.Report, error) {
 	pod, err := a.readPod(ctx, instance)
 	return contract.ReadReport(pod.Annotations), err
+}
+
+// ReadConditions implements [Kubernetes].
+func (a *APIServer) ReadConditions(ctx context.Context, instance string) (contract.PodConditions, error) {
+	var pod struct {
+		Status struct {
+			Conditions contract.PodConditions `json:"conditions"`
+		} `json:"status"`
+	}
+	err := a.Client.Get(ctx, podRef(instance), &pod)
+	return pod.Status.Conditions, err
 }
 
 // roleLabels is the patch that sets both labels, or removes them for an empty role.

@@ -75,6 +75,8 @@ type mailbox struct {
 	waitingFor string
 	// volumeFailure says which volume takes no writes. The supervisor cannot report that, since it may hang too.
 	volumeFailure string
+	// rescuer is as in a [goal].
+	rescuer string
 }
 
 // newMailbox starts with the order Wait.
@@ -168,6 +170,18 @@ func (m *mailbox) postVolumeFailure(failure string) (isNews bool) {
 		m.wakeElector.send()
 	}
 	return isNews
+}
+
+func (m *mailbox) postRescuer(replica string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.rescuer = replica
+}
+
+func (m *mailbox) readRescuer() string {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	return m.rescuer
 }
 
 // explain takes the place of the report's problem while the supervisor is busy, until it is called with "".

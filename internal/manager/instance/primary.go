@@ -3,9 +3,7 @@ package instance
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/statehook/statehook/internal/manager/archive"
@@ -14,13 +12,6 @@ import (
 	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/postgres"
-)
-
-const (
-	// A switchover begins only when its successor has no more than this left to replay, since writes wait for that.
-	maxReplayLag = 256 << 20
-	// If the role comes back after a switchover, the successor has failed. Another try at once would stop writes again.
-	switchoverPause = 30 * time.Second
 )
 
 // primary runs an instance that holds the Lease.
@@ -35,6 +26,7 @@ type primary struct {
 	inSyncAt time.Time
 	// nextSwitchover is the earliest time for one.
 	nextSwitchover time.Time
+	failedShutdown failedShutdown
 }
 
 func newPrimary(server *server) *primary {
@@ -132,35 +124,5 @@ func (p *primary) checkSynchronous(synchronous replication.Synchronous) error {
 	if time.Since(p.inSyncAt) < stuckAfter || time.Since(p.server.unsettledSince) < stuckAfter {
 		return nil
 	}
-	return err
-}
-
-// switchOver hands the role to the replica that the plan names, once that one could take it.
-func (p *primary) switchOver(ctx context.Context, goal goal) error {
-	wanted := goal.input.Plan.Switchover
-	if wanted.From != p.layout.Instance || time.Now().Before(p.nextSwitchover) {
-		p.logical.forgetSwitchover()
-		return nil
-	}
-	facts := p.observer.facts
-	if !slices.Contains(facts.StreamingAmong(goal.duties.Roster), wanted.To) {
-		return nil
-	}
-	if p.logical.delaySwitchover(ctx, time.Now(), wanted) {
-		// The hooks know as much, and say so.
-		return nil
-	}
-	if p.observer.senders[wanted.To].replayed+maxReplayLag < facts.LSN {
-		return fmt.Errorf("the switchover waits until %s has less than %d MiB of WAL left to replay; "+
-			"a query there may hold the replay up", wanted.To, maxReplayLag>>20)
-	}
-	slog.Info("switching over", "successor", wanted.To)
-	// Clients can still write during this checkpoint, which shortens the final one.
-	_ = p.layout.Execute(ctx, "CHECKPOINT")
-	if ctx.Err() != nil {
-		return nil //nolint:nilerr // A new order or a shutdown has taken the switchover's place.
-	}
-	err := p.server.shutDown(ctx, goal, wanted.To)
-	p.nextSwitchover = time.Now().Add(switchoverPause)
 	return err
 }

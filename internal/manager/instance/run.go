@@ -38,17 +38,6 @@ func run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubern
 		return err
 	}
 	defer probes.Close()
-	lock, err := disk.LockVolume(ctx, layout.Path(contract.DataMount))
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
-	archiveCommands, err := supervisor.keeper.Serve(ctx)
-	if err != nil {
-		return err
-	}
-	defer archiveCommands.Close()
-	defer supervisor.keeper.Pause()
 
 	node := election.Node{Name: layout.Instance, Pod: pod.UID, Address: pod.Address}
 	elector := &elector{
@@ -60,9 +49,24 @@ func run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubern
 	}
 	// The Lease is renewed until PostgreSQL has stopped, which is later than the end of ctx.
 	electing, stopElecting := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopElecting()
 	var electorDone sync.WaitGroup
 	electorDone.Go(func() { elector.run(electing) })
 	go watchVolumes(electing, layout, supervisor.mailbox)
+	go watchKubelet(electing, kubernetes, layout.Instance, supervisor.mailbox)
+
+	// The elector comes first, because it reports a volume that hangs here. It cannot lead before the data is read.
+	lock, err := disk.LockVolume(ctx, layout.Path(contract.DataMount))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	archiveCommands, err := supervisor.keeper.Serve(ctx)
+	if err != nil {
+		return err
+	}
+	defer archiveCommands.Close()
+	defer supervisor.keeper.Pause()
 
 	err = supervisor.run(ctx)
 	if ctx.Err() != nil {

@@ -158,6 +158,7 @@ func (s *supervisor) readGoal() (isNewOrder bool) {
 	isNewOrder = order != s.goal.order
 	s.goal.order = order
 	s.goal.duties = duties
+	s.goal.rescuer = s.mailbox.readRescuer()
 	if isNewOrder {
 		s.server.unsettledSince = time.Now()
 		s.server.resignation = nil

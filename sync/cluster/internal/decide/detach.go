@@ -10,6 +10,8 @@ import (
 // primary, so nothing of its data is deleted. Its data PVC gets a mark, and from then on it is [observe.Detached].
 func detach(one *observe.Instance, state *observe.State, d *draft) {
 	if state.IsOnRoster(one.Name) {
+		// Without its kubelet it may go on streaming, so the primary has to be told.
+		d.Lineup.Retire(one)
 		d.conditions.Wait(condition.InstancesScaled, "Detaching",
 			"%s is given up once the primary no longer counts on it for any commit.", one.Name)
 		return

@@ -49,10 +49,10 @@ func scaleDown(state *observe.State, d *draft) {
 			"%s is given up once %s has caught up with the primary.", surplus.Name, lagging.Name)
 	case surplus.HasPrimaryLabel():
 		switchAwayFrom(surplus, state, d)
-	case surplus.HasConfirmedRetirement():
-		dismiss(surplus, d)
 	case surplus.IsStranded:
 		detach(surplus, state, d)
+	case surplus.HasConfirmedRetirement():
+		dismiss(surplus, d)
 	default:
 		askToRetire(surplus, d)
 	}
@@ -77,6 +77,8 @@ func chooseSurplus(state *observe.State, active observe.Instances) *observe.Inst
 		func(one *observe.Instance) bool { return !one.HasPrimaryLabel() },
 		func(one *observe.Instance) bool { return one.HasData() && !one.IsHealthy() },
 		func(one *observe.Instance) bool { return one.Phase == observe.Initializing },
+		// No commit relies on a replica in the primary's zone.
+		func(one *observe.Instance) bool { return state.Primary != nil && one.Zone == state.Primary.Zone },
 		func(one *observe.Instance) bool { return sharesZone(one, active) },
 	)
 }
@@ -99,6 +101,7 @@ func askToRetire(one *observe.Instance, d *draft) {
 	d.Lineup.Retire(one)
 	d.conditions.Wait(condition.InstancesScaled, "Retiring",
 		"Waiting for %s to confirm that it is not the primary and will not become it. "+
+			"It does not while synchronous commits need it, as for its zone. "+
 			"If its Pod cannot run any more, delete its PVCs.", one.Name)
 }
 
@@ -116,8 +119,8 @@ func abandonCopy(one *observe.Instance, lastPlan contract.Plan, d *draft) {
 func dismiss(one *observe.Instance, d *draft) {
 	d.Lineup.Dismiss(one)
 	if one.IsStranded {
-		d.conditions.Warn(condition.InstancesScaled, "NodeLost",
-			"The PVCs and the Pod of %s go once its node is back, or the Node is deleted.", one.Name)
+		d.conditions.Warn(condition.InstancesScaled, "DeletionOverdue",
+			"The PVCs of %s have not gone yet. If its node is lost, they go once you delete the Node.", one.Name)
 	} else {
 		d.conditions.Wait(condition.InstancesScaled, "Retiring",
 			"Waiting for the PVCs and the Pod of %s to go.", one.Name)

@@ -54,6 +54,17 @@ func switchAwayFrom(primary *observe.Instance, state *observe.State, d *draft) {
 	candidates := d.Lineup.Active().Except(primary).Where(func(one *observe.Instance) bool {
 		return canTakeOver(one, &d.Lineup) && !one.MustMove() && !one.NeedsRestart()
 	})
+	if len(state.Spec.PostgreSQL.ZoneLabels()) > 0 && len(candidates) > 0 {
+		candidates = candidates.Where(func(one *observe.Instance) bool {
+			return d.Lineup.Active().CountApartFrom(one) >= state.Spec.PostgreSQL.Synchronous.Quorum()
+		})
+		if len(candidates) == 0 {
+			d.conditions.Hold(condition.InstancesReady, "SameZone",
+				"No replica can take over from %s, because its commits would lack replicas in another zone. "+
+					"Add one in a further zone.", primary.Name)
+			return
+		}
+	}
 	successor := candidates.First(func(one *observe.Instance) bool { return len(missingSlots(primary, one)) == 0 })
 	if successor == nil && len(candidates) > 0 {
 		successor = candidates[0]

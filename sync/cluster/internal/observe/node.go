@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
@@ -62,6 +63,11 @@ func (s *State) NodeOf(one *Instance) *corev1.Node {
 	return mc.Nodes.Related(s.Objects, "", one.Pod.Spec.NodeName)
 }
 
+// CountApartFrom counts the instances that are known to be in another zone than the given one.
+func (list Instances) CountApartFrom(one *Instance) int {
+	return len(list.Where(func(other *Instance) bool { return contract.AreApart(one.Zone, other.Zone) }))
+}
+
 // zoneOf is "" for a node that lacks one of the labels.
 func zoneOf(node *corev1.Node, labels []string) string {
 	var values []string
@@ -106,41 +112,14 @@ func stuckSince(one *Instance, objects *mc.Observed) (since time.Time, lostNode 
 		pods = append(pods, objects.JobPods(job.Job)...)
 	}
 	for _, pod := range pods {
-		if since := nodeSilentSince(pod); !since.IsZero() {
+		conditions := contract.PodConditions(pod.Status.Conditions)
+		if since := conditions.NodeSilentSince(); !since.IsZero() && !mc.PodEnded(pod) {
 			return since, pod.Spec.NodeName
 		}
-		scheduled := podCondition(pod, corev1.PodScheduled)
+		scheduled := conditions.Get(corev1.PodScheduled)
 		if scheduled.Reason == corev1.PodReasonUnschedulable && one.DataClaim != nil && one.DataClaim.IsBound() {
 			return scheduled.LastTransitionTime.Time, ""
 		}
 	}
 	return time.Time{}, ""
-}
-
-// nodeSilentSince reads the traces that the control plane leaves on the Pods of a node that has stopped answering.
-func nodeSilentSince(pod *corev1.Pod) time.Time {
-	if mc.PodEnded(pod) {
-		return time.Time{}
-	}
-	// It takes Ready away, and leaves ContainersReady. The kubelet does that only for a readiness gate.
-	ready := podCondition(pod, corev1.PodReady)
-	containersAreReady := podCondition(pod, corev1.ContainersReady).Status == corev1.ConditionTrue
-	if ready.Status == corev1.ConditionFalse && containersAreReady && ready.Reason != "ReadinessGatesNotReady" {
-		return ready.LastTransitionTime.Time
-	}
-	// A Pod that was not ready anyway shows nothing until it is evicted for the node's taint.
-	if target := podCondition(pod, corev1.DisruptionTarget); target.Reason == "DeletionByTaintManager" {
-		return target.LastTransitionTime.Time
-	}
-	return time.Time{}
-}
-
-// podCondition returns an empty one if the Pod has none of that type.
-func podCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == conditionType {
-			return condition
-		}
-	}
-	return corev1.PodCondition{}
 }

@@ -29,6 +29,8 @@ func outlook(one *observe.Instance, state *observe.State) string {
 	switch {
 	case state.Primary == nil:
 		return "Nothing can replace the instance while there is no primary to copy."
+	case state.SpecInvalid:
+		return "No instance is replaced while the spec is invalid."
 	case state.Spec.NodeMaintenanceWindow.WaitsForNodes():
 		return "The Cluster waits for it while spec.nodeMaintenanceWindow is in progress."
 	case one.GiveUpAt.IsZero():
@@ -56,7 +58,7 @@ func DetachedVolumes(_ *observe.State, lineup plan.Lineup, conditions condition.
 	default:
 		conditions.Stall(condition.Initialized, "DataLost",
 			"Only these detached PVCs are left, and their data is old: %s. To go on with one instance's, "+
-				"annotate its data PVC with %s=%s.",
+				"annotate its data PVC with %s=%s, and delete the Lease.",
 			strings.Join(claims, ", "), names.ClaimStatusAnnotation, names.ClaimReady)
 	}
 }
@@ -68,31 +70,31 @@ func Zones(state *observe.State, lineup plan.Lineup, conditions condition.Report
 		return
 	}
 	synchronous := state.Spec.PostgreSQL.Synchronous
-	severity := conditions.Warn
-	if synchronous.Quorum() > 0 {
-		severity = conditions.Hold
-	}
-
-	var apart int32
 	var unlabelled []string
 	for _, one := range lineup.Active() {
+		if one.Zone != "" {
+			continue
+		}
 		node := state.NodeOf(one)
-		switch {
-		case one.Zone == "" && node == nil:
+		if node == nil {
 			// It may yet come to another zone, and another condition says why it has no node.
 			return
-		case one.Zone == "":
-			unlabelled = append(unlabelled, node.Name)
-		case state.Primary.Zone != "" && one.Zone != state.Primary.Zone:
-			apart++
 		}
+		unlabelled = append(unlabelled, node.Name)
+	}
+	apart := lineup.Active().CountApartFrom(state.Primary)
+	areEnough := apart >= int(synchronous.Number)
+	// With enough replicas, an unknown zone matters only if a failover moves the primary there.
+	severity := conditions.Warn
+	if synchronous.Quorum() > 0 && !areEnough {
+		severity = conditions.Hold
 	}
 	switch {
-	case apart >= synchronous.Number:
-		conditions.Pass(condition.ZonesApart, "ZonesApart", "Commits are confirmed in another zone than the primary's.")
 	case len(unlabelled) > 0:
 		severity(condition.ZonesApart, "ZoneUnknown", "The zone of node %s is not known. Give it the labels %s.",
 			unlabelled[0], strings.Join(labels, " and "))
+	case areEnough:
+		conditions.Pass(condition.ZonesApart, "ZonesApart", "Commits are confirmed in another zone than the primary's.")
 	default:
 		severity(condition.ZonesApart, "SameZone",
 			"Commits need %d replicas outside the primary's zone %s, and there are %d. "+
