@@ -2907,7 +2907,7 @@ spec:
               switchoverDelay:
                 description: |-
                   SwitchoverDelay is how many seconds the primary may take to shut down in a switchover. Then it is stopped at
-                  once, and the replicas elect a primary as in a failover. The default is stopDelay.
+                  once, and the switchover is called off so that no commit is lost. The default is stopDelay.
                 format: int32
                 minimum: 0
                 type: integer
