@@ -63,7 +63,7 @@ func TestFullASubscriptionMissesNothingWhenThePrimaryChanges(t *testing.T) {
 
 	for _, successor := range []string{"pg-2", "pg-1"} {
 		t.Log("A switchover to", successor)
-		c.Kubectl(t, "annotate", "--overwrite", "clusters.statehook.dev/pg", v1alpha1.SwitchoverAnnotation+"="+successor)
+		c.Kubectl(t, "annotate", "--overwrite", "pgc/pg", v1alpha1.SwitchoverAnnotation+"="+successor)
 		writeAndCompare(awaitPrimary(func(primary string) bool { return primary == successor }))
 		c.AwaitReady(t, clusters, "pg")
 		awaitSlots(t, c, "Copied")

@@ -182,7 +182,9 @@ func checkRules(response []byte) error {
 	if err := json.Unmarshal(response, &reply); err != nil {
 		return fmt.Errorf("decoding the response: %w", err)
 	}
-	clusterScoped := []string{mc.Namespaces.Plural, mc.Nodes.Plural, mc.StorageClasses.Plural, mc.PriorityClasses.Plural}
+	clusterScoped := []string{
+		mc.Namespaces.Plural, mc.Nodes.Plural, mc.StorageClasses.Plural, mc.PriorityClasses.Plural,
+	}
 	for _, rule := range reply.RelatedResources {
 		if slices.Contains(clusterScoped, rule.Resource) {
 			continue

@@ -38,7 +38,8 @@ func (w world) loseNodeOf(name string) {
 
 // place puts a Pod on a Node of its own, in a zone.
 func (w world) place(name, zone string) {
-	w.ApplyYAML(fmt.Sprintf("---\n{apiVersion: v1, kind: Node, metadata: {name: of-%s, labels: {zone: %q}}}", name, zone))
+	const node = "---\n{apiVersion: v1, kind: Node, metadata: {name: of-%s, labels: {zone: %q}}}"
+	w.ApplyYAML(fmt.Sprintf(node, name, zone))
 	hooktest.Edit(w.Harness, mc.Pods, "demo", name, func(pod *corev1.Pod) { pod.Spec.NodeName = "of-" + name })
 }
 
@@ -81,7 +82,8 @@ func TestAStrandedInstanceIsReplacedAndItsVolumesAreKept(t *testing.T) {
 	for name, strand := range map[string]func(world){
 		"its node is silent": func(w world) { w.loseNodeOf("pg-2") },
 		"it was evicted for the node's taint": func(w world) {
-			w.setConditions("pg-2", corev1.PodCondition{Type: corev1.DisruptionTarget, Reason: "DeletionByTaintManager"})
+			w.setConditions("pg-2",
+				corev1.PodCondition{Type: corev1.DisruptionTarget, Reason: "DeletionByTaintManager"})
 		},
 		"its volumes fit no node": func(w world) {
 			w.setConditions("pg-2", corev1.PodCondition{Type: corev1.PodScheduled, Reason: "Unschedulable"})
@@ -97,7 +99,8 @@ func TestAStrandedInstanceIsReplacedAndItsVolumesAreKept(t *testing.T) {
 			assert.Equal(t, []string{"create Pod/pg-4", "delete Pod/pg-2"}, w.settlePods())
 			w.RequireReady(pg)
 			assert.EqualValues(t, 3, w.status().Instances)
-			assert.Contains(t, w.Condition(pg, cluster.ConditionVolumesInUse).Message, "pg-2, pg-2-tbs-archive, pg-2-wal")
+			assert.Contains(t, w.Condition(pg, cluster.ConditionVolumesInUse).Message,
+				"pg-2, pg-2-tbs-archive, pg-2-wal")
 
 			t.Log("The user deletes them, one by one")
 			for _, claim := range []string{"pg-2", "pg-2-wal", "pg-2-tbs-archive"} {

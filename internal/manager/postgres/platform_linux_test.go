@@ -73,6 +73,7 @@ func (c container) initdb(t *testing.T) error {
 
 func TestPostgresRunsAsAUserThatTheImageLacks(t *testing.T) {
 	forEachVersion(t, func(t *testing.T, c container) {
+		t.Helper()
 		asInTheImage := c
 		asInTheImage.passwd = "/etc/passwd"
 		require.ErrorContains(t, asInTheImage.initdb(t), "could not look up effective user ID")
@@ -89,7 +90,7 @@ func TestPostgresRunsAsAUserThatTheImageLacks(t *testing.T) {
 		output, err = c.run(t, "pg_ctl", "start", "-D", c.dataDir, "-l", socketDir+"/log", "-o", "-h '' -k "+socketDir)
 		require.NoError(t, err, output)
 		output, err = c.run(t, "psql", "-XAt", "-h", socketDir, "-c", "SELECT current_user")
-		assert.NoError(t, err)
+		require.NoError(t, err)
 		assert.Equal(t, Superuser, output)
 		output, err = c.run(t, "pg_ctl", "stop", "-D", c.dataDir, "-m", "immediate")
 		require.NoError(t, err, output)
@@ -108,6 +109,7 @@ func TestOwnOrAbsentDataIsAccepted(t *testing.T) {
 
 func TestInitdbAndItsServersGetNoHugePages(t *testing.T) {
 	forEachVersion(t, func(t *testing.T, c container) {
+		t.Helper()
 		require.NoError(t, c.initdb(t))
 		config, err := os.ReadFile(c.dataDir + "/postgresql.conf")
 		require.NoError(t, err)
@@ -125,6 +127,7 @@ func TestInitdbAndItsServersGetNoHugePages(t *testing.T) {
 
 func TestAServerKeepsToTheHugePagesOfItsContainer(t *testing.T) {
 	forEachVersion(t, func(t *testing.T, c container) {
+		t.Helper()
 		require.NoError(t, c.initdb(t))
 		for _, test := range []struct {
 			allowed, user string
