@@ -168,8 +168,14 @@ func TestMachinesNoticeAMissingFsync(t *testing.T) {
 		mustSQL(t, l.c, pod.Name, "postgres", "SELECT pg_reload_conf()")
 	}
 	time.Sleep(3 * time.Second)
-	cutPower(t, machines...)()
-	l.awaitAck(t, time.Now(), 0)
+	restore := cutPower(t, machines...)
+	l.stop()
+	restore()
+	// The replicas may never follow again, so writes need not resume.
+	kube.Eventually(t, func() error {
+		_, err := psql(t, l.c, primaryOf(t, l.c, "pg"), "app", "SELECT pg_current_wal_lsn()")
+		return err
+	})
 	lost := l.lost(t)
 	t.Logf("%d acknowledged rows are lost", len(lost))
 	require.NotEmpty(t, lost)
