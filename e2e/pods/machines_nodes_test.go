@@ -52,6 +52,7 @@ func TestMachinesAreDrainedInTurnUnderAClusterAndACinder(t *testing.T) {
 	volumes := s.volumesByStatus(t)
 	t.Logf("Cinder answered %v, and its volumes are %v", answers, volumes)
 	assert.Subset(t, []string{"GET 200", "PUT 200", "POST 202"}, answers)
+	assert.Subset(t, []string{"available"}, volumes)
 	s.create(t, "volume", `{"size": 1}`)
 }
 

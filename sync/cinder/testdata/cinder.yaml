@@ -39,6 +39,7 @@ children:
       host = cinder
       image_conversion_dir = /var/lib/cinder/conversion
       resource_query_filters_file = /var/lib/openstack/etc/cinder/resource_filters.json
+      scheduler_driver_init_wait_time = 180
       state_path = /var/lib/cinder
       use_stderr = true
 
@@ -82,7 +83,7 @@ children:
       controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
       statehook.dev/cinder: cinder
       statehook.dev/version-of: cinder-config
-    name: cinder-config-87f630fb
+    name: cinder-config-b688ef71
     namespace: demo
 - apiVersion: v1
   data:
@@ -93,13 +94,13 @@ children:
         "schema": {
           "release": "2025.1",
           "database": "mariadb.demo.svc:3306/cinder",
-          "podHash": "d7e9c100"
+          "podHash": "7c52463d"
         },
         "processes": {
           "api": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-87f630fb",
+            "configMap": "cinder-config-b688ef71",
             "files": [
               "cinder.conf"
             ],
@@ -129,7 +130,7 @@ children:
           "backup": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-87f630fb",
+            "configMap": "cinder-config-b688ef71",
             "files": [
               "cinder.conf"
             ],
@@ -154,7 +155,7 @@ children:
           "scheduler": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-87f630fb",
+            "configMap": "cinder-config-b688ef71",
             "files": [
               "cinder.conf"
             ],
@@ -179,7 +180,7 @@ children:
           "volume": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-87f630fb",
+            "configMap": "cinder-config-b688ef71",
             "files": [
               "cinder.conf"
             ],
@@ -229,7 +230,7 @@ children:
   kind: Job
   metadata:
     annotations:
-      statehook.dev/spec-hash: 1258c520
+      statehook.dev/spec-hash: aad247c4
     labels:
       app.kubernetes.io/component: db-sync
       app.kubernetes.io/instance: cinder
@@ -318,7 +319,7 @@ children:
             items:
             - key: cinder.conf
               path: cinder.conf
-            name: cinder-config-87f630fb
+            name: cinder-config-b688ef71
           name: config
         - name: database-tls
           secret:
@@ -346,7 +347,7 @@ children:
   kind: CronJob
   metadata:
     annotations:
-      statehook.dev/spec-hash: 1bb148ca
+      statehook.dev/spec-hash: 11bfa86d
     labels:
       app.kubernetes.io/component: db-purge
       app.kubernetes.io/instance: cinder
@@ -444,7 +445,7 @@ children:
                 items:
                 - key: cinder.conf
                   path: cinder.conf
-                name: cinder-config-87f630fb
+                name: cinder-config-b688ef71
               name: config
             - name: database-tls
               secret:
@@ -496,8 +497,8 @@ children:
   metadata:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
-      statehook.dev/rollout: 1817deed
-      statehook.dev/spec-hash: 3552b479
+      statehook.dev/rollout: 0cc4e9fe
+      statehook.dev/spec-hash: 0f44d262
     labels:
       app.kubernetes.io/component: api
       app.kubernetes.io/instance: cinder
@@ -659,7 +660,7 @@ children:
             items:
             - key: cinder.conf
               path: cinder.conf
-            name: cinder-config-87f630fb
+            name: cinder-config-b688ef71
           name: config
         - name: database-tls
           secret:
@@ -688,8 +689,8 @@ children:
   metadata:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
-      statehook.dev/rollout: 6173bdd4
-      statehook.dev/spec-hash: 6a81a6d0
+      statehook.dev/rollout: 62dce510
+      statehook.dev/spec-hash: 0393b07a
     labels:
       app.kubernetes.io/component: scheduler
       app.kubernetes.io/instance: cinder
@@ -820,7 +821,7 @@ children:
             items:
             - key: cinder.conf
               path: cinder.conf
-            name: cinder-config-87f630fb
+            name: cinder-config-b688ef71
           name: config
         - name: database-tls
           secret:
@@ -848,7 +849,7 @@ children:
             items:
             - key: scheduler.conf
               path: scheduler.conf
-            name: cinder-config-87f630fb
+            name: cinder-config-b688ef71
           name: scheduler-config
 - apiVersion: policy/v1
   kind: PodDisruptionBudget

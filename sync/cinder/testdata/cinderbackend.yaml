@@ -26,8 +26,8 @@ children:
   metadata:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
-      statehook.dev/rollout: 6173bdd4
-      statehook.dev/spec-hash: 2e56ed2c
+      statehook.dev/rollout: 62dce510
+      statehook.dev/spec-hash: 1b1e436b
     labels:
       app.kubernetes.io/component: volume-nfs-a
       app.kubernetes.io/instance: cinder
@@ -188,7 +188,7 @@ children:
             items:
             - key: cinder.conf
               path: cinder.conf
-            name: cinder-config-87f630fb
+            name: cinder-config-b688ef71
           name: config
         - name: database-tls
           secret:
@@ -237,7 +237,7 @@ children:
   kind: Job
   metadata:
     annotations:
-      statehook.dev/spec-hash: 99ed27cf
+      statehook.dev/spec-hash: f8fbc810
       statehook.dev/task-hash: 112d0233
     labels:
       app.kubernetes.io/component: prepare
@@ -598,7 +598,7 @@ children:
             items:
             - key: cinder.conf
               path: cinder.conf
-            name: cinder-config-87f630fb
+            name: cinder-config-b688ef71
           name: config
         - name: database-tls
           secret:

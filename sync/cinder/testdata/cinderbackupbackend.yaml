@@ -38,8 +38,8 @@ children:
   metadata:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
-      statehook.dev/rollout: 7d9a3aeb
-      statehook.dev/spec-hash: b9dace2a
+      statehook.dev/rollout: 45a92727
+      statehook.dev/spec-hash: 6345ab40
     labels:
       app.kubernetes.io/component: backup
       app.kubernetes.io/instance: cinder
@@ -236,7 +236,7 @@ children:
             items:
             - key: cinder.conf
               path: cinder.conf
-            name: cinder-config-87f630fb
+            name: cinder-config-b688ef71
           name: config
         - name: database-tls
           secret:

@@ -63,6 +63,7 @@ children:
       log_config_append = /etc/cinder/cinder.conf.d/logging.ini
       quota_volumes = 50
       resource_query_filters_file = /var/lib/openstack/etc/cinder/resource_filters.json
+      scheduler_driver_init_wait_time = 180
       state_path = /var/lib/cinder
       use_stderr = true
 
@@ -221,7 +222,7 @@ children:
       controller-uid: 73f2cbed-e7e3-0f42-edaa-1d9de7ff748c
       statehook.dev/cinder: cinder
       statehook.dev/version-of: cinder-config
-    name: cinder-config-02751576
+    name: cinder-config-7a10a2ae
     namespace: demo
 - apiVersion: v1
   data:
@@ -232,13 +233,13 @@ children:
         "schema": {
           "release": "2025.1",
           "database": "mariadb.demo.svc:3306/cinder",
-          "podHash": "4566dadb"
+          "podHash": "53198fc0"
         },
         "processes": {
           "api": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-02751576",
+            "configMap": "cinder-config-7a10a2ae",
             "files": [
               "cinder.conf",
               "logging.ini",
@@ -275,7 +276,7 @@ children:
           "backup": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-02751576",
+            "configMap": "cinder-config-7a10a2ae",
             "files": [
               "cinder.conf",
               "logging.ini",
@@ -304,7 +305,7 @@ children:
           "scheduler": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-02751576",
+            "configMap": "cinder-config-7a10a2ae",
             "files": [
               "cinder.conf",
               "logging.ini",
@@ -333,7 +334,7 @@ children:
           "volume": {
             "image": "localhost/statehook-cinder:2025.1",
             "pullPolicy": "IfNotPresent",
-            "configMap": "cinder-config-02751576",
+            "configMap": "cinder-config-7a10a2ae",
             "files": [
               "cinder.conf",
               "logging.ini",
@@ -387,7 +388,7 @@ children:
   kind: Job
   metadata:
     annotations:
-      statehook.dev/spec-hash: beb79e3d
+      statehook.dev/spec-hash: 125d1229
     labels:
       app.kubernetes.io/component: config-check
       app.kubernetes.io/instance: cinder
@@ -550,7 +551,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-02751576
+            name: cinder-config-7a10a2ae
           name: config
         - name: database-tls
           secret:
@@ -578,7 +579,7 @@ children:
   kind: Job
   metadata:
     annotations:
-      statehook.dev/spec-hash: 6cf952b4
+      statehook.dev/spec-hash: 4f00d699
     labels:
       app.kubernetes.io/component: db-sync
       app.kubernetes.io/instance: cinder
@@ -687,7 +688,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-02751576
+            name: cinder-config-7a10a2ae
           name: config
         - name: database-tls
           secret:
@@ -715,7 +716,7 @@ children:
   kind: CronJob
   metadata:
     annotations:
-      statehook.dev/spec-hash: 81934d29
+      statehook.dev/spec-hash: 72a15726
     labels:
       app.kubernetes.io/component: db-purge
       app.kubernetes.io/instance: cinder
@@ -833,7 +834,7 @@ children:
                   path: logging.ini
                 - key: policy.yaml
                   path: policy.yaml
-                name: cinder-config-02751576
+                name: cinder-config-7a10a2ae
               name: config
             - name: database-tls
               secret:
@@ -885,8 +886,8 @@ children:
   metadata:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
-      statehook.dev/rollout: 5fa419cc
-      statehook.dev/spec-hash: 4d632c35
+      statehook.dev/rollout: b5d677d6
+      statehook.dev/spec-hash: b878b674
     labels:
       app.kubernetes.io/component: api
       app.kubernetes.io/instance: cinder
@@ -1069,7 +1070,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-02751576
+            name: cinder-config-7a10a2ae
           name: config
         - name: database-tls
           secret:
@@ -1098,8 +1099,8 @@ children:
   metadata:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
-      statehook.dev/rollout: 7a2650c6
-      statehook.dev/spec-hash: b3bf19a1
+      statehook.dev/rollout: 1632beb5
+      statehook.dev/spec-hash: 05a56ee9
     labels:
       app.kubernetes.io/component: scheduler
       app.kubernetes.io/instance: cinder
@@ -1250,7 +1251,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-02751576
+            name: cinder-config-7a10a2ae
           name: config
         - name: database-tls
           secret:
@@ -1278,7 +1279,7 @@ children:
             items:
             - key: scheduler.conf
               path: scheduler.conf
-            name: cinder-config-02751576
+            name: cinder-config-7a10a2ae
           name: scheduler-config
 - apiVersion: policy/v1
   kind: PodDisruptionBudget

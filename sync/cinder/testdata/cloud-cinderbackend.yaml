@@ -28,8 +28,8 @@ children:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
       statehook.dev/ceph-networks: 10.244.0.0/16
-      statehook.dev/rollout: 7a2650c6
-      statehook.dev/spec-hash: 779564de
+      statehook.dev/rollout: 1632beb5
+      statehook.dev/spec-hash: 8703300a
     labels:
       app.kubernetes.io/component: volume-ceph
       app.kubernetes.io/instance: cinder
@@ -211,7 +211,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-02751576
+            name: cinder-config-7a10a2ae
           name: config
         - name: database-tls
           secret:
@@ -259,7 +259,7 @@ children:
   kind: Job
   metadata:
     annotations:
-      statehook.dev/spec-hash: "61659591"
+      statehook.dev/spec-hash: 1ea262a3
       statehook.dev/task-hash: 156b28db
       statehook.dev/volume-type: standard
     labels:
@@ -643,7 +643,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-02751576
+            name: cinder-config-7a10a2ae
           name: config
         - name: database-tls
           secret:

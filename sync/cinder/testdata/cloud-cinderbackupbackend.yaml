@@ -42,8 +42,8 @@ children:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
       statehook.dev/ceph-networks: 10.244.0.0/16
-      statehook.dev/rollout: 1919367f
-      statehook.dev/spec-hash: b7d4d0a5
+      statehook.dev/rollout: 3b1361d4
+      statehook.dev/spec-hash: cc9fbcd0
     labels:
       app.kubernetes.io/component: backup
       app.kubernetes.io/instance: cinder
@@ -259,7 +259,7 @@ children:
               path: logging.ini
             - key: policy.yaml
               path: policy.yaml
-            name: cinder-config-02751576
+            name: cinder-config-7a10a2ae
           name: config
         - name: database-tls
           secret:

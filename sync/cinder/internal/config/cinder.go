@@ -54,7 +54,16 @@ type Inputs struct {
 	CABundle string
 	// VerifyBrokerName is the value of the [BrokerNameOption].
 	VerifyBrokerName *bool
+	// AsFirstRelease leaves out what statehook 0.1.0 did not set.
+	AsFirstRelease bool
 }
+
+// A scheduler that starts together with a volume process, as in a drain, can miss its first report. The next may take
+// two minutes, and by default the scheduler fails new volumes after one.
+const (
+	schedulerWaitOption  = "scheduler_driver_init_wait_time"
+	schedulerWaitSeconds = "180"
+)
 
 // NewCinder works out the configuration.
 func NewCinder(name string, spec *cinderv1.CinderSpec, inputs Inputs) Cinder {
@@ -73,6 +82,9 @@ func NewCinder(name string, spec *cinderv1.CinderSpec, inputs Inputs) Cinder {
 	}
 	if inputs.VerifyBrokerName != nil {
 		options.Set(BrokerSection, BrokerNameOption, strconv.FormatBool(*inputs.VerifyBrokerName))
+	}
+	if !inputs.AsFirstRelease && !IsInExtraConfig(spec, DefaultSection, schedulerWaitOption) {
+		options.Set(DefaultSection, schedulerWaitOption, schedulerWaitSeconds)
 	}
 	// This comes last, so that the user's options win.
 	overridden := addExtraConfig(options, spec)

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"maps"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -33,6 +34,7 @@ func Config(res *mc.Response, cinder *observe.Cinder) (rollout.Software, bool) {
 	}
 
 	inputs := config.Inputs{Policy: policy, CABundle: caBundle, VerifyBrokerName: verifyBrokerName(res, cinder)}
+	inputs.AsFirstRelease = isUnchangedSinceFirstRelease(cinder, inputs)
 	configuration := config.NewCinder(cinder.Name, spec, inputs)
 	reportOverridden(res, configuration.Overridden)
 	files, err := configuration.Render()
@@ -51,6 +53,14 @@ func Config(res *mc.Response, cinder *observe.Cinder) (rollout.Software, bool) {
 		Files:       files.Shared(),
 		Keystone:    spec.ServiceUser != nil,
 	}, true
+}
+
+// isUnchangedSinceFirstRelease holds new options back until the configuration changes anyway, because an upgrade of
+// statehook restarts nothing.
+func isUnchangedSinceFirstRelease(cinder *observe.Cinder, inputs config.Inputs) bool {
+	inputs.AsFirstRelease = true
+	files, err := config.NewCinder(cinder.Name, cinder.Spec, inputs).Render()
+	return err == nil && maps.Equal(files, cinder.NewestConfig())
 }
 
 // verifyBrokerName returns whether the broker's host name is to be checked, or nil to say nothing of it.
