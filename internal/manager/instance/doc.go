@@ -28,6 +28,7 @@
 //  4. The others get the order Follow. A former primary is first made a standby by the [rewinder].
 //
 // In a switchover, [primary.switchOver] shuts PostgreSQL down, and the elector gives the Lease up to the successor.
+// The hooks' plan asks for that, or [watchKubelet] does.
 //
 // # A scale-down
 //
