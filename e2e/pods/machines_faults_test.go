@@ -5,6 +5,7 @@ package pods
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -13,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/e2e/kube"
@@ -77,11 +77,11 @@ func (s storm) drain(victim target) (cure func()) {
 	uncordon := cordon(s.t, s.c, victim.machine)
 	evicted := kube.Await(s.t, s.c, mc.Pods, victim.instance).UID
 	ctx, cancel := context.WithCancel(s.t.Context())
-	go func() { _ = drain(ctx, s.c, victim.machine, instancePods) }()
+	go func() { _ = drain(ctx, s.c, victim.machine, "cnpg.io/instanceName="+victim.instance) }()
 	kube.Eventually(s.t, func() error {
 		pod, err := kube.Find(s.t.Context(), s.c, mc.Pods, victim.instance)
 		if err == nil && pod.UID == evicted && pod.DeletionTimestamp == nil {
-			return os.ErrExist
+			return errors.New("the Pod has not been evicted")
 		}
 		return nil
 	})
@@ -91,16 +91,29 @@ func (s storm) drain(victim target) (cure func()) {
 	}
 }
 
-// targets lists the instances, with the holder of the Lease first.
-func (s storm) targets(all []target) []target {
+// targets lists at least two instances, with the holder of the Lease first.
+func (s storm) targets() (all []target) {
+	kube.Eventually(s.t, func() error {
+		all = nil
+		for _, pod := range kube.List(s.t, s.c, mc.Pods, instancePods) {
+			claim, err := kube.Find(s.t.Context(), s.c, mc.Claims, pod.Name)
+			if err == nil && claim.DeletionTimestamp == nil && pod.Spec.NodeName != "" {
+				all = append(all, target{instance: pod.Name, machine: pod.Spec.NodeName, volume: claim.Spec.VolumeName})
+			}
+		}
+		if len(all) < 2 {
+			return errors.New("fewer than two instances have a machine")
+		}
+		return nil
+	})
 	holder := s.c.Kubectl(s.t, "get", "lease", "pg", "-o", "jsonpath={.spec.holderIdentity}")
 	first := max(0, slices.IndexFunc(all, func(one target) bool { return one.instance == holder }))
 	return slices.Concat(all[first:], all[:first])
 }
 
 // round strikes one fault or two that overlap, cures them, and waits only until writes are taken again.
-func (s storm) round(all []target) {
-	victims := s.targets(all)
+func (s storm) round() {
+	victims := s.targets()
 	if spareThePrimary := s.random.IntN(4) == 0; spareThePrimary {
 		slices.Reverse(victims)
 	}
@@ -110,6 +123,9 @@ func (s storm) round(all []target) {
 	}
 	var cures []func()
 	for i, fault := range faults {
+		if i > 0 && victims[i].machine == victims[0].machine {
+			break
+		}
 		lasts := time.Duration(s.random.Int64N(int64(fault.longest))).Round(time.Millisecond)
 		s.t.Logf("%s %s: %s on %s, then %s", time.Now().Format(time.TimeOnly),
 			[]string{"first", "also"}[i], fault.name, victims[i].instance, lasts)
@@ -137,27 +153,24 @@ func numberFromEnv(name string, fallback int) int {
 
 // E2E_SEED chooses other faults, and E2E_FAULTS how many.
 func TestMachinesLoseNoCommitInAHundredFaults(t *testing.T) {
-	l := startOnMachines(t, "storm", shortLease)
-	var all []target
-	for _, pod := range kube.List(t, l.c, mc.Pods, instancePods) {
-		all = append(all, target{instance: pod.Name, machine: pod.Spec.NodeName, volume: volumeOf(t, l.c, pod.Name)})
-	}
+	c := newMachinesNamespace(t, "storm")
+	// A fault in the middle of a rewind costs that instance, and its replacement must find room on these machines.
+	c.Apply(t, plainCluster("pg", 3, oneGi, required, shortLease))
+	c.AwaitReady(t, clusters, "pg")
+	l := startLedger(t, c)
 	seed := uint64(numberFromEnv("E2E_SEED", 1))
 	s := storm{ledger: l, t: t, random: rand.New(rand.NewPCG(seed, 0)), struck: map[string]int{}}
 	const roundsOfAHistory = 5
 	for s.count() < numberFromEnv("E2E_FAULTS", 100) {
 		for range roundsOfAHistory {
-			s.round(all)
+			s.round()
 		}
 		l.awaitEqual(t, 3)
 		l.requireWhole(t)
 		t.Logf("Ready after %d faults, with %d rows on timeline %d",
 			s.count(), len(l.those(func(ack) bool { return true })), l.timeline(t))
 	}
-	t.Logf("Seed %d struck %v", seed, s.struck)
-	for _, one := range all {
-		assert.Equal(t, one.volume, volumeOf(t, l.c, one.instance), "no instance had to be replaced")
-	}
+	t.Logf("Seed %d struck %v, and left %v", seed, s.struck, s.targets())
 }
 
 func TestMachinesNoticeAMissingFsync(t *testing.T) {

@@ -130,6 +130,19 @@ func TestDataThatCannotBeRewoundIsLeftAsItIs(t *testing.T) {
 	assert.Subset(t, c[0].Snapshot(), before)
 }
 
+func TestARewindThatFailsOnceIsTriedAgain(t *testing.T) {
+	const right = "EXECUTE ON FUNCTION pg_read_binary_file(text)"
+	c := newCluster(t, 1)
+	c[0].Stop()
+	c[1].await(func(state published) bool { return state.Role == contract.Primary })
+	require.NoError(t, c[1].Execute(t.Context(), "REVOKE "+right+" FROM streaming_replica"))
+	c[0].start()
+	c[0].await(func(state published) bool { return strings.Contains(state.Problem, "permission denied") })
+	require.NoError(t, c[1].Execute(t.Context(), "GRANT "+right+" TO streaming_replica"))
+	c.awaitHealthy()
+	c.awaitSum("1")
+}
+
 func TestAReplicaWhoseWALIsGoneAsksForItsReplacement(t *testing.T) {
 	c := newCluster(t, 1)
 	c[1].Stop()

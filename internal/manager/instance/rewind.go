@@ -22,6 +22,8 @@ import (
 
 const (
 	rewindInterval = 300 * time.Millisecond
+	// One failure proves nothing of the data: the network may have been down, and be back before we look.
+	failureLimit = 10 * time.Second
 	// Before PostgreSQL 16, no connection slot can be kept for pg_rewind. A new replica's copy needs none,
 	// so the data is given up when the primary has refused pg_rewind for this long.
 	refusalLimit = 2 * time.Minute
@@ -36,8 +38,8 @@ type rewinder struct {
 	markers  *markers
 
 	nextTurn time.Time
-	// refusedSince is when the primary began to have no connection slot for pg_rewind.
-	refusedSince time.Time
+	// failingSince is when dry runs began to fail, although the primary answers.
+	failingSince time.Time
 }
 
 // takeTurn is false if the last attempt began only a moment ago.
@@ -108,7 +110,7 @@ func (r *rewinder) rewind(
 	if err != nil && r.isTemporary(ctx, err, source, volumes) {
 		return true, err
 	}
-	r.refusedSince = time.Time{}
+	r.failingSince = time.Time{}
 	if err != nil {
 		return false, err
 	}
@@ -117,17 +119,21 @@ func (r *rewinder) rewind(
 
 var noConnectionSlot = regexp.MustCompile(`too many clients|remaining connection slots`)
 
-// isTemporary reports whether the failure of a dry run has a cause outside the data.
+// isTemporary reports whether the failure of a dry run may have a cause outside the data.
 func (r *rewinder) isTemporary(
 	ctx context.Context, failure error, source postgres.Primary, volumes space.Volumes,
 ) bool {
-	if !noConnectionSlot.MatchString(failure.Error()) {
-		return requireCheckpoint(ctx, source) != nil || volumes.RequireSpace() != nil
+	limit := failureLimit
+	if noConnectionSlot.MatchString(failure.Error()) {
+		limit = refusalLimit
+	} else if requireCheckpoint(ctx, source) != nil || volumes.RequireSpace() != nil {
+		r.failingSince = time.Time{}
+		return true
 	}
-	if r.refusedSince.IsZero() {
-		r.refusedSince = time.Now()
+	if r.failingSince.IsZero() {
+		r.failingSince = time.Now()
 	}
-	return time.Since(r.refusedSince) < refusalLimit
+	return time.Since(r.failingSince) < limit
 }
 
 func (r *rewinder) runPgRewind(ctx context.Context, source postgres.Primary, options ...string) error {

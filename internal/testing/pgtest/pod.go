@@ -263,7 +263,7 @@ func (p *Pod) Value(query string) string {
 // Snapshot describes every file on the volumes.
 func (p *Pod) Snapshot() (files []string) {
 	require.NoError(p.t, filepath.Walk(p.Path("/var"), func(path string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() && info.Name() != "statehook.lock" {
+		if err == nil && !info.IsDir() && info.Name() != "statehook.lock" && info.Name() != "statehook.probe" {
 			files = append(files, fmt.Sprint(path, info.Size(), info.ModTime()))
 		}
 		return err
