@@ -30,14 +30,22 @@ func newNamespace(t *testing.T, purpose string) *kube.Client {
 	c := cluster.In("e2e-" + purpose + "-" + strings.ToLower(rand.Text()[:5]))
 	c.Apply(t, `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "`+c.Namespace+`", `+
 		`"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}`)
-	t.Cleanup(func() {
-		// No finalizer may keep a namespace from going.
-		_, err := c.Try(context.WithoutCancel(t.Context()), "",
-			"delete", "namespace", c.Namespace, "--timeout", kube.Patience.String())
-		require.NoError(t, err)
-	})
+	// No finalizer may keep a namespace from going.
+	t.Cleanup(func() { require.NoError(t, deleteNamespace(context.WithoutCancel(t.Context()), c)) })
 	c.SaveOnFailure(t)
 	c.In("statehook").SaveOnFailure(t)
 	c.In("metacontroller").SaveOnFailure(t)
 	return c
+}
+
+// deleteNamespace keeps touching the namespace. If a Pod with a long grace period takes some seconds to end, Kubernetes
+// would otherwise not look again for five minutes.
+func deleteNamespace(ctx context.Context, c *kube.Client) error {
+	return kube.Poll(ctx, func() error {
+		_, err := c.Try(ctx, "", "delete", "namespace", c.Namespace, "--ignore-not-found", "--timeout=10s")
+		if err != nil {
+			_, _ = c.Try(ctx, "", "annotate", "--overwrite", "namespace", c.Namespace, "touched="+rand.Text())
+		}
+		return err
+	})
 }
