@@ -101,7 +101,7 @@ e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` l
 	@$(MAKE) --no-print-directory e2e-machines
 
 e2e-machines: e2e-prerequisites ## Run those of the slow tests that need three machines
-	@RUN=^TestMachines NODES=3 CLUSTER_DOMAIN=e2e.test e2e/run
+	@RUN='^TestMachines|InAnyDomain' NODES=3 CLUSTER_DOMAIN=e2e.test e2e/run
 
 e2e-prerequisites:
 	@hack/require-metacontroller

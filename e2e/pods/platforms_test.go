@@ -159,7 +159,7 @@ func TestFullHugePagesAreUsedOnlyWithALimit(t *testing.T) {
 	}
 }
 
-func TestFullAdditionalAffinityPlacesTheInstances(t *testing.T) {
+func TestMachinesPlaceInstancesByAdditionalAffinity(t *testing.T) {
 	t.Parallel()
 	c := newNamespace(t, "affinity")
 	if len(strings.Fields(c.Kubectl(t, "get", "nodes", "-o", "name"))) < 2 {
