@@ -161,17 +161,14 @@ func TestFullHugePagesAreUsedOnlyWithALimit(t *testing.T) {
 
 func TestMachinesPlaceInstancesByAdditionalAffinity(t *testing.T) {
 	t.Parallel()
-	c := newNamespace(t, "affinity")
-	if len(strings.Fields(c.Kubectl(t, "get", "nodes", "-o", "name"))) < 2 {
-		t.Skip("this test needs two nodes")
-	}
+	c := newMachinesNamespace(t, "affinity")
 	rule := func(field string) string {
 		return fmt.Sprintf("affinity: {%s: {requiredDuringSchedulingIgnoredDuringExecution: "+
 			"[{topologyKey: %s, labelSelector: {matchLabels: {app: neighbour}}}]}}", field, corev1.LabelHostname)
 	}
 
 	t.Log("A Job that must run beside a Pod waits for that Pod")
-	c.Apply(t, plainCluster("near", 1, oneGi, rule("additionalPodAffinity")))
+	c.Apply(t, plainCluster("pg", 1, oneGi, rule("additionalPodAffinity")))
 	kube.Eventually(t, func() error {
 		const reasons = `jsonpath={.items[*].status.conditions[?(@.type=="PodScheduled")].message}`
 		if message := c.Kubectl(t, "get", "pods", "-o", reasons); !strings.Contains(message, "pod affinity rules") {
@@ -182,10 +179,10 @@ func TestMachinesPlaceInstancesByAdditionalAffinity(t *testing.T) {
 	startClient(t, c)
 	c.Kubectl(t, "label", "pod", "client", "app=neighbour")
 	c.Apply(t, plainCluster("far", 1, oneGi, rule("additionalPodAntiAffinity")))
-	c.AwaitReady(t, clusters, "near")
+	c.AwaitReady(t, clusters, "pg")
 	c.AwaitReady(t, clusters, "far")
 
 	nodeOf := func(pod string) string { return kube.Await(t, c, mc.Pods, pod).Spec.NodeName }
-	assert.Equal(t, nodeOf("client"), nodeOf("near-1"))
+	assert.Equal(t, nodeOf("client"), nodeOf("pg-1"))
 	assert.NotEqual(t, nodeOf("client"), nodeOf("far-1"))
 }
