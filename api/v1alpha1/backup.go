@@ -17,6 +17,8 @@ import (
 const (
 	MethodObjectStore = "barmanObjectStore"
 	MethodSnapshot    = "volumeSnapshot"
+	// MethodPlugin is [MethodObjectStore], as users of CloudNativePG's Barman Cloud plugin write it.
+	MethodPlugin = "plugin"
 )
 
 // BackupSuffix follows a Backup's name in the names of its Job and its ConfigMap.
@@ -60,10 +62,10 @@ type BackupSpec struct {
 	// Cluster names the Cluster to back up, in the same namespace. It cannot change.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.cluster cannot change"
 	Cluster api.LocalRef `json:"cluster"`
-	// Method says how the backup is taken. With barmanObjectStore, the data is uploaded to the Cluster's S3 archive.
-	// With volumeSnapshot, each volume gets a VolumeSnapshot. It cannot change.
+	// Method says how the backup is taken. With barmanObjectStore, the data is uploaded to the Cluster's archive.
+	// plugin does the same. With volumeSnapshot, each volume gets a VolumeSnapshot. It cannot change.
 	// +kubebuilder:default=barmanObjectStore
-	// +kubebuilder:validation:Enum=barmanObjectStore;volumeSnapshot
+	// +kubebuilder:validation:Enum=barmanObjectStore;volumeSnapshot;plugin
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.method cannot change"
 	// +optional
 	Method string `json:"method,omitempty"`
@@ -73,6 +75,34 @@ type BackupSpec struct {
 	// +kubebuilder:default=Retain
 	// +optional
 	DeletionPolicy api.DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	BackupOptions `json:",inline"`
+}
+
+// BackupOptions say how a backup is taken. They are read when its Job is made.
+type BackupOptions struct {
+	// Target says which instance the backup is taken from. The default is the Cluster's spec.backup.target.
+	// +kubebuilder:validation:Enum=primary;prefer-standby
+	// +optional
+	Target string `json:"target,omitempty"`
+	// Incremental uploads only the blocks that have changed since the last backup. It needs PostgreSQL 17 or later,
+	// with the parameter summarize_wal set to on. If no earlier backup can serve as the base, a full one is taken.
+	// +optional
+	Incremental bool `json:"incremental,omitempty"`
+	// PluginConfiguration goes with the method plugin, and must name the Barman Cloud plugin.
+	// +optional
+	PluginConfiguration *BackupPlugin `json:"pluginConfiguration,omitempty"`
+
+	SnapshotMode `json:",inline"`
+}
+
+// BarmanCloudPlugin is the name of the one plugin of CloudNativePG's whose work statehook does itself.
+const BarmanCloudPlugin = "barman-cloud.cloudnative-pg.io"
+
+// BackupPlugin names the plugin that takes a backup.
+type BackupPlugin struct {
+	// Name must be barman-cloud.cloudnative-pg.io.
+	Name string `json:"name"`
 }
 
 // BackupStatus reports the result. If it is lost, it is made again from the Backup's children.
@@ -81,9 +111,15 @@ type BackupStatus struct {
 	// Phase is pending, running, completed or failed.
 	// +optional
 	Phase string `json:"phase,omitempty"`
-	// BackupID is the ID that barman-cloud gave to a backup in an object store.
+	// BackupID is the ID of a backup in an object store.
 	// +optional
 	BackupID string `json:"backupId,omitempty"`
+	// ParentBackupID is the ID of the backup that an incremental one builds on. A full backup has none.
+	// +optional
+	ParentBackupID string `json:"parentBackupId,omitempty"`
+	// Instance is the name of the instance that the backup was taken from.
+	// +optional
+	Instance string `json:"instance,omitempty"`
 	// BarmanObjectStore is the archive that holds the backup's write-ahead log (WAL). With the method
 	// barmanObjectStore, it holds the data too.
 	// +optional
@@ -108,8 +144,6 @@ func (b *Backup) Default() {
 
 // Validate implements [api.Parent].
 func (b *Backup) Validate() field.ErrorList {
-	spec := &b.Spec
-	path := field.NewPath("spec")
 	namePath := field.NewPath("metadata", "name")
 	return slices.Concat(
 		valid.If(b.Name != metav1.NamespaceSystem,
@@ -117,10 +151,25 @@ func (b *Backup) Validate() field.ErrorList {
 		valid.If(len(b.Name) <= maxBackupName,
 			namePath, b.Name, fmt.Sprintf("must be at most %d characters", maxBackupName)),
 		refuseAnnotations(b.Annotations, backupAnnotations),
-		valid.Ref(path.Child("cluster"), &spec.Cluster),
-		valid.EmptyOrOneOf(path.Child("method"), spec.Method, MethodObjectStore, MethodSnapshot),
-		spec.DeletionPolicy.Validate(path.Child("deletionPolicy")),
-		valid.If(spec.DeletionPolicy != api.Delete || spec.Method == MethodSnapshot,
-			path.Child("deletionPolicy"), spec.DeletionPolicy,
+		b.Spec.validate(field.NewPath("spec")))
+}
+
+func (s *BackupSpec) validate(path *field.Path) field.ErrorList {
+	isSnapshot := s.Method == MethodSnapshot
+	namesBarmanCloud := s.PluginConfiguration != nil && s.PluginConfiguration.Name == BarmanCloudPlugin
+	return slices.Concat(
+		valid.Ref(path.Child("cluster"), &s.Cluster),
+		valid.EmptyOrOneOf(path.Child("method"), s.Method, MethodObjectStore, MethodSnapshot, MethodPlugin),
+		validateTarget(path.Child("target"), s.Target),
+		valid.If(!s.Incremental || !isSnapshot, path.Child("incremental"), s.Incremental, "is not for snapshots"),
+		valid.If(s.SnapshotMode == SnapshotMode{} || isSnapshot,
+			path.Child("online"), valid.Omitted, "and onlineConfiguration are for the method volumeSnapshot"),
+		valid.If(s.PluginConfiguration == nil || s.Method == MethodPlugin,
+			path.Child("pluginConfiguration"), valid.Omitted, "is for the method plugin"),
+		valid.If(s.Method != MethodPlugin || namesBarmanCloud,
+			path.Child("pluginConfiguration", "name"), valid.Omitted, "must be "+BarmanCloudPlugin),
+		s.DeletionPolicy.Validate(path.Child("deletionPolicy")),
+		valid.If(s.DeletionPolicy != api.Delete || isSnapshot,
+			path.Child("deletionPolicy"), s.DeletionPolicy,
 			"is for the method volumeSnapshot; an object store follows the Cluster's backup.retentionPolicy"))
 }

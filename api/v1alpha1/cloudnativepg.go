@@ -16,29 +16,17 @@ import (
 const (
 	useSynchronous  = "write postgresql.synchronous, with number, method and dataDurability"
 	useObjectStore  = "write barmanObjectStore, with the ObjectStore's configuration"
-	onlyS3          = "only S3 is supported, with s3Credentials"
-	noBarmanOptions = "remove it: barman-cloud takes no further arguments"
-	noStoreTags     = "remove it: objects are stored without tags"
+	noBarmanOptions = "remove it: statehook has an archive client of its own, and does not run barman-cloud"
 	noDumpOptions   = "remove it, or run pg_dump and pg_restore yourself once the Cluster is Ready"
-	alwaysOnline    = "remove it: snapshots are always taken while PostgreSQL runs"
-	fromPrimary     = "remove it: backups are always taken from the primary"
 	fixedProbes     = "remove it: the probes are fixed, but for startDelay"
 	fixedSecurity   = "remove it: the Pods meet the restricted profile, and run as postgresUID and postgresGID"
 	fixedScratch    = "remove it, and bound the scratch space with resources.limits.ephemeral-storage"
 	ownReplicasOnly = "remove it: all of the Cluster's replicas, and only they, can be synchronous"
 	secretIsNeeded  = "remove it: the Secret must exist"
-	noSnapshotMeta  = "remove it, and set them on the VolumeSnapshots yourself"
 )
 
 // clusterFields has the advice for each field of a Cluster. A key is the path below spec, without the indexes of lists.
 var clusterFields = map[string]string{
-	"backup.target":                                fromPrimary,
-	"backup.volumeSnapshot.annotations":            noSnapshotMeta,
-	"backup.volumeSnapshot.labels":                 noSnapshotMeta,
-	"backup.volumeSnapshot.online":                 alwaysOnline,
-	"backup.volumeSnapshot.onlineConfiguration":    alwaysOnline,
-	"backup.volumeSnapshot.snapshotOwnerReference": "write deletionPolicy in each Backup",
-
 	"bootstrap.initdb.import.pgDumpExtraOptions":       noDumpOptions,
 	"bootstrap.initdb.import.pgRestoreDataOptions":     noDumpOptions,
 	"bootstrap.initdb.import.pgRestoreExtraOptions":    noDumpOptions,
@@ -91,21 +79,13 @@ var clusterFields = map[string]string{
 
 // objectStoreFields has the advice for the fields below any barmanObjectStore.
 var objectStoreFields = map[string]string{
-	"azureCredentials":                 onlyS3,
 	"data.additionalCommandArgs":       noBarmanOptions,
-	"googleCredentials":                onlyS3,
-	"historyTags":                      noStoreTags,
-	"tags":                             noStoreTags,
 	"wal.archiveAdditionalCommandArgs": noBarmanOptions,
-	"wal.maxParallel":                  "remove it: the number of transfers at a time is fixed",
 	"wal.restoreAdditionalCommandArgs": noBarmanOptions,
 }
 
 var backupFields = map[string]string{
-	"online":              alwaysOnline,
-	"onlineConfiguration": alwaysOnline,
-	"pluginConfiguration": "write method: barmanObjectStore, and backup.barmanObjectStore in the Cluster",
-	"target":              fromPrimary,
+	"pluginConfiguration.parameters": "remove it: the Cluster's own plugin names the ObjectStore",
 }
 
 const (

@@ -21,6 +21,9 @@ import (
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Instances,type=integer,JSONPath=`.status.readyInstances`
 // +kubebuilder:printcolumn:name=Primary,type=string,JSONPath=`.status.currentPrimary`
+// +kubebuilder:printcolumn:name="Recoverable From",type=string,JSONPath=`.status.firstRecoverabilityPoint`
+// +kubebuilder:printcolumn:name=Until,type=string,JSONPath=`.status.lastRecoverabilityPoint`
+// +kubebuilder:printcolumn:name="Last Backup",type=date,JSONPath=`.status.lastSuccessfulBackup`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z]([-a-z0-9]{0,48}[a-z0-9])?$') && self.metadata.name != 'kube-system'",message="metadata.name must be at most 50 lowercase letters, digits and dashes, start with a letter, and not be kube-system"
 type Cluster struct {
@@ -101,6 +104,10 @@ type ClusterSpec struct {
 	// Backup says where the write-ahead log (WAL) is archived, and where Backups of this Cluster are stored.
 	// +optional
 	Backup BackupSettings `json:"backup,omitzero"`
+	// Restore takes the Cluster back to a time or a backup in its own archive. New instances are restored beside the
+	// present ones, and then take their place. The former volumes are kept. Each request is carried out once.
+	// +optional
+	Restore *Restore `json:"restore,omitempty"`
 	// Databases says which other namespaces may have Databases on this Cluster, and which extensions Databases may
 	// ask for.
 	// +optional
@@ -198,6 +205,19 @@ type ClusterStatus struct {
 	// UnusablePVC lists the PVCs that cannot be used because another PVC of the same instance is lost.
 	// +optional
 	UnusablePVC []string `json:"unusablePVC,omitempty"`
+	// KeptPVC lists the PVCs that a restore in place has set aside. They stay until you delete them.
+	// +optional
+	KeptPVC []string `json:"keptPVC,omitempty"`
+	// FirstRecoverabilityPoint is the earliest time that a recovery can reach. The primary has checked that the store
+	// has a backup for it, and all WAL from there to lastRecoverabilityPoint.
+	// +optional
+	FirstRecoverabilityPoint *metav1.Time `json:"firstRecoverabilityPoint,omitempty"`
+	// LastRecoverabilityPoint is the latest time that a recovery could reach when the store was last checked.
+	// +optional
+	LastRecoverabilityPoint *metav1.Time `json:"lastRecoverabilityPoint,omitempty"`
+	// LastSuccessfulBackup is the end of the newest backup that can be restored.
+	// +optional
+	LastSuccessfulBackup *metav1.Time `json:"lastSuccessfulBackup,omitempty"`
 }
 
 const (

@@ -2,10 +2,8 @@ package v1alpha1
 
 import (
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -18,8 +16,8 @@ const SnapshotGroup = "snapshot.storage.k8s.io"
 
 // BackupSettings say where a Cluster's WAL and Backups go.
 type BackupSettings struct {
-	// BarmanObjectStore is the S3 archive that receives the Cluster's write-ahead log (WAL), and the Backups with the
-	// method barmanObjectStore. The Cluster's image must have barman-cloud.
+	// BarmanObjectStore is the archive that receives the Cluster's write-ahead log (WAL), and the Backups with the
+	// method barmanObjectStore.
 	// +optional
 	BarmanObjectStore *ObjectStore `json:"barmanObjectStore,omitempty"`
 	// RetentionPolicy says how far back a recovery must stay possible, in days, weeks or months: for example 30d, 4w or
@@ -28,12 +26,30 @@ type BackupSettings struct {
 	// +kubebuilder:validation:Pattern=`^[1-9][0-9]*[dwm]$`
 	// +optional
 	RetentionPolicy string `json:"retentionPolicy,omitempty"`
-	// VolumeSnapshot names the VolumeSnapshotClasses for Backups with the method volumeSnapshot.
+	// Target says which instance a Backup is taken from, unless it says so itself. With prefer-standby, the default,
+	// that is a replica that has caught up, or else the primary.
+	// +kubebuilder:validation:Enum=primary;prefer-standby
+	// +optional
+	Target string `json:"target,omitempty"`
+	// VolumeSnapshot has the settings for Backups with the method volumeSnapshot.
 	// +optional
 	VolumeSnapshot SnapshotSettings `json:"volumeSnapshot,omitzero"`
 }
 
-// SnapshotSettings name VolumeSnapshotClasses.
+// The instances that a backup can be taken from.
+const (
+	TargetPrimary       = "primary"
+	TargetPreferStandby = "prefer-standby"
+)
+
+// The values of [SnapshotSettings.SnapshotOwnerReference].
+const (
+	SnapshotOwnerNone    = "none"
+	SnapshotOwnerCluster = "cluster"
+	SnapshotOwnerBackup  = "backup"
+)
+
+// SnapshotSettings say how VolumeSnapshots are taken.
 type SnapshotSettings struct {
 	// ClassName is the VolumeSnapshotClass for every volume that walClassName and tablespaceClassName do not cover. If
 	// it is not set, the default class is used.
@@ -45,99 +61,44 @@ type SnapshotSettings struct {
 	// TablespaceClassName maps a tablespace's name to the VolumeSnapshotClass for its volume.
 	// +optional
 	TablespaceClassName map[string]string `json:"tablespaceClassName,omitempty"`
+	// Labels are added to each VolumeSnapshot. Keys that statehook sets itself are refused.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations are added to each VolumeSnapshot. Keys that statehook sets itself are refused.
+	// +optional
+	Annotations map[string]string `json:"annotations,omitempty"`
+	// SnapshotOwnerReference says with what a VolumeSnapshot is deleted: with its backup, with its cluster, or with
+	// none of them. The default, none, leaves that to each Backup's deletionPolicy.
+	// +kubebuilder:validation:Enum=none;cluster;backup
+	// +optional
+	SnapshotOwnerReference string `json:"snapshotOwnerReference,omitempty"`
+
+	SnapshotMode `json:",inline"`
 }
 
-// ObjectStore is an archive in barman-cloud's format, on S3.
-type ObjectStore struct {
-	// DestinationPath is the bucket and the path of the archive, as s3://BUCKET/PATH.
-	DestinationPath string `json:"destinationPath"`
-	// ServerName is the folder below destinationPath that holds this server's files. The default is the name of the
-	// Cluster or, in externalClusters, the name of the entry.
+// SnapshotMode says what PostgreSQL does while its volumes' snapshots are taken.
+type SnapshotMode struct {
+	// Online takes the snapshots while PostgreSQL runs, which is the default. With false, the instance is stopped until
+	// they are taken.
 	// +optional
-	ServerName string `json:"serverName,omitempty"`
-	// EndpointURL is the URL of the S3 service. Set it for any store other than Amazon's.
+	Online *bool `json:"online,omitempty"`
+	// OnlineConfiguration says how a backup with online snapshots begins and ends.
 	// +optional
-	EndpointURL string `json:"endpointURL,omitempty"`
-	// EndpointCA names the key of a Secret that holds the CA certificate to verify the S3 service with.
-	// +optional
-	EndpointCA *KeyRef `json:"endpointCA,omitempty"`
-	// S3Credentials say how to log in to the store. Set either accessKeyId and secretAccessKey, or inheritFromIAMRole.
-	S3Credentials S3Credentials `json:"s3Credentials"`
-	// WAL says how the files of the write-ahead log are stored.
-	// +optional
-	WAL WALStoreSettings `json:"wal,omitzero"`
-	// Data says how base backups are stored.
-	// +optional
-	Data DataStoreSettings `json:"data,omitzero"`
+	OnlineConfiguration *OnlineConfiguration `json:"onlineConfiguration,omitempty"`
 }
 
-// S3Credentials are an access key in Secrets, or else the Pod's own identity.
-type S3Credentials struct {
-	// AccessKeyID names the key of a Secret that holds the access key's ID.
+// OnlineConfiguration says how a backup with online snapshots begins and ends.
+type OnlineConfiguration struct {
+	// WaitForArchive keeps the Backup from completing until its WAL is archived. The default is true.
 	// +optional
-	AccessKeyID *KeyRef `json:"accessKeyId,omitempty"`
-	// SecretAccessKey names the key of a Secret that holds the secret access key.
+	WaitForArchive *bool `json:"waitForArchive,omitempty"`
+	// ImmediateCheckpoint makes the checkpoint at the start run at full speed. The default is true.
 	// +optional
-	SecretAccessKey *KeyRef `json:"secretAccessKey,omitempty"`
-	// SessionToken names the key of a Secret that holds the token of temporary credentials.
-	// +optional
-	SessionToken *KeyRef `json:"sessionToken,omitempty"`
-	// Region names the key of a Secret that holds the bucket's region.
-	// +optional
-	Region *KeyRef `json:"region,omitempty"`
-	// InheritFromIAMRole logs in with the Pod's own IAM identity, in place of an access key.
-	// +optional
-	InheritFromIAMRole bool `json:"inheritFromIAMRole,omitempty"`
+	ImmediateCheckpoint *bool `json:"immediateCheckpoint,omitempty"`
 }
 
-// WALStoreSettings say how WAL is stored.
-type WALStoreSettings struct {
-	// Compression is the algorithm that compresses the files. If it is not set, they are not compressed.
-	// +kubebuilder:validation:Enum=gzip;bzip2;snappy
-	// +optional
-	Compression string `json:"compression,omitempty"`
-	// Encryption is the server-side encryption to ask the store for. If it is not set, the bucket's own setting
-	// applies.
-	// +kubebuilder:validation:Enum=AES256;"aws:kms"
-	// +optional
-	Encryption string `json:"encryption,omitempty"`
-}
-
-// DataStoreSettings say how base backups are stored.
-type DataStoreSettings struct {
-	WALStoreSettings `json:",inline"`
-	// Jobs is the number of uploads that a backup runs at the same time. The default is 2.
-	// +kubebuilder:validation:Minimum=1
-	// +optional
-	Jobs int32 `json:"jobs,omitempty"`
-	// ImmediateCheckpoint makes the checkpoint at the start of a backup run at full speed. By default PostgreSQL
-	// spreads it over time, and the backup waits for it.
-	// +optional
-	ImmediateCheckpoint bool `json:"immediateCheckpoint,omitempty"`
-}
-
-// Named returns the store with server as its ServerName, unless it has one. It does not change o. A nil store stays
-// nil.
-func (o *ObjectStore) Named(server string) *ObjectStore {
-	if o == nil || o.ServerName != "" {
-		return o
-	}
-	named := *o
-	named.ServerName = server
-	return &named
-}
-
-// Address names the server's folder. Two stores with the same address are the same. A nil store has none.
-func (o *ObjectStore) Address() string {
-	if o == nil {
-		return ""
-	}
-	folder := strings.TrimRight(o.DestinationPath, "/") + "/" + o.ServerName
-	if o.EndpointURL != "" {
-		return folder + " at " + strings.TrimRight(o.EndpointURL, "/")
-	}
-	return folder
-}
+// HasArchive reports whether the Cluster archives its WAL.
+func (s *ClusterSpec) HasArchive() bool { return s.Backup.BarmanObjectStore != nil }
 
 // retentionUnitDays counts a month as the shortest one, so that [BackupSettings.Retains] never promises too much.
 var retentionUnitDays = map[rune]int{'d': 1, 'w': 7, 'm': 28}
@@ -160,7 +121,10 @@ var (
 )
 
 func (b *BackupSettings) validate(path *field.Path) field.ErrorList {
-	errs := b.BarmanObjectStore.validate(path.Child("barmanObjectStore"))
+	errs := slices.Concat(
+		b.BarmanObjectStore.ValidateAt(path.Child("barmanObjectStore")),
+		validateTarget(path.Child("target"), b.Target),
+		b.VolumeSnapshot.validate(path.Child("volumeSnapshot")))
 	if b.RetentionPolicy == "" {
 		return errs
 	}
@@ -171,41 +135,14 @@ func (b *BackupSettings) validate(path *field.Path) field.ErrorList {
 		valid.If(b.BarmanObjectStore != nil, policyPath, b.RetentionPolicy, "needs barmanObjectStore"))
 }
 
-func (o *ObjectStore) validate(path *field.Path) field.ErrorList {
-	if o == nil {
-		return nil
-	}
+func validateTarget(path *field.Path, target string) field.ErrorList {
+	return valid.EmptyOrOneOf(path, target, TargetPrimary, TargetPreferStandby)
+}
+
+func (s *SnapshotSettings) validate(path *field.Path) field.ErrorList {
+	metadata := InheritedMetadata{Labels: s.Labels, Annotations: s.Annotations}
 	return slices.Concat(
-		valid.If(isURL(o.DestinationPath, "s3"),
-			path.Child("destinationPath"), valid.Omitted, "must be s3://BUCKET/PATH"),
-		valid.If(o.EndpointURL == "" || isURL(o.EndpointURL, "http", "https"),
-			path.Child("endpointURL"), valid.Omitted, "must be an http:// or https:// URL without a login"),
-		valid.If(o.ServerName == "" || serverNamePattern.MatchString(o.ServerName),
-			path.Child("serverName"), o.ServerName, "must be letters, digits and _.-"),
-		valid.If(o.S3Credentials.hasOneLogin(), path.Child("s3Credentials"), valid.Omitted,
-			"needs either accessKeyId and secretAccessKey, or inheritFromIAMRole"),
-		valid.If(o.Data.Jobs >= 0, path.Child("data", "jobs"), o.Data.Jobs, "must be positive"),
-		o.WAL.validate(path.Child("wal")),
-		o.Data.validate(path.Child("data")))
-}
-
-// isURL reports whether the text is a URL with one of the schemes, and without a login. A login would be a secret in
-// the spec.
-func isURL(text string, schemes ...string) bool {
-	parsed, err := url.Parse(text)
-	return err == nil && slices.Contains(schemes, parsed.Scheme) && parsed.Host != "" && parsed.User == nil
-}
-
-// hasOneLogin reports whether there is either the Pod's identity or a whole access key, and nothing of the other.
-func (c *S3Credentials) hasOneLogin() bool {
-	if c.InheritFromIAMRole {
-		return c.AccessKeyID == nil && c.SecretAccessKey == nil
-	}
-	return c.AccessKeyID != nil && c.SecretAccessKey != nil
-}
-
-func (w *WALStoreSettings) validate(path *field.Path) field.ErrorList {
-	return slices.Concat(
-		valid.EmptyOrOneOf(path.Child("compression"), w.Compression, "gzip", "bzip2", "snappy"),
-		valid.EmptyOrOneOf(path.Child("encryption"), w.Encryption, "AES256", "aws:kms"))
+		metadata.validate(path),
+		valid.EmptyOrOneOf(path.Child("snapshotOwnerReference"), s.SnapshotOwnerReference,
+			SnapshotOwnerNone, SnapshotOwnerCluster, SnapshotOwnerBackup))
 }

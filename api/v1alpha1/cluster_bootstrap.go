@@ -8,7 +8,7 @@ import (
 	"github.com/statehook/statehook/api"
 )
 
-// Bootstrap says where a new Cluster gets its data from. At most one of its fields may be set.
+// Bootstrap says where a new Cluster gets its data from. At most one method may be set.
 type Bootstrap struct {
 	// InitDB starts with a new, empty data directory. It is the default. Set at most one of initdb, recovery and
 	// pg_basebackup.
@@ -20,6 +20,10 @@ type Bootstrap struct {
 	// PgBaseBackup starts from a copy of a running server, which must have the same major version.
 	// +optional
 	PgBaseBackup *PgBaseBackup `json:"pg_basebackup,omitempty"`
+	// FromOwnArchive makes a new Cluster look into its own archive first. If that holds a backup, the Cluster recovers
+	// all that is archived, and goes on archiving there. Otherwise it starts as the other fields say.
+	// +optional
+	FromOwnArchive bool `json:"fromOwnArchive,omitempty"`
 }
 
 // Application is the database for your application. The database and its owner are created if the data lacks them.
@@ -244,7 +248,7 @@ func (b *Bootstrap) Application() (application *Application, method string) {
 }
 
 func (b *Bootstrap) setDefaults() {
-	if *b == (Bootstrap{}) {
+	if b.InitDB == nil && b.Recovery == nil && b.PgBaseBackup == nil {
 		b.InitDB = &InitDB{}
 	}
 	application, _ := b.Application()

@@ -62,7 +62,7 @@ func (e *ExternalCluster) validate(path *field.Path, nameIsTaken bool) field.Err
 			path.Child("name"), e.Name, "must be unique, and letters, digits and _.-"),
 		valid.If(len(e.ConnectionParameters) > 0 || e.BarmanObjectStore != nil,
 			path, valid.Omitted, "needs connectionParameters or barmanObjectStore"),
-		e.BarmanObjectStore.validate(path.Child("barmanObjectStore")))
+		e.BarmanObjectStore.ValidateAt(path.Child("barmanObjectStore")))
 	for _, key := range slices.Sorted(maps.Keys(e.ConnectionParameters)) {
 		isPassword := key == "password" || key == "sslpassword"
 		if isPassword || !connectionKeyPattern.MatchString(key) {

@@ -135,19 +135,6 @@ func (e *ExternalCluster) references(path *field.Path, use ReferenceUse) []Refer
 		secretKeyReference(path.Child("sslRootCert"), e.SSLRootCert, use))
 }
 
-func (o *ObjectStore) references(path *field.Path, use ReferenceUse) []Reference {
-	if o == nil {
-		return nil
-	}
-	keys, keysPath := &o.S3Credentials, path.Child("s3Credentials")
-	return slices.Concat(
-		secretKeyReference(path.Child("endpointCA"), o.EndpointCA, use),
-		secretKeyReference(keysPath.Child("accessKeyId"), keys.AccessKeyID, use),
-		secretKeyReference(keysPath.Child("region"), keys.Region, use),
-		secretKeyReference(keysPath.Child("secretAccessKey"), keys.SecretAccessKey, use),
-		secretKeyReference(keysPath.Child("sessionToken"), keys.SessionToken, use))
-}
-
 func envReferences(path *field.Path, env []corev1.EnvVar) []Reference {
 	var refs []Reference
 	for i, variable := range env {

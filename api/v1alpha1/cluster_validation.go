@@ -51,6 +51,7 @@ func (c *Cluster) ValidateRunnable() field.ErrorList {
 		spec.validateBootstrap(path.Child("bootstrap")),
 		validateExternalClusters(spec.ExternalClusters, path.Child("externalClusters")),
 		spec.Backup.validate(path.Child("backup")),
+		spec.validateOwnArchive(path),
 		spec.Databases.validate(path.Child("databases")),
 		spec.PostgreSQL.validate(path.Child("postgresql")),
 		spec.validateReplication(path.Child("postgresql", "parameters")),

@@ -37,10 +37,16 @@ const (
 type BackupPlan struct {
 	// Name is the Backup's.
 	Name string `json:"name"`
-	// Instance is the primary's name. Earlier plans lack it.
+	// Instance names the one that the backup is taken from. Earlier plans lack it.
 	Instance string `json:"instance,omitempty"`
-	// Address is the primary's Pod IP.
+	// Address is that instance's Pod IP.
 	Address string `json:"address"`
+	// PrimaryAddress is the primary's Pod IP, if the instance is a replica.
+	PrimaryAddress string `json:"primaryAddress,omitempty"`
+	// Incremental asks for only what has changed since the last backup, if that is possible.
+	Incremental bool `json:"incremental,omitempty"`
+	// KeepWALFrom is the first segment that the Cluster's snapshots need. Retention must spare it, and all after it.
+	KeepWALFrom string `json:"keepWALFrom,omitempty"`
 	// Store has its ServerName set. It is nil for a snapshot without an archive.
 	Store *v1alpha1.ObjectStore `json:"store,omitempty"`
 	// Retention is the Cluster's spec.backup.retentionPolicy.
@@ -66,8 +72,11 @@ type PlannedSnapshot struct {
 type BackupResult struct {
 	StartedAt time.Time `json:"startedAt"`
 	StoppedAt time.Time `json:"stoppedAt"`
-	// ID is the name that barman-cloud gave the backup.
-	ID string `json:"id,omitempty"`
+	// ID is the backup's name in the store, and ParentID that of the backup which an incremental one builds on.
+	ID       string `json:"id,omitempty"`
+	ParentID string `json:"parentID,omitempty"`
+	// WhyFull says why a full backup was taken in place of an incremental one.
+	WhyFull string `json:"whyFull,omitempty"`
 	// RetentionProblem says why obsolete backups are still in the store.
 	RetentionProblem string `json:"retentionProblem,omitempty"`
 	// Label and TablespaceMap are the files that a restore from the snapshots needs.

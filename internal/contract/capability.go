@@ -32,6 +32,16 @@ const (
 	ZoneConstraint Capability = "zones"
 	// LogicalSlotFailover keeps logical replication slots on the replicas, and reports those that it cannot keep.
 	LogicalSlotFailover Capability = "logical-slots"
+	// ArchiveClient archives without barman-cloud, to any provider, with every compression and with tags.
+	ArchiveClient Capability = "archive-client"
+	// ReplicaBackup lets a base backup be taken from a replica: a primary lets [ReplicationRole] close its WAL segment.
+	ReplicaBackup Capability = "replica-backup"
+	// RecoverableRange reports what the store can restore.
+	RecoverableRange Capability = "recoverable-range"
+	// ColdSnapshot stops PostgreSQL while [Plan.Stopped] names the instance.
+	ColdSnapshot Capability = "cold-snapshot"
+	// RestoreInPlace is spec.restore.
+	RestoreInPlace Capability = "restore-in-place"
 )
 
 // Capabilities lists what the manager of this release can do. A new [Capability] is reported only once it is here.
@@ -47,6 +57,11 @@ func Capabilities() []Capability {
 		FailoverTiming,
 		ZoneConstraint,
 		LogicalSlotFailover,
+		ArchiveClient,
+		ReplicaBackup,
+		RecoverableRange,
+		ColdSnapshot,
+		RestoreInPlace,
 	}
 }
 

@@ -24,6 +24,8 @@ const (
 	ScratchMount = "/controller"
 	// Manager is where the init container puts the manager's binary.
 	Manager = ScratchMount + "/manager"
+	// Archiver is where the init container puts the client of object stores.
+	Archiver = ScratchMount + "/archiver"
 	// PasswdFile is written beside the [Manager] by the init container, and is the main container's /etc/passwd.
 	PasswdFile = "passwd"
 	// SocketDir holds PostgreSQL's Unix socket.
@@ -54,6 +56,10 @@ type Recovery struct {
 	Store *v1alpha1.ObjectStore `json:"store,omitempty"`
 	// BackupID is empty if the Job is to pick the backup.
 	BackupID string `json:"backupID,omitempty"`
+	// Target takes the place of spec.bootstrap.recovery.recoveryTarget, in a Job that is no bootstrap.
+	Target *v1alpha1.RecoveryTarget `json:"target,omitempty"`
+	// InPlace makes the result a successor of the Cluster's present data, which goes on in the same archive.
+	InPlace bool `json:"inPlace,omitempty"`
 }
 
 // The ports of an instance.

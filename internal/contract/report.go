@@ -45,6 +45,10 @@ type Report struct {
 	Diverged bool `json:"diverged,omitempty"`
 	// Retired is set for good once the instance is not the primary, and can never become it.
 	Retired bool `json:"retired,omitempty"`
+	// Stopped is set while PostgreSQL is shut down because of [Plan.Stopped].
+	Stopped bool `json:"stopped,omitempty"`
+	// Timeline is the one that a primary writes on. It needs [RestoreInPlace].
+	Timeline uint64 `json:"timeline,omitempty"`
 	// Roster is the primary's list of the replicas that have caught up, and may succeed it.
 	Roster []string `json:"roster,omitempty"`
 	// TooSmall says which size of the spec would not hold the data. It is set only with spec.storage.replace.

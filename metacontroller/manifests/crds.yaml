@@ -4124,18 +4124,59 @@ spec:
                 - Retain
                 - Delete
                 type: string
+              incremental:
+                description: |-
+                  Incremental uploads only the blocks that have changed since the last backup. It needs PostgreSQL 17 or later,
+                  with the parameter summarize_wal set to on. If no earlier backup can serve as the base, a full one is taken.
+                type: boolean
               method:
                 default: barmanObjectStore
                 description: |-
-                  Method says how the backup is taken. With barmanObjectStore, the data is uploaded to the Cluster's S3 archive.
-                  With volumeSnapshot, each volume gets a VolumeSnapshot. It cannot change.
+                  Method says how the backup is taken. With barmanObjectStore, the data is uploaded to the Cluster's archive.
+                  plugin does the same. With volumeSnapshot, each volume gets a VolumeSnapshot. It cannot change.
                 enum:
                 - barmanObjectStore
                 - volumeSnapshot
+                - plugin
                 type: string
                 x-kubernetes-validations:
                 - message: spec.method cannot change
                   rule: self == oldSelf
+              online:
+                description: |-
+                  Online takes the snapshots while PostgreSQL runs, which is the default. With false, the instance is stopped until
+                  they are taken.
+                type: boolean
+              onlineConfiguration:
+                description: OnlineConfiguration says how a backup with online snapshots
+                  begins and ends.
+                properties:
+                  immediateCheckpoint:
+                    description: ImmediateCheckpoint makes the checkpoint at the start
+                      run at full speed. The default is true.
+                    type: boolean
+                  waitForArchive:
+                    description: WaitForArchive keeps the Backup from completing until
+                      its WAL is archived. The default is true.
+                    type: boolean
+                type: object
+              pluginConfiguration:
+                description: PluginConfiguration goes with the method plugin, and
+                  must name the Barman Cloud plugin.
+                properties:
+                  name:
+                    description: Name must be barman-cloud.cloudnative-pg.io.
+                    type: string
+                required:
+                - name
+                type: object
+              target:
+                description: Target says which instance the backup is taken from.
+                  The default is the Cluster's spec.backup.target.
+                enum:
+                - primary
+                - prefer-standby
+                type: string
             required:
             - cluster
             type: object
@@ -4143,24 +4184,101 @@ spec:
             description: Status reports the result.
             properties:
               backupId:
-                description: BackupID is the ID that barman-cloud gave to a backup
-                  in an object store.
+                description: BackupID is the ID of a backup in an object store.
                 type: string
               barmanObjectStore:
                 description: |-
                   BarmanObjectStore is the archive that holds the backup's write-ahead log (WAL). With the method
                   barmanObjectStore, it holds the data too.
                 properties:
+                  azureCredentials:
+                    description: AzureCredentials say how to log in to Azure Blob
+                      Storage.
+                    properties:
+                      connectionString:
+                        description: ConnectionString names the key of a Secret that
+                          holds a connection string. It excludes the other fields.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      inheritFromAzureAD:
+                        description: InheritFromAzureAD logs in with the Pod's workload
+                          identity, or else with a managed identity.
+                        type: boolean
+                      storageAccount:
+                        description: |-
+                          StorageAccount names the key of a Secret that holds the account's name. It goes with storageKey or
+                          storageSasToken.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      storageKey:
+                        description: StorageKey names the key of a Secret that holds
+                          the account's key.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      storageSasToken:
+                        description: StorageSASToken names the key of a Secret that
+                          holds a shared access signature.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      useDefaultAzureCredentials:
+                        description: UseDefaultAzureCredentials is like inheritFromAzureAD,
+                          but first looks for a login in the Pod's environment.
+                        type: boolean
+                    type: object
                   data:
                     description: Data says how base backups are stored.
                     properties:
                       compression:
-                        description: Compression is the algorithm that compresses
-                          the files. If it is not set, they are not compressed.
+                        description: |-
+                          Compression is the algorithm that compresses the files. If it is not set, they are not compressed. Only WAL
+                          can have xz and zstd.
                         enum:
                         - gzip
                         - bzip2
                         - snappy
+                        - lz4
+                        - xz
+                        - zstd
                         type: string
                       encryption:
                         description: |-
@@ -4181,14 +4299,22 @@ spec:
                         format: int32
                         minimum: 1
                         type: integer
+                      maxParallel:
+                        description: |-
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
+                          default is 4. It is refused for base backups, which have jobs.
+                        format: int32
+                        minimum: 1
+                        type: integer
                     type: object
                   destinationPath:
-                    description: DestinationPath is the bucket and the path of the
-                      archive, as s3://BUCKET/PATH.
+                    description: |-
+                      DestinationPath is the bucket and the path of the archive: s3://BUCKET/PATH, gs://BUCKET/PATH, or
+                      https://ACCOUNT.blob.core.windows.net/CONTAINER/PATH.
                     type: string
                   endpointCA:
                     description: EndpointCA names the key of a Secret that holds the
-                      CA certificate to verify the S3 service with.
+                      CA certificate to verify the store with.
                     properties:
                       key:
                         description: Key is the key that holds the value.
@@ -4205,9 +4331,39 @@ spec:
                     description: EndpointURL is the URL of the S3 service. Set it
                       for any store other than Amazon's.
                     type: string
+                  googleCredentials:
+                    description: GoogleCredentials say how to log in to Google Cloud
+                      Storage.
+                    properties:
+                      applicationCredentials:
+                        description: ApplicationCredentials names the key of a Secret
+                          that holds a service account's key, as JSON.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      gkeEnvironment:
+                        description: GKEEnvironment logs in with the Pod's own identity,
+                          unless applicationCredentials is set.
+                        type: boolean
+                    type: object
+                  historyTags:
+                    additionalProperties:
+                      type: string
+                    description: HistoryTags are put on the history files of timelines,
+                      in place of tags.
+                    type: object
                   s3Credentials:
-                    description: S3Credentials say how to log in to the store. Set
-                      either accessKeyId and secretAccessKey, or inheritFromIAMRole.
+                    description: S3Credentials say how to log in to S3. Set either
+                      accessKeyId and secretAccessKey, or inheritFromIAMRole.
                     properties:
                       accessKeyId:
                         description: AccessKeyID names the key of a Secret that holds
@@ -4279,17 +4435,27 @@ spec:
                       ServerName is the folder below destinationPath that holds this server's files. The default is the name of the
                       Cluster or, in externalClusters, the name of the entry.
                     type: string
+                  tags:
+                    additionalProperties:
+                      type: string
+                    description: Tags are put on each uploaded object. Google Cloud
+                      Storage has them as metadata.
+                    type: object
                   wal:
                     description: WAL says how the files of the write-ahead log are
                       stored.
                     properties:
                       compression:
-                        description: Compression is the algorithm that compresses
-                          the files. If it is not set, they are not compressed.
+                        description: |-
+                          Compression is the algorithm that compresses the files. If it is not set, they are not compressed. Only WAL
+                          can have xz and zstd.
                         enum:
                         - gzip
                         - bzip2
                         - snappy
+                        - lz4
+                        - xz
+                        - zstd
                         type: string
                       encryption:
                         description: |-
@@ -4299,10 +4465,16 @@ spec:
                         - AES256
                         - aws:kms
                         type: string
+                      maxParallel:
+                        description: |-
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
+                          default is 4. It is refused for base backups, which have jobs.
+                        format: int32
+                        minimum: 1
+                        type: integer
                     type: object
                 required:
                 - destinationPath
-                - s3Credentials
                 type: object
               conditions:
                 description: Conditions say what is done, what is being waited for
@@ -4365,11 +4537,19 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              instance:
+                description: Instance is the name of the instance that the backup
+                  was taken from.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the metadata.generation that this
                   status describes.
                 format: int64
                 type: integer
+              parentBackupId:
+                description: ParentBackupID is the ID of the backup that an incremental
+                  one builds on. A full backup has none.
+                type: string
               phase:
                 description: Phase is pending, running, completed or failed.
                 type: string
@@ -4501,6 +4681,15 @@ spec:
     - jsonPath: .status.currentPrimary
       name: Primary
       type: string
+    - jsonPath: .status.firstRecoverabilityPoint
+      name: Recoverable From
+      type: string
+    - jsonPath: .status.lastRecoverabilityPoint
+      name: Until
+      type: string
+    - jsonPath: .status.lastSuccessfulBackup
+      name: Last Backup
+      type: date
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -5512,19 +5701,98 @@ spec:
                 properties:
                   barmanObjectStore:
                     description: |-
-                      BarmanObjectStore is the S3 archive that receives the Cluster's write-ahead log (WAL), and the Backups with the
-                      method barmanObjectStore. The Cluster's image must have barman-cloud.
+                      BarmanObjectStore is the archive that receives the Cluster's write-ahead log (WAL), and the Backups with the
+                      method barmanObjectStore.
                     properties:
+                      azureCredentials:
+                        description: AzureCredentials say how to log in to Azure Blob
+                          Storage.
+                        properties:
+                          connectionString:
+                            description: ConnectionString names the key of a Secret
+                              that holds a connection string. It excludes the other
+                              fields.
+                            properties:
+                              key:
+                                description: Key is the key that holds the value.
+                                type: string
+                              name:
+                                description: Name is the name of the Secret or ConfigMap,
+                                  in the Cluster's namespace.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          inheritFromAzureAD:
+                            description: InheritFromAzureAD logs in with the Pod's
+                              workload identity, or else with a managed identity.
+                            type: boolean
+                          storageAccount:
+                            description: |-
+                              StorageAccount names the key of a Secret that holds the account's name. It goes with storageKey or
+                              storageSasToken.
+                            properties:
+                              key:
+                                description: Key is the key that holds the value.
+                                type: string
+                              name:
+                                description: Name is the name of the Secret or ConfigMap,
+                                  in the Cluster's namespace.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          storageKey:
+                            description: StorageKey names the key of a Secret that
+                              holds the account's key.
+                            properties:
+                              key:
+                                description: Key is the key that holds the value.
+                                type: string
+                              name:
+                                description: Name is the name of the Secret or ConfigMap,
+                                  in the Cluster's namespace.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          storageSasToken:
+                            description: StorageSASToken names the key of a Secret
+                              that holds a shared access signature.
+                            properties:
+                              key:
+                                description: Key is the key that holds the value.
+                                type: string
+                              name:
+                                description: Name is the name of the Secret or ConfigMap,
+                                  in the Cluster's namespace.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          useDefaultAzureCredentials:
+                            description: UseDefaultAzureCredentials is like inheritFromAzureAD,
+                              but first looks for a login in the Pod's environment.
+                            type: boolean
+                        type: object
                       data:
                         description: Data says how base backups are stored.
                         properties:
                           compression:
-                            description: Compression is the algorithm that compresses
-                              the files. If it is not set, they are not compressed.
+                            description: |-
+                              Compression is the algorithm that compresses the files. If it is not set, they are not compressed. Only WAL
+                              can have xz and zstd.
                             enum:
                             - gzip
                             - bzip2
                             - snappy
+                            - lz4
+                            - xz
+                            - zstd
                             type: string
                           encryption:
                             description: |-
@@ -5545,14 +5813,22 @@ spec:
                             format: int32
                             minimum: 1
                             type: integer
+                          maxParallel:
+                            description: |-
+                              MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
+                              default is 4. It is refused for base backups, which have jobs.
+                            format: int32
+                            minimum: 1
+                            type: integer
                         type: object
                       destinationPath:
-                        description: DestinationPath is the bucket and the path of
-                          the archive, as s3://BUCKET/PATH.
+                        description: |-
+                          DestinationPath is the bucket and the path of the archive: s3://BUCKET/PATH, gs://BUCKET/PATH, or
+                          https://ACCOUNT.blob.core.windows.net/CONTAINER/PATH.
                         type: string
                       endpointCA:
                         description: EndpointCA names the key of a Secret that holds
-                          the CA certificate to verify the S3 service with.
+                          the CA certificate to verify the store with.
                         properties:
                           key:
                             description: Key is the key that holds the value.
@@ -5569,9 +5845,39 @@ spec:
                         description: EndpointURL is the URL of the S3 service. Set
                           it for any store other than Amazon's.
                         type: string
+                      googleCredentials:
+                        description: GoogleCredentials say how to log in to Google
+                          Cloud Storage.
+                        properties:
+                          applicationCredentials:
+                            description: ApplicationCredentials names the key of a
+                              Secret that holds a service account's key, as JSON.
+                            properties:
+                              key:
+                                description: Key is the key that holds the value.
+                                type: string
+                              name:
+                                description: Name is the name of the Secret or ConfigMap,
+                                  in the Cluster's namespace.
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          gkeEnvironment:
+                            description: GKEEnvironment logs in with the Pod's own
+                              identity, unless applicationCredentials is set.
+                            type: boolean
+                        type: object
+                      historyTags:
+                        additionalProperties:
+                          type: string
+                        description: HistoryTags are put on the history files of timelines,
+                          in place of tags.
+                        type: object
                       s3Credentials:
-                        description: S3Credentials say how to log in to the store.
-                          Set either accessKeyId and secretAccessKey, or inheritFromIAMRole.
+                        description: S3Credentials say how to log in to S3. Set either
+                          accessKeyId and secretAccessKey, or inheritFromIAMRole.
                         properties:
                           accessKeyId:
                             description: AccessKeyID names the key of a Secret that
@@ -5643,17 +5949,27 @@ spec:
                           ServerName is the folder below destinationPath that holds this server's files. The default is the name of the
                           Cluster or, in externalClusters, the name of the entry.
                         type: string
+                      tags:
+                        additionalProperties:
+                          type: string
+                        description: Tags are put on each uploaded object. Google
+                          Cloud Storage has them as metadata.
+                        type: object
                       wal:
                         description: WAL says how the files of the write-ahead log
                           are stored.
                         properties:
                           compression:
-                            description: Compression is the algorithm that compresses
-                              the files. If it is not set, they are not compressed.
+                            description: |-
+                              Compression is the algorithm that compresses the files. If it is not set, they are not compressed. Only WAL
+                              can have xz and zstd.
                             enum:
                             - gzip
                             - bzip2
                             - snappy
+                            - lz4
+                            - xz
+                            - zstd
                             type: string
                           encryption:
                             description: |-
@@ -5663,10 +5979,16 @@ spec:
                             - AES256
                             - aws:kms
                             type: string
+                          maxParallel:
+                            description: |-
+                              MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
+                              default is 4. It is refused for base backups, which have jobs.
+                            format: int32
+                            minimum: 1
+                            type: integer
                         type: object
                     required:
                     - destinationPath
-                    - s3Credentials
                     type: object
                   retentionPolicy:
                     description: |-
@@ -5675,14 +5997,61 @@ spec:
                       from it. Without a policy, nothing is deleted.
                     pattern: ^[1-9][0-9]*[dwm]$
                     type: string
+                  target:
+                    description: |-
+                      Target says which instance a Backup is taken from, unless it says so itself. With prefer-standby, the default,
+                      that is a replica that has caught up, or else the primary.
+                    enum:
+                    - primary
+                    - prefer-standby
+                    type: string
                   volumeSnapshot:
-                    description: VolumeSnapshot names the VolumeSnapshotClasses for
-                      Backups with the method volumeSnapshot.
+                    description: VolumeSnapshot has the settings for Backups with
+                      the method volumeSnapshot.
                     properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations are added to each VolumeSnapshot.
+                          Keys that statehook sets itself are refused.
+                        type: object
                       className:
                         description: |-
                           ClassName is the VolumeSnapshotClass for every volume that walClassName and tablespaceClassName do not cover. If
                           it is not set, the default class is used.
+                        type: string
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are added to each VolumeSnapshot. Keys
+                          that statehook sets itself are refused.
+                        type: object
+                      online:
+                        description: |-
+                          Online takes the snapshots while PostgreSQL runs, which is the default. With false, the instance is stopped until
+                          they are taken.
+                        type: boolean
+                      onlineConfiguration:
+                        description: OnlineConfiguration says how a backup with online
+                          snapshots begins and ends.
+                        properties:
+                          immediateCheckpoint:
+                            description: ImmediateCheckpoint makes the checkpoint
+                              at the start run at full speed. The default is true.
+                            type: boolean
+                          waitForArchive:
+                            description: WaitForArchive keeps the Backup from completing
+                              until its WAL is archived. The default is true.
+                            type: boolean
+                        type: object
+                      snapshotOwnerReference:
+                        description: |-
+                          SnapshotOwnerReference says with what a VolumeSnapshot is deleted: with its backup, with its cluster, or with
+                          none of them. The default, none, leaves that to each Backup's deletionPolicy.
+                        enum:
+                        - none
+                        - cluster
+                        - backup
                         type: string
                       tablespaceClassName:
                         additionalProperties:
@@ -5701,6 +6070,11 @@ spec:
                   Bootstrap says where a new Cluster gets its data from. Once the Cluster has data, a change has no effect on that
                   data.
                 properties:
+                  fromOwnArchive:
+                    description: |-
+                      FromOwnArchive makes a new Cluster look into its own archive first. If that holds a backup, the Cluster recovers
+                      all that is archived, and goes on archiving there. Otherwise it starts as the other fields say.
+                    type: boolean
                   initdb:
                     description: |-
                       InitDB starts with a new, empty data directory. It is the default. Set at most one of initdb, recovery and
@@ -6466,16 +6840,95 @@ spec:
                       description: BarmanObjectStore is the server's archive of WAL
                         and base backups, which a recovery reads.
                       properties:
+                        azureCredentials:
+                          description: AzureCredentials say how to log in to Azure
+                            Blob Storage.
+                          properties:
+                            connectionString:
+                              description: ConnectionString names the key of a Secret
+                                that holds a connection string. It excludes the other
+                                fields.
+                              properties:
+                                key:
+                                  description: Key is the key that holds the value.
+                                  type: string
+                                name:
+                                  description: Name is the name of the Secret or ConfigMap,
+                                    in the Cluster's namespace.
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            inheritFromAzureAD:
+                              description: InheritFromAzureAD logs in with the Pod's
+                                workload identity, or else with a managed identity.
+                              type: boolean
+                            storageAccount:
+                              description: |-
+                                StorageAccount names the key of a Secret that holds the account's name. It goes with storageKey or
+                                storageSasToken.
+                              properties:
+                                key:
+                                  description: Key is the key that holds the value.
+                                  type: string
+                                name:
+                                  description: Name is the name of the Secret or ConfigMap,
+                                    in the Cluster's namespace.
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            storageKey:
+                              description: StorageKey names the key of a Secret that
+                                holds the account's key.
+                              properties:
+                                key:
+                                  description: Key is the key that holds the value.
+                                  type: string
+                                name:
+                                  description: Name is the name of the Secret or ConfigMap,
+                                    in the Cluster's namespace.
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            storageSasToken:
+                              description: StorageSASToken names the key of a Secret
+                                that holds a shared access signature.
+                              properties:
+                                key:
+                                  description: Key is the key that holds the value.
+                                  type: string
+                                name:
+                                  description: Name is the name of the Secret or ConfigMap,
+                                    in the Cluster's namespace.
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            useDefaultAzureCredentials:
+                              description: UseDefaultAzureCredentials is like inheritFromAzureAD,
+                                but first looks for a login in the Pod's environment.
+                              type: boolean
+                          type: object
                         data:
                           description: Data says how base backups are stored.
                           properties:
                             compression:
-                              description: Compression is the algorithm that compresses
-                                the files. If it is not set, they are not compressed.
+                              description: |-
+                                Compression is the algorithm that compresses the files. If it is not set, they are not compressed. Only WAL
+                                can have xz and zstd.
                               enum:
                               - gzip
                               - bzip2
                               - snappy
+                              - lz4
+                              - xz
+                              - zstd
                               type: string
                             encryption:
                               description: |-
@@ -6496,14 +6949,22 @@ spec:
                               format: int32
                               minimum: 1
                               type: integer
+                            maxParallel:
+                              description: |-
+                                MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
+                                default is 4. It is refused for base backups, which have jobs.
+                              format: int32
+                              minimum: 1
+                              type: integer
                           type: object
                         destinationPath:
-                          description: DestinationPath is the bucket and the path
-                            of the archive, as s3://BUCKET/PATH.
+                          description: |-
+                            DestinationPath is the bucket and the path of the archive: s3://BUCKET/PATH, gs://BUCKET/PATH, or
+                            https://ACCOUNT.blob.core.windows.net/CONTAINER/PATH.
                           type: string
                         endpointCA:
                           description: EndpointCA names the key of a Secret that holds
-                            the CA certificate to verify the S3 service with.
+                            the CA certificate to verify the store with.
                           properties:
                             key:
                               description: Key is the key that holds the value.
@@ -6520,9 +6981,39 @@ spec:
                           description: EndpointURL is the URL of the S3 service. Set
                             it for any store other than Amazon's.
                           type: string
+                        googleCredentials:
+                          description: GoogleCredentials say how to log in to Google
+                            Cloud Storage.
+                          properties:
+                            applicationCredentials:
+                              description: ApplicationCredentials names the key of
+                                a Secret that holds a service account's key, as JSON.
+                              properties:
+                                key:
+                                  description: Key is the key that holds the value.
+                                  type: string
+                                name:
+                                  description: Name is the name of the Secret or ConfigMap,
+                                    in the Cluster's namespace.
+                                  type: string
+                              required:
+                              - key
+                              - name
+                              type: object
+                            gkeEnvironment:
+                              description: GKEEnvironment logs in with the Pod's own
+                                identity, unless applicationCredentials is set.
+                              type: boolean
+                          type: object
+                        historyTags:
+                          additionalProperties:
+                            type: string
+                          description: HistoryTags are put on the history files of
+                            timelines, in place of tags.
+                          type: object
                         s3Credentials:
-                          description: S3Credentials say how to log in to the store.
-                            Set either accessKeyId and secretAccessKey, or inheritFromIAMRole.
+                          description: S3Credentials say how to log in to S3. Set
+                            either accessKeyId and secretAccessKey, or inheritFromIAMRole.
                           properties:
                             accessKeyId:
                               description: AccessKeyID names the key of a Secret that
@@ -6594,17 +7085,27 @@ spec:
                             ServerName is the folder below destinationPath that holds this server's files. The default is the name of the
                             Cluster or, in externalClusters, the name of the entry.
                           type: string
+                        tags:
+                          additionalProperties:
+                            type: string
+                          description: Tags are put on each uploaded object. Google
+                            Cloud Storage has them as metadata.
+                          type: object
                         wal:
                           description: WAL says how the files of the write-ahead log
                             are stored.
                           properties:
                             compression:
-                              description: Compression is the algorithm that compresses
-                                the files. If it is not set, they are not compressed.
+                              description: |-
+                                Compression is the algorithm that compresses the files. If it is not set, they are not compressed. Only WAL
+                                can have xz and zstd.
                               enum:
                               - gzip
                               - bzip2
                               - snappy
+                              - lz4
+                              - xz
+                              - zstd
                               type: string
                             encryption:
                               description: |-
@@ -6614,10 +7115,16 @@ spec:
                               - AES256
                               - aws:kms
                               type: string
+                            maxParallel:
+                              description: |-
+                                MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
+                                default is 4. It is refused for base backups, which have jobs.
+                              format: int32
+                              minimum: 1
+                              type: integer
                           type: object
                       required:
                       - destinationPath
-                      - s3Credentials
                       type: object
                     connectionParameters:
                       additionalProperties:
@@ -7111,6 +7618,76 @@ spec:
                       otherwise to an implementation-defined value. Requests cannot exceed Limits.
                       More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
                     type: object
+                type: object
+              restore:
+                description: |-
+                  Restore takes the Cluster back to a time or a backup in its own archive. New instances are restored beside the
+                  present ones, and then take their place. The former volumes are kept. Each request is carried out once.
+                properties:
+                  backup:
+                    description: |-
+                      Backup names a completed Backup of this Cluster. Without a recoveryTarget, the data is restored as it was at the
+                      end of that Backup.
+                    properties:
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  id:
+                    description: ID is any text. Change it to carry out the same request
+                      once more.
+                    type: string
+                  recoveryTarget:
+                    description: RecoveryTarget is the point that the data is taken
+                      back to. An empty one, {}, asks for all that the archive has.
+                    properties:
+                      backupID:
+                        description: |-
+                          BackupID is the ID of the base backup to start from, in the archive that source names. The default is the newest
+                          backup that ends before the target. statehook can find that backup only for a time or an LSN. So when the base
+                          backup comes from source, targetXID, targetName and targetImmediate each need backupID.
+                        type: string
+                      exclusive:
+                        description: Exclusive stops the recovery just before the
+                          target. By default it stops just after it.
+                        type: boolean
+                      targetImmediate:
+                        description: TargetImmediate stops the recovery as soon as
+                          the data is consistent, which is at the end of the base
+                          backup.
+                        type: boolean
+                      targetLSN:
+                        description: TargetLSN stops the recovery at a log sequence
+                          number (LSN), which is a position in the WAL such as 0/3000060.
+                        type: string
+                      targetName:
+                        description: TargetName stops the recovery at the restore
+                          point of this name, which pg_create_restore_point() made.
+                        type: string
+                      targetTLI:
+                        description: |-
+                          TargetTLI is the timeline to follow: latest, which is the default, or a timeline's number. PostgreSQL starts a
+                          new timeline at each promotion.
+                        type: string
+                      targetTime:
+                        description: |-
+                          TargetTime stops the recovery at a time. It must have a time zone, as in 2030-01-02T03:04:05Z or 2030-01-02
+                          03:04:05.678+00.
+                        type: string
+                      targetXID:
+                        description: TargetXID stops the recovery at the transaction
+                          with this ID.
+                        type: string
+                    type: object
+                  undo:
+                    description: |-
+                      Undo goes back to the volumes that this restore has set aside, and sets the restored ones aside in turn. It also
+                      calls off a restore that has not finished.
+                    type: boolean
                 type: object
               schedulerName:
                 description: SchedulerName names the scheduler that places the Pods.
@@ -8129,6 +8706,12 @@ spec:
                 items:
                   type: string
                 type: array
+              firstRecoverabilityPoint:
+                description: |-
+                  FirstRecoverabilityPoint is the earliest time that a recovery can reach. The primary has checked that the store
+                  has a backup for it, and all WAL from there to lastRecoverabilityPoint.
+                format: date-time
+                type: string
               healthyPVC:
                 description: HealthyPVC lists the PVCs that a Pod uses.
                 items:
@@ -8149,6 +8732,22 @@ spec:
                 description: Instances counts the instances that have a data volume.
                 format: int32
                 type: integer
+              keptPVC:
+                description: KeptPVC lists the PVCs that a restore in place has set
+                  aside. They stay until you delete them.
+                items:
+                  type: string
+                type: array
+              lastRecoverabilityPoint:
+                description: LastRecoverabilityPoint is the latest time that a recovery
+                  could reach when the store was last checked.
+                format: date-time
+                type: string
+              lastSuccessfulBackup:
+                description: LastSuccessfulBackup is the end of the newest backup
+                  that can be restored.
+                format: date-time
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the metadata.generation that this
                   status describes.

@@ -78,3 +78,7 @@ func (h History) Passes(timeline, lsn uint64) bool {
 	}
 	return timeline == h.Timeline
 }
+
+// SkippedTimeline is the content of the history file of a timeline that was never written on. PostgreSQL searches for
+// the newest timeline by counting up until a history file is absent, so such a file takes it past that number.
+const SkippedTimeline = "# skipped by statehook\n"

@@ -31,6 +31,10 @@ type coverage struct {
 	oldest string
 }
 
+func (c coverage) report() *contract.ArchiveReport {
+	return &contract.ArchiveReport{Hole: c.hole, Oldest: c.oldest}
+}
+
 // interval is the time until the next check.
 func (c coverage) interval() time.Duration {
 	switch {

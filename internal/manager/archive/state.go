@@ -141,7 +141,8 @@ func (s *state) report() *contract.ArchiveReport {
 		return nil
 	}
 	found := s.findings
-	report := &contract.ArchiveReport{Checked: found.checked, Hole: found.coverage.hole, Oldest: found.coverage.oldest}
+	report := found.coverage.report()
+	report.Checked = found.checked
 	failure := cmp.Or(found.queueFailure, found.checkFailure)
 	switch {
 	case failure != nil:

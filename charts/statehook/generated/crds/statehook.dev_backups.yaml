@@ -88,18 +88,59 @@ spec:
                 - Retain
                 - Delete
                 type: string
+              incremental:
+                description: |-
+                  Incremental uploads only the blocks that have changed since the last backup. It needs PostgreSQL 17 or later,
+                  with the parameter summarize_wal set to on. If no earlier backup can serve as the base, a full one is taken.
+                type: boolean
               method:
                 default: barmanObjectStore
                 description: |-
-                  Method says how the backup is taken. With barmanObjectStore, the data is uploaded to the Cluster's S3 archive.
-                  With volumeSnapshot, each volume gets a VolumeSnapshot. It cannot change.
+                  Method says how the backup is taken. With barmanObjectStore, the data is uploaded to the Cluster's archive.
+                  plugin does the same. With volumeSnapshot, each volume gets a VolumeSnapshot. It cannot change.
                 enum:
                 - barmanObjectStore
                 - volumeSnapshot
+                - plugin
                 type: string
                 x-kubernetes-validations:
                 - message: spec.method cannot change
                   rule: self == oldSelf
+              online:
+                description: |-
+                  Online takes the snapshots while PostgreSQL runs, which is the default. With false, the instance is stopped until
+                  they are taken.
+                type: boolean
+              onlineConfiguration:
+                description: OnlineConfiguration says how a backup with online snapshots
+                  begins and ends.
+                properties:
+                  immediateCheckpoint:
+                    description: ImmediateCheckpoint makes the checkpoint at the start
+                      run at full speed. The default is true.
+                    type: boolean
+                  waitForArchive:
+                    description: WaitForArchive keeps the Backup from completing until
+                      its WAL is archived. The default is true.
+                    type: boolean
+                type: object
+              pluginConfiguration:
+                description: PluginConfiguration goes with the method plugin, and
+                  must name the Barman Cloud plugin.
+                properties:
+                  name:
+                    description: Name must be barman-cloud.cloudnative-pg.io.
+                    type: string
+                required:
+                - name
+                type: object
+              target:
+                description: Target says which instance the backup is taken from.
+                  The default is the Cluster's spec.backup.target.
+                enum:
+                - primary
+                - prefer-standby
+                type: string
             required:
             - cluster
             type: object
@@ -107,24 +148,101 @@ spec:
             description: Status reports the result.
             properties:
               backupId:
-                description: BackupID is the ID that barman-cloud gave to a backup
-                  in an object store.
+                description: BackupID is the ID of a backup in an object store.
                 type: string
               barmanObjectStore:
                 description: |-
                   BarmanObjectStore is the archive that holds the backup's write-ahead log (WAL). With the method
                   barmanObjectStore, it holds the data too.
                 properties:
+                  azureCredentials:
+                    description: AzureCredentials say how to log in to Azure Blob
+                      Storage.
+                    properties:
+                      connectionString:
+                        description: ConnectionString names the key of a Secret that
+                          holds a connection string. It excludes the other fields.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      inheritFromAzureAD:
+                        description: InheritFromAzureAD logs in with the Pod's workload
+                          identity, or else with a managed identity.
+                        type: boolean
+                      storageAccount:
+                        description: |-
+                          StorageAccount names the key of a Secret that holds the account's name. It goes with storageKey or
+                          storageSasToken.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      storageKey:
+                        description: StorageKey names the key of a Secret that holds
+                          the account's key.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      storageSasToken:
+                        description: StorageSASToken names the key of a Secret that
+                          holds a shared access signature.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      useDefaultAzureCredentials:
+                        description: UseDefaultAzureCredentials is like inheritFromAzureAD,
+                          but first looks for a login in the Pod's environment.
+                        type: boolean
+                    type: object
                   data:
                     description: Data says how base backups are stored.
                     properties:
                       compression:
-                        description: Compression is the algorithm that compresses
-                          the files. If it is not set, they are not compressed.
+                        description: |-
+                          Compression is the algorithm that compresses the files. If it is not set, they are not compressed. Only WAL
+                          can have xz and zstd.
                         enum:
                         - gzip
                         - bzip2
                         - snappy
+                        - lz4
+                        - xz
+                        - zstd
                         type: string
                       encryption:
                         description: |-
@@ -145,14 +263,22 @@ spec:
                         format: int32
                         minimum: 1
                         type: integer
+                      maxParallel:
+                        description: |-
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
+                          default is 4. It is refused for base backups, which have jobs.
+                        format: int32
+                        minimum: 1
+                        type: integer
                     type: object
                   destinationPath:
-                    description: DestinationPath is the bucket and the path of the
-                      archive, as s3://BUCKET/PATH.
+                    description: |-
+                      DestinationPath is the bucket and the path of the archive: s3://BUCKET/PATH, gs://BUCKET/PATH, or
+                      https://ACCOUNT.blob.core.windows.net/CONTAINER/PATH.
                     type: string
                   endpointCA:
                     description: EndpointCA names the key of a Secret that holds the
-                      CA certificate to verify the S3 service with.
+                      CA certificate to verify the store with.
                     properties:
                       key:
                         description: Key is the key that holds the value.
@@ -169,9 +295,39 @@ spec:
                     description: EndpointURL is the URL of the S3 service. Set it
                       for any store other than Amazon's.
                     type: string
+                  googleCredentials:
+                    description: GoogleCredentials say how to log in to Google Cloud
+                      Storage.
+                    properties:
+                      applicationCredentials:
+                        description: ApplicationCredentials names the key of a Secret
+                          that holds a service account's key, as JSON.
+                        properties:
+                          key:
+                            description: Key is the key that holds the value.
+                            type: string
+                          name:
+                            description: Name is the name of the Secret or ConfigMap,
+                              in the Cluster's namespace.
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                      gkeEnvironment:
+                        description: GKEEnvironment logs in with the Pod's own identity,
+                          unless applicationCredentials is set.
+                        type: boolean
+                    type: object
+                  historyTags:
+                    additionalProperties:
+                      type: string
+                    description: HistoryTags are put on the history files of timelines,
+                      in place of tags.
+                    type: object
                   s3Credentials:
-                    description: S3Credentials say how to log in to the store. Set
-                      either accessKeyId and secretAccessKey, or inheritFromIAMRole.
+                    description: S3Credentials say how to log in to S3. Set either
+                      accessKeyId and secretAccessKey, or inheritFromIAMRole.
                     properties:
                       accessKeyId:
                         description: AccessKeyID names the key of a Secret that holds
@@ -243,17 +399,27 @@ spec:
                       ServerName is the folder below destinationPath that holds this server's files. The default is the name of the
                       Cluster or, in externalClusters, the name of the entry.
                     type: string
+                  tags:
+                    additionalProperties:
+                      type: string
+                    description: Tags are put on each uploaded object. Google Cloud
+                      Storage has them as metadata.
+                    type: object
                   wal:
                     description: WAL says how the files of the write-ahead log are
                       stored.
                     properties:
                       compression:
-                        description: Compression is the algorithm that compresses
-                          the files. If it is not set, they are not compressed.
+                        description: |-
+                          Compression is the algorithm that compresses the files. If it is not set, they are not compressed. Only WAL
+                          can have xz and zstd.
                         enum:
                         - gzip
                         - bzip2
                         - snappy
+                        - lz4
+                        - xz
+                        - zstd
                         type: string
                       encryption:
                         description: |-
@@ -263,10 +429,16 @@ spec:
                         - AES256
                         - aws:kms
                         type: string
+                      maxParallel:
+                        description: |-
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
+                          default is 4. It is refused for base backups, which have jobs.
+                        format: int32
+                        minimum: 1
+                        type: integer
                     type: object
                 required:
                 - destinationPath
-                - s3Credentials
                 type: object
               conditions:
                 description: Conditions say what is done, what is being waited for
@@ -329,11 +501,19 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              instance:
+                description: Instance is the name of the instance that the backup
+                  was taken from.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the metadata.generation that this
                   status describes.
                 format: int64
                 type: integer
+              parentBackupId:
+                description: ParentBackupID is the ID of the backup that an incremental
+                  one builds on. A full backup has none.
+                type: string
               phase:
                 description: Phase is pending, running, completed or failed.
                 type: string

@@ -91,8 +91,12 @@ func hasRecoveryTarget(spec *v1alpha1.ClusterSpec) bool {
 	return spec.Bootstrap.Recovery != nil && spec.Bootstrap.Recovery.RecoveryTarget != nil
 }
 
-// recoveryTarget is empty if the spec has none.
+// recoveryTarget is the Job's own, or else that of the bootstrap. It is empty if neither has one.
 func recoveryTarget(spec *v1alpha1.ClusterSpec) v1alpha1.RecoveryTarget {
+	// If the environment cannot be read, opening the origin has said so.
+	if recovery, _ := readRecovery(); recovery.Target != nil {
+		return *recovery.Target
+	}
 	if !hasRecoveryTarget(spec) {
 		return v1alpha1.RecoveryTarget{}
 	}

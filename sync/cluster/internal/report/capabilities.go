@@ -1,6 +1,8 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
@@ -45,7 +47,22 @@ var settings = []setting{{
 	isUsed:      func(spec *v1alpha1.ClusterSpec) bool { return len(spec.PostgreSQL.ZoneLabels()) > 0 },
 	shortcoming: "cannot apply spec.postgresql.syncReplicaElectionConstraint",
 	stalls:      true,
+}, {
+	capability:  contract.ArchiveClient,
+	isUsed:      func(spec *v1alpha1.ClusterSpec) bool { return needsArchiveClient(spec.Backup.BarmanObjectStore) },
+	shortcoming: "archives only to S3, without tags or maxParallel, and with gzip, bzip2 or snappy",
+	stalls:      true,
 }}
+
+func needsArchiveClient(store *v1alpha1.ObjectStore) bool {
+	if store == nil {
+		return false
+	}
+	hasOtherProvider := store.AzureCredentials != nil || store.GoogleCredentials != nil
+	hasTags := store.Tags != nil || store.HistoryTags != nil
+	hasNewCompression := slices.Contains([]string{"lz4", "xz", "zstd"}, store.WAL.Compression)
+	return hasOtherProvider || hasTags || hasNewCompression || store.WAL.MaxParallel != 0
+}
 
 // ignoredSetting is a setting that the spec uses, with a Pod that ignores it.
 type ignoredSetting struct {

@@ -1,0 +1,58 @@
+// Package bucket is one interface to S3, Azure Blob Storage and Google Cloud Storage. It knows nothing of PostgreSQL.
+package bucket
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"time"
+)
+
+// Errors that mean that the store has answered. No other error says anything about what it holds.
+var (
+	ErrNoSuchObject = errors.New("the store has no such object")
+	ErrNoSuchBucket = errors.New("the bucket does not exist")
+	ErrExists       = errors.New("the object exists already")
+	ErrRefused      = errors.New("the store refuses the credentials")
+)
+
+// Bucket is one server's folder in a store. Keys are relative to that folder, as in base/ID/backup.info.
+// Every call gives up on a store that stays silent, however long the whole transfer takes.
+type Bucket interface {
+	// Get fails, also while it is being read, unless it delivers the whole object.
+	Get(ctx context.Context, key string) (io.ReadCloser, error)
+	// Put stores all of the content or nothing. Its memory does not depend on the content's size.
+	Put(ctx context.Context, key string, content io.Reader, options PutOptions) error
+	// List yields objects in the order of their keys.
+	List(ctx context.Context, options ListOptions) iter.Seq2[Object, error]
+	// Delete takes an absent object for deleted.
+	Delete(ctx context.Context, keys ...string) error
+}
+
+// PutOptions say how an object is stored.
+type PutOptions struct {
+	// OnlyNew fails with [ErrExists] in place of overwriting an object.
+	OnlyNew bool
+	// Encryption is the server-side encryption of S3.
+	Encryption string
+	Tags       map[string]string
+	// Parallel is the number of parts that are uploaded at the same time.
+	Parallel int
+}
+
+// ListOptions select objects.
+type ListOptions struct {
+	Prefix string
+	// StartAfter leaves out the keys up to this one.
+	StartAfter string
+	// Shallow yields each folder below the prefix as one object, whose key ends in a slash.
+	Shallow bool
+}
+
+// Object is an entry of a listing.
+type Object struct {
+	Key      string
+	Size     int64
+	Modified time.Time
+}
