@@ -37,6 +37,7 @@ type kind struct {
 var kinds = []kind{
 	{v1alpha1.APIVersion, "Cluster", "clusters", &v1alpha1.Cluster{}},
 	{v1alpha1.APIVersion, "Backup", "backups", &v1alpha1.Backup{}},
+	{v1alpha1.APIVersion, "ScheduledBackup", "scheduledbackups", &v1alpha1.ScheduledBackup{}},
 	{v1alpha1.APIVersion, "Database", "databases", &v1alpha1.Database{}},
 	{cinderv1.APIVersion, "Cinder", "cinders", &cinderv1.Cinder{}},
 	{cinderv1.APIVersion, "CinderBackend", "cinderbackends", &cinderv1.CinderBackend{}},

@@ -18,6 +18,7 @@ import (
 	"github.com/statehook/statehook/sync/cinder"
 	"github.com/statehook/statehook/sync/cluster"
 	"github.com/statehook/statehook/sync/database"
+	"github.com/statehook/statehook/sync/schedule"
 )
 
 const oldestPostgres = 13
@@ -97,6 +98,7 @@ func All(options Options) []mc.Kind {
 	return []mc.Kind{
 		withEvents(options, Cluster(clusters), clusterFacts...),
 		withEvents(options, Backup(backup.Syncer{Clusters: clusters})),
+		withEvents(options, ScheduledBackup(schedule.Syncer{Clusters: clusters})),
 		withEvents(options, Database(databases)),
 		withEvents(options, cinders, cinderFacts...),
 		withEvents(options, CinderBackend()),

@@ -17,6 +17,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(SchemeGroupVersion,
 		&Cluster{}, &ClusterList{},
 		&Backup{}, &BackupList{},
+		&ScheduledBackup{}, &ScheduledBackupList{},
 		&Database{}, &DatabaseList{},
 	)
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
@@ -41,6 +42,16 @@ type BackupList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 
 	Items []Backup `json:"items"`
+}
+
+// ScheduledBackupList is a list of ScheduledBackups.
+//
+// +kubebuilder:object:root=true
+type ScheduledBackupList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []ScheduledBackup `json:"items"`
 }
 
 // DatabaseList is a list of Databases.

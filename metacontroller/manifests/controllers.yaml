@@ -333,6 +333,59 @@ spec:
 apiVersion: metacontroller.k8s.io/v1alpha1
 kind: CompositeController
 metadata:
+  name: statehook-scheduledbackups
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: configmaps
+    updateStrategy:
+      method: InPlace
+  - apiVersion: batch/v1
+    resource: jobs
+    updateStrategy:
+      method: OnDelete
+  - apiVersion: statehook.dev/v1alpha1
+    resource: backups
+    updateStrategy:
+      method: InPlace
+  generateSelector: true
+  parentResource:
+    apiVersion: statehook.dev/v1alpha1
+    resource: scheduledbackups
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/scheduledbackups?hash=c60da9c802ff40f3
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/scheduledbackups?hash=c60da9c802ff40f3
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/scheduledbackups?hash=c60da9c802ff40f3
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
   name: statehook-databases
   labels:
     app.kubernetes.io/name: statehook

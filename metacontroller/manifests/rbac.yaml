@@ -218,8 +218,9 @@ rules:
     - statehook.dev
     resources:
     - backups
-    - clusters
     verbs:
+    - create
+    - delete
     - get
     - list
     - update
@@ -231,8 +232,20 @@ rules:
     - backups/status
     - clusters/finalizers
     - clusters/status
+    - scheduledbackups/finalizers
+    - scheduledbackups/status
     verbs:
     - update
+  - apiGroups:
+    - statehook.dev
+    resources:
+    - clusters
+    - scheduledbackups
+    verbs:
+    - get
+    - list
+    - update
+    - watch
   - apiGroups:
     - storage.k8s.io
     resources:

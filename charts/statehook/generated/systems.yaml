@@ -390,9 +390,39 @@ clusters:
       sync: /sync/backups
     switches:
       volumesnapshots: volumesnapshots
+  - controller:
+      apiVersion: metacontroller.k8s.io/v1alpha1
+      kind: CompositeController
+      metadata:
+        name: statehook-scheduledbackups
+      spec:
+        childResources:
+        - apiVersion: v1
+          resource: configmaps
+          updateStrategy:
+            method: InPlace
+        - apiVersion: batch/v1
+          resource: jobs
+          updateStrategy:
+            method: OnDelete
+        - apiVersion: statehook.dev/v1alpha1
+          resource: backups
+          updateStrategy:
+            method: InPlace
+        generateSelector: true
+        parentResource:
+          apiVersion: statehook.dev/v1alpha1
+          resource: scheduledbackups
+        resyncPeriodSeconds: 600
+    routes:
+      customize: /customize/scheduledbackups
+      finalize: /finalize/scheduledbackups
+      sync: /sync/scheduledbackups
+    switches: {}
   crds:
   - generated/crds/statehook.dev_clusters.yaml
   - generated/crds/statehook.dev_backups.yaml
+  - generated/crds/statehook.dev_scheduledbackups.yaml
   optionalRules:
     volumesnapshots:
     - apiGroups:
@@ -488,8 +518,9 @@ clusters:
     - statehook.dev
     resources:
     - backups
-    - clusters
     verbs:
+    - create
+    - delete
     - get
     - list
     - update
@@ -501,8 +532,20 @@ clusters:
     - backups/status
     - clusters/finalizers
     - clusters/status
+    - scheduledbackups/finalizers
+    - scheduledbackups/status
     verbs:
     - update
+  - apiGroups:
+    - statehook.dev
+    resources:
+    - clusters
+    - scheduledbackups
+    verbs:
+    - get
+    - list
+    - update
+    - watch
   - apiGroups:
     - storage.k8s.io
     resources:
