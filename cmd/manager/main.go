@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -59,15 +60,28 @@ func newRootCommand() *cobra.Command {
 func newBootstrapCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "bootstrap DESTINATION",
-		Short: "Copy this binary to where the Pod's main container finds it, and write a passwd file beside it",
+		Short: "Copy this binary to where the Pod's main container finds it, with the archiver and a passwd file",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if err := disk.CopySelf(args[0]); err != nil {
 				return err
+			}
+			if err := copyArchiver(filepath.Dir(args[0])); err != nil {
+				return fmt.Errorf("copying the archiver: %w", err)
 			}
 			// Both containers run as the same user, whoever has chosen it.
 			passwd := filepath.Join(filepath.Dir(args[0]), contract.PasswdFile)
 			return os.WriteFile(passwd, postgres.Passwd(os.Geteuid(), os.Getegid()), 0o644)
 		},
 	}
+}
+
+// copyArchiver takes the archiver from beside this binary, where statehook's image has it.
+func copyArchiver(dir string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	name := filepath.Base(contract.Archiver)
+	return disk.CopyProgram(filepath.Join(filepath.Dir(self), name), filepath.Join(dir, name))
 }

@@ -1,20 +1,31 @@
 // Package bucket is one interface to S3, Azure Blob Storage and Google Cloud Storage. It knows nothing of PostgreSQL.
+//
+// It reads the files of Secrets, and talks to the store. Only if the spec asks for the Pod's identity does it also talk
+// to the services that vouch for that.
 package bucket
 
 import (
 	"context"
-	"errors"
 	"io"
 	"iter"
 	"time"
+
+	"github.com/statehook/statehook/internal/archiver/protocol"
 )
 
 // Errors that mean that the store has answered. No other error says anything about what it holds.
-var (
-	ErrNoSuchObject = errors.New("the store has no such object")
-	ErrNoSuchBucket = errors.New("the bucket does not exist")
-	ErrExists       = errors.New("the object exists already")
-	ErrRefused      = errors.New("the store refuses the credentials")
+const (
+	ErrNoSuchObject = protocol.ErrNoSuchObject
+	ErrNoSuchBucket = protocol.ErrNoSuchBucket
+	ErrExists       = protocol.ErrExists
+	ErrRefused      = protocol.ErrRefused
+)
+
+const (
+	// PartSize is the most that one request uploads. A [Bucket.Put] holds one part more than it uploads at a time.
+	PartSize = 16 << 20
+	// MaxObjectSize is the most that [Bucket.Put] takes, a little over 156 GiB. S3 allows 10,000 parts.
+	MaxObjectSize int64 = 10_000 * PartSize
 )
 
 // Bucket is one server's folder in a store. Keys are relative to that folder, as in base/ID/backup.info.
@@ -23,6 +34,7 @@ type Bucket interface {
 	// Get fails, also while it is being read, unless it delivers the whole object.
 	Get(ctx context.Context, key string) (io.ReadCloser, error)
 	// Put stores all of the content or nothing. Its memory does not depend on the content's size.
+	// It creates a missing bucket.
 	Put(ctx context.Context, key string, content io.Reader, options PutOptions) error
 	// List yields objects in the order of their keys.
 	List(ctx context.Context, options ListOptions) iter.Seq2[Object, error]

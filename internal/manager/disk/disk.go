@@ -23,19 +23,22 @@ import (
 // Partial ends the name of what is still being written. Nothing else on a volume is ever removed.
 const Partial = ".statehook-partial"
 
-// CopySelf copies the running binary. The copy gets its name only when it is whole.
-func CopySelf(destination string) error {
-	self, err := os.Open("/proc/self/exe")
+// CopySelf copies the running binary, as [CopyProgram] does.
+func CopySelf(destination string) error { return CopyProgram("/proc/self/exe", destination) }
+
+// CopyProgram copies a binary. The copy gets its name only when it is whole.
+func CopyProgram(source, destination string) error {
+	program, err := os.Open(source)
 	if err != nil {
 		return err
 	}
-	defer self.Close()
+	defer program.Close()
 	// It goes to scratch space, which is not worth a sync.
 	copied, err := os.OpenFile(destination+Partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
 	if err != nil {
 		return err
 	}
-	_, copyErr := io.Copy(copied, self)
+	_, copyErr := io.Copy(copied, program)
 	if err := errors.Join(copyErr, copied.Close()); err != nil {
 		return err
 	}

@@ -73,6 +73,8 @@ type Pod struct {
 	t      *testing.T
 	exited <-chan struct{}
 	disks  []*disktest.Disk
+
+	hasArchiver bool
 }
 
 // The application's database and role, and its first password.
@@ -184,6 +186,9 @@ func (p *Pod) WriteInput() {
 	}
 	for name, content := range p.Files {
 		p.Write(contract.InputMount+"/"+name, content)
+	}
+	if _, isAdmitted := p.Files[contract.SecretFile(storeKey)]; isAdmitted {
+		p.InstallArchiver()
 	}
 }
 

@@ -3,7 +3,6 @@ package pgtest
 import (
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path"
 	"strings"
 	"sync/atomic"
@@ -21,7 +20,9 @@ import (
 
 const bucket = "backups"
 
-// Store is an S3 server in memory, for the real barman-cloud.
+var storeKey = v1alpha1.KeyRef{Name: "s3", Key: "key"}
+
+// Store is an S3 server in memory.
 type Store struct {
 	// Spec has no ServerName.
 	Spec *v1alpha1.ObjectStore
@@ -34,8 +35,6 @@ type Store struct {
 // NewStore starts a server on loopback, with an empty bucket.
 func NewStore(t *testing.T) *Store {
 	t.Helper()
-	_, err := os.Stat("/usr/bin/barman-cloud-wal-archive")
-	require.NoError(t, err, "run: hack/install barman")
 	s := &Store{t: t, objects: s3mem.New()}
 	require.NoError(t, s.objects.CreateBucket(bucket))
 	server := httptest.NewServer(s.withFaults(gofakes3.New(s.objects).Server()))
@@ -43,7 +42,7 @@ func NewStore(t *testing.T) *Store {
 		s.Mend()
 		server.Close()
 	})
-	key := &v1alpha1.KeyRef{Name: "s3", Key: "key"}
+	key := new(storeKey)
 	s.Spec = &v1alpha1.ObjectStore{
 		DestinationPath: "s3://" + bucket + "/",
 		EndpointURL:     server.URL,

@@ -1,0 +1,3 @@
+package main
+
+func backupCommands() []command { return nil }
