@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -33,6 +34,8 @@ const (
 	BackupRunning   = "running"
 	BackupCompleted = "completed"
 	BackupFailed    = "failed"
+	// BackupPruned follows [BackupCompleted] once the store has lost the backup's data, or the WAL of its snapshots.
+	BackupPruned = "pruned"
 )
 
 // Backup is one base backup of a Cluster. It is taken once, and is not repeated.
@@ -108,7 +111,8 @@ type BackupPlugin struct {
 // BackupStatus reports the result. If it is lost, it is made again from the Backup's children.
 type BackupStatus struct {
 	api.Status `json:",inline"`
-	// Phase is pending, running, completed or failed.
+	// Phase is pending, running, completed or failed. It becomes pruned when the store no longer has the backup's
+	// data, or the WAL that its snapshots need.
 	// +optional
 	Phase string `json:"phase,omitempty"`
 	// BackupID is the ID of a backup in an object store.
@@ -172,4 +176,14 @@ func (s *BackupSpec) validate(path *field.Path) field.ErrorList {
 		valid.If(s.DeletionPolicy != api.Delete || isSnapshot,
 			path.Child("deletionPolicy"), s.DeletionPolicy,
 			"is for the method volumeSnapshot; an object store follows the Cluster's backup.retentionPolicy"))
+}
+
+// SummarizesWAL reports whether Parameters turn on summarize_wal, which incremental backups need.
+func (p *PostgreSQL) SummarizesWAL() bool {
+	for name, value := range p.Parameters {
+		if strings.EqualFold(name, "summarize_wal") {
+			return !isOff(value)
+		}
+	}
+	return false
 }

@@ -27,6 +27,8 @@ const (
 	// SnapshotFinishedAnnotation holds the end of the backup, in RFC 3339. It is put on every snapshot, and only
 	// once all of them are usable.
 	SnapshotFinishedAnnotation = api.KeyPrefix + "backup-finished"
+	// SnapshotEndAnnotation holds [BackupResult.EndLSN]. The snapshots of release 0.1.0 lack it.
+	SnapshotEndAnnotation = api.KeyPrefix + "backup-end"
 	// BackupLabelAnnotation holds PostgreSQL's file backup_label, in standard base64.
 	BackupLabelAnnotation = "cnpg.io/backupLabelFile"
 	// TablespaceMapAnnotation holds PostgreSQL's file tablespace_map, in standard base64.
@@ -55,6 +57,21 @@ type BackupPlan struct {
 	System string `json:"system,omitempty"`
 	// Snapshots are empty for a backup into the store.
 	Snapshots []PlannedSnapshot `json:"snapshots,omitempty"`
+	// SnapshotOptions are zero for a backup into the store.
+	SnapshotOptions SnapshotOptions `json:"snapshotOptions,omitzero"`
+}
+
+// SnapshotOptions are what the Cluster and the Backup say of all snapshots. The zero value has the defaults.
+type SnapshotOptions struct {
+	// SpreadCheckpoint and SkipArchiveWait are the opposites of the fields of onlineConfiguration.
+	SpreadCheckpoint bool `json:"spreadCheckpoint,omitempty"`
+	SkipArchiveWait  bool `json:"skipArchiveWait,omitempty"`
+
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+	// Owner is snapshotOwnerReference. ClusterUID goes with the owner cluster.
+	Owner      string `json:"owner,omitempty"`
+	ClusterUID string `json:"clusterUID,omitempty"`
 }
 
 // PlannedSnapshot is the snapshot of one volume.
@@ -82,6 +99,8 @@ type BackupResult struct {
 	// Label and TablespaceMap are the files that a restore from the snapshots needs.
 	Label         []byte `json:"label,omitempty"`
 	TablespaceMap []byte `json:"tablespaceMap,omitempty"`
+	// EndLSN is the position up to which a restore from the snapshots must replay.
+	EndLSN uint64 `json:"endLSN,omitempty"`
 	// Cut is the [SnapshotDigest] of the snapshots that were taken while the backup was open.
 	Cut string `json:"cut,omitempty"`
 }

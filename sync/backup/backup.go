@@ -32,6 +32,10 @@ var Related = []mc.Resource{mc.Pods.Resource, cluster.Sources.Resource}
 const (
 	ConditionCompleted        = "Completed"
 	ConditionRetentionApplied = "RetentionApplied"
+	// ConditionJobCreated is present while the API server has not taken the Job.
+	ConditionJobCreated = "JobCreated"
+	// ConditionIncremental says whether a Backup that was to be incremental is. It has no bearing on Ready.
+	ConditionIncremental = "Incremental"
 )
 
 // Request is a hook call for a Backup.
@@ -51,18 +55,18 @@ func childName(backup *v1alpha1.Backup) string { return backup.Name + v1alpha1.B
 func (Syncer) Customize(backup *v1alpha1.Backup) []mc.Rule {
 	namespace, name := backup.Namespace, childName(backup)
 	rules := []mc.Rule{
-		cluster.BackupSourceRule(backup),
+		cluster.BackupSourceRule(Type.Resource, backup),
 		mc.Pods.Labelled(namespace, jobPodLabels(backup)),
 		mc.ConfigMaps.Named(namespace, name, requestName(backup)),
 		mc.Jobs.Named(namespace, name),
+		mc.Roles.Named(namespace, name),
+		mc.RoleBindings.Named(namespace, name),
 	}
 	if backup.Spec.Method != v1alpha1.MethodSnapshot {
 		return rules
 	}
 	return append(rules,
 		mc.ServiceAccounts.Named(namespace, name),
-		mc.Roles.Named(namespace, name),
-		mc.RoleBindings.Named(namespace, name),
 		foreign.Snapshots.Named(namespace, backup.Name, backup.Name+contract.WALSuffix))
 }
 

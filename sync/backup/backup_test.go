@@ -131,30 +131,6 @@ func (w *world) wait(duration time.Duration) {
 	w.MustSettle()
 }
 
-func TestTheJobRunsBesideThePrimaryAndIsNoInstance(t *testing.T) {
-	w := newWorld(t, moreVolumes+archive+", instances: 2")
-	for name, role := range map[string]string{"pg-1": contract.Replica, "pg-2": contract.Primary} {
-		hooktest.Edit(w.Harness, mc.Pods, namespace, name, func(pod *corev1.Pod) {
-			pod.Labels[contract.RoleLabel] = role
-			pod.Spec.NodeName = "node-of-" + name
-		})
-	}
-	w.jobRuns = false
-	w.take(v1alpha1.MethodObjectStore)
-	w.require(v1alpha1.BackupRunning, "Running")
-	template := hooktest.Get(w.Harness, mc.Jobs, namespace, child).Spec.Template
-	assert.NotContains(t, template.Labels, contract.ClusterLabel)
-	required := template.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-	assert.Equal(t, []string{"node-of-pg-2"}, required.NodeSelectorTerms[0].MatchFields[0].Values)
-	var claims []string
-	for _, volume := range template.Spec.Volumes {
-		if claim := volume.PersistentVolumeClaim; claim != nil {
-			claims = append(claims, claim.ClaimName)
-		}
-	}
-	assert.ElementsMatch(t, []string{"pg-2", "pg-2-wal", "pg-2-tbs-cold"}, claims)
-}
-
 func TestTheJobGoesOnlyAfterItsRecordHasComeBackWhateverASidecarDoes(t *testing.T) {
 	w := newWorld(t, archive)
 	w.jobRuns = false
@@ -162,7 +138,9 @@ func TestTheJobGoesOnlyAfterItsRecordHasComeBackWhateverASidecarDoes(t *testing.
 	w.setContainer(corev1.PodRunning,
 		ended(0, `{"id": "the-id", "stoppedAt": "2030-01-01T01:00:00Z", "retentionProblem": "access denied"}`))
 	assert.Equal(t, []string{"create ConfigMap/" + child}, w.MustStep())
-	assert.Equal(t, []string{"delete ConfigMap/" + request, "delete Job/" + child}, w.MustStep())
+	assert.Equal(t, []string{
+		"delete ConfigMap/" + request, "delete Role/" + child, "delete RoleBinding/" + child, "delete Job/" + child,
+	}, w.MustStep())
 	w.require(v1alpha1.BackupCompleted, mc.ReasonAllReady)
 	assert.Equal(t, "the-id", w.status().BackupID)
 	assert.Equal(t, "pg", w.status().BarmanObjectStore.ServerName)

@@ -17,10 +17,8 @@ func finish(seen *observation, out *outcome, snapshots snapshots, record *record
 		// The record came from a snapshot.
 		res.Want(buildRecord(seen.backup, record))
 	}
-	// The Job's Pod would keep the Cluster's PVCs from being deleted.
 	res.Release(
 		seen.job,
-		seen.request,
 		mc.ServiceAccounts.Child(seen.Observed, name),
 		mc.Roles.Child(seen.Observed, name),
 		mc.RoleBindings.Child(seen.Observed, name),
@@ -30,6 +28,8 @@ func finish(seen *observation, out *outcome, snapshots snapshots, record *record
 	out.status = v1alpha1.BackupStatus{
 		Phase:             v1alpha1.BackupRunning,
 		BackupID:          result.ID,
+		ParentBackupID:    result.ParentID,
+		Instance:          record.Plan.Instance,
 		BarmanObjectStore: record.Plan.Store,
 		StartedAt:         &metav1.Time{Time: result.StartedAt},
 		StoppedAt:         &metav1.Time{Time: result.StoppedAt},
@@ -37,6 +37,9 @@ func finish(seen *observation, out *outcome, snapshots snapshots, record *record
 	if result.RetentionProblem != "" {
 		res.Warn(ConditionRetentionApplied, "DeletionFailed",
 			"Obsolete backups stay in the store until the next Backup: %s", result.RetentionProblem)
+	}
+	if record.Plan.Incremental {
+		noteIncremental(res, result)
 	}
 
 	if planned := record.Plan.Snapshots; len(planned) > 0 {
@@ -50,8 +53,19 @@ func finish(seen *observation, out *outcome, snapshots snapshots, record *record
 		}
 		out.status.Snapshots = snapshotSources(planned)
 	}
+	// Until its snapshots say which WAL they need, the request keeps retention from deleting any.
+	res.Release(seen.request)
 	out.status.Phase = v1alpha1.BackupCompleted
 	res.Pass(ConditionCompleted, "Completed", "The backup can be restored.")
+}
+
+// noteIncremental says what came of a Backup that was to be incremental.
+func noteIncremental(res *mc.Response, result *contract.BackupResult) {
+	if result.ParentID == "" {
+		res.Note(ConditionIncremental, false, "FullBackup", "A full backup was taken: %s.", result.WhyFull)
+		return
+	}
+	res.Note(ConditionIncremental, true, "Incremental", "It holds the changes since the backup %s.", result.ParentID)
 }
 
 // snapshotSources lists the snapshots as the recovery of a Cluster names them.

@@ -2,7 +2,6 @@ package backup
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -29,11 +28,13 @@ func followJob(seen *observation, out *outcome, snapshots snapshots) {
 		out.failJob(err.Error())
 		return
 	}
-	res.Want(buildRBAC(seen.backup, plan)...)
+	res.Want(buildRBAC(seen.backup, plan, job)...)
 	out.status.Phase = v1alpha1.BackupRunning
+	out.status.Instance = plan.Instance
 
 	pod, main := seen.jobPod()
 	ended := main.State.Terminated
+	change := seen.sourceChange(plan)
 	switch {
 	case ended != nil && ended.ExitCode == 0:
 		recordResult(seen, out, plan, ended.Message)
@@ -45,10 +46,9 @@ func followJob(seen *observation, out *outcome, snapshots snapshots) {
 		res.Hold(ConditionCompleted, "ResultMissing",
 			"The Job %s has ended, but its Pod shows no result. If the Pod is gone, delete the Job to try again.",
 			job.Name)
-	case attempt > 0 && seen.primaryHasMoved(plan):
-		// The Job may be waiting for a node or a server that will never answer.
-		primary := seen.source.Primary
-		out.retry(attempt, fmt.Sprintf("the primary is now %s at %s", primary.Name, primary.Address))
+	case attempt > 0 && change != "":
+		// The Job may be waiting for a server that will never answer.
+		out.retry(attempt, change)
 	case main.Ready && len(plan.Snapshots) > 0:
 		// The container is ready while it holds PostgreSQL in backup mode.
 		res.Want(buildRequest(seen.backup, seen.failures))
@@ -58,12 +58,13 @@ func followJob(seen *observation, out *outcome, snapshots snapshots) {
 		res.Want(buildRequest(seen.backup, seen.failures))
 		holdForArchive(res, seen.backup, seen.source)
 		res.Wait(ConditionCompleted, "Running",
-			"Waiting for the Job %s, which is taking the backup.%s", job.Name, seen.failures.messageSuffix())
+			"Waiting for the Job %s, which is taking the backup.%s%s",
+			job.Name, cluster.JobProgress(job), seen.failures.messageSuffix())
 	default:
 		res.Want(buildRequest(seen.backup, seen.failures))
 		res.HoldForJob(ConditionCompleted, job, imageSetting)
 		res.Wait(ConditionCompleted, "Running",
-			"Waiting for the Pod of the Job %s to start on the primary's node. If that takes long, see its Events.%s",
+			"Waiting for the Pod of the Job %s to start. If that takes long, see its Events.%s",
 			job.Name, seen.failures.messageSuffix())
 	}
 }

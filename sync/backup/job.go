@@ -39,21 +39,22 @@ func attemptOf(job *batchv1.Job) int {
 
 // buildJob returns the Job of one attempt. It changes the template, which is that of [cluster.Settings.BackupPod].
 func buildJob(
-	backup *v1alpha1.Backup, plan *contract.BackupPlan, template corev1.PodTemplateSpec, node string, attempt int,
+	backup *v1alpha1.Backup, plan *contract.BackupPlan, template corev1.PodTemplateSpec, attempt int,
 ) *batchv1.Job {
 	for key, value := range jobPodLabels(backup) {
 		metav1.SetMetaDataLabel(&template.ObjectMeta, key, value)
 	}
 	pod := &template.Spec
-	pinToNode(pod, node)
 
 	planJSON := toJSON(plan)
 	container := &pod.Containers[0]
 	container.Env = append(container.Env, corev1.EnvVar{Name: contract.EnvBackup, Value: podspec.Literal(planJSON)})
 	if len(plan.Snapshots) > 0 {
-		// This Pod only holds PostgreSQL in backup mode and watches the snapshots. It reads no file of the database.
+		// This Pod only holds PostgreSQL in backup mode and watches the snapshots. It has no progress to tell.
 		pod.ServiceAccountName = childName(backup)
-		dropClaims(pod)
+		container.Env = slices.DeleteFunc(container.Env, func(variable corev1.EnvVar) bool {
+			return variable.Name == contract.EnvJobName || variable.Name == contract.EnvJobUID
+		})
 		container.ReadinessProbe = backupBegunProbe()
 	}
 
@@ -75,39 +76,4 @@ func buildJob(
 func backupBegunProbe() *corev1.Probe {
 	get := &corev1.HTTPGetAction{Path: contract.BackupBegunPath, Port: intstr.FromInt32(contract.StatusPort)}
 	return &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: get}, PeriodSeconds: 1}
-}
-
-// pinToNode puts the Pod where the primary's volumes are attached. It goes through the scheduler, so
-// that it waits on a full node rather than fails.
-func pinToNode(pod *corev1.PodSpec, node string) {
-	byName := corev1.NodeSelectorRequirement{
-		Key:      metav1.ObjectNameField,
-		Operator: corev1.NodeSelectorOpIn,
-		Values:   []string{node},
-	}
-	selector := &corev1.NodeSelector{
-		NodeSelectorTerms: []corev1.NodeSelectorTerm{{MatchFields: []corev1.NodeSelectorRequirement{byName}}},
-	}
-	pod.NodeSelector = nil
-	pod.Affinity = &corev1.Affinity{
-		NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: selector},
-	}
-}
-
-// dropClaims takes every PVC out of a Pod, with its mounts.
-func dropClaims(pod *corev1.PodSpec) {
-	isClaim := map[string]bool{}
-	for _, volume := range pod.Volumes {
-		isClaim[volume.Name] = volume.PersistentVolumeClaim != nil
-	}
-	pod.Volumes = slices.DeleteFunc(pod.Volumes, func(volume corev1.Volume) bool {
-		return volume.PersistentVolumeClaim != nil
-	})
-
-	mountsClaim := func(mount corev1.VolumeMount) bool { return isClaim[mount.Name] }
-	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
-		for i := range containers {
-			containers[i].VolumeMounts = slices.DeleteFunc(containers[i].VolumeMounts, mountsClaim)
-		}
-	}
 }

@@ -1,6 +1,9 @@
 package backup
 
 import (
+	"fmt"
+	"slices"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -30,7 +33,7 @@ func observe(req *Request) *observation {
 	return &observation{
 		Observed: req.Observed,
 		backup:   req.Parent,
-		source:   cluster.ReadBackupSource(req.Observed, req.Parent),
+		source:   cluster.ReadBackupSource(req.Observed, req.Parent.Namespace, req.Parent.Spec.Cluster.Name),
 		request:  request,
 		job:      mc.Jobs.Child(req.Observed, childName(req.Parent)),
 		failures: readFailures(request),
@@ -62,12 +65,28 @@ func (o *observation) jobPod() (*corev1.Pod, corev1.ContainerStatus) {
 	return nil, corev1.ContainerStatus{}
 }
 
-// primaryHasMoved reports whether the Cluster now names another primary or address than the plan.
-func (o *observation) primaryHasMoved(plan *contract.BackupPlan) bool {
+// sourceChange says how the instances that a plan relies on have changed, or is "". It is not a change that another
+// instance would be chosen now, or that one is not ready for a moment.
+func (o *observation) sourceChange(plan *contract.BackupPlan) string {
 	if o.source == nil || o.source.Primary == nil {
-		return false
+		return ""
 	}
-	return o.source.Primary.Name != plan.Instance || o.source.Primary.Address != plan.Address
+	isPlanned := func(one cluster.BackupInstance) bool {
+		return one.Name == plan.Instance && one.Address == plan.Address
+	}
+	primary := *o.source.Primary
+	isOfReplica := plan.PrimaryAddress != ""
+	isSamePrimary := isPlanned(primary)
+	if isOfReplica {
+		isSamePrimary = primary.Address == plan.PrimaryAddress && primary.Name != plan.Instance
+	}
+	switch {
+	case !isSamePrimary:
+		return fmt.Sprintf("the primary is now %s at %s", primary.Name, primary.Address)
+	case isOfReplica && !slices.ContainsFunc(o.source.Replicas, isPlanned):
+		return fmt.Sprintf("the replica %s is no longer at %s", plan.Instance, plan.Address)
+	}
+	return ""
 }
 
 // snapshotDigest identifies those of the planned snapshots that exist. The Job reports the same of the ones it saw.

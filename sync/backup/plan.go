@@ -4,40 +4,91 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/service/podspec"
 	"github.com/statehook/statehook/sync/cluster"
 )
 
+// chooseInstance returns the one that an attempt is to back up. The answer must have a primary.
+func chooseInstance(seen *observation, source *v1alpha1.Cluster) cluster.BackupInstance {
+	spec := &seen.backup.Spec
+	wantsPrimary := cmp.Or(spec.Target, source.Spec.Backup.Target) == v1alpha1.TargetPrimary
+	// A fault of the replica alone must not use up all attempts.
+	hasFailedOften := seen.failures.Count >= MaxAttempts/2
+	if wantsPrimary || hasFailedOften || spec.Method == v1alpha1.MethodSnapshot {
+		return *seen.source.Primary
+	}
+	for _, replica := range seen.source.Replicas {
+		if replica.CanStandIn {
+			return replica
+		}
+	}
+	return *seen.source.Primary
+}
+
 // newPlan says what one attempt is to back up, and where to.
-func newPlan(backup *v1alpha1.Backup, source *v1alpha1.Cluster, primary *cluster.BackupPrimary) *contract.BackupPlan {
+func newPlan(seen *observation, source *v1alpha1.Cluster, from cluster.BackupInstance) *contract.BackupPlan {
+	backup, primary := seen.backup, seen.source.Primary
 	settings := &source.Spec.Backup
 	plan := &contract.BackupPlan{
-		Name:      backup.Name,
-		Instance:  primary.Name,
-		Address:   primary.Address,
-		System:    primary.System,
-		Store:     settings.BarmanObjectStore.Named(source.Name),
-		Retention: settings.RetentionPolicy,
+		Name:        backup.Name,
+		Instance:    from.Name,
+		Address:     from.Address,
+		Incremental: backup.Spec.Incremental,
+		System:      primary.System,
+		Store:       settings.BarmanObjectStore.Named(source.Name),
+		Retention:   settings.RetentionPolicy,
+	}
+	if from.Name != primary.Name {
+		plan.PrimaryAddress = primary.Address
 	}
 	if backup.Spec.Method != v1alpha1.MethodSnapshot {
+		plan.KeepWALFrom = seen.source.KeepWALFrom
 		return plan
 	}
+	plan.SnapshotOptions = snapshotOptions(backup, source)
 	for _, volume := range contract.Volumes(&source.Spec) {
 		// A snapshot is named like its PVC, with the Backup in place of the instance.
 		plan.Snapshots = append(plan.Snapshots, contract.PlannedSnapshot{
 			Name:       backup.Name + volume.Suffix,
-			Claim:      primary.Name + volume.Suffix,
+			Claim:      from.Name + volume.Suffix,
 			Class:      snapshotClass(&settings.VolumeSnapshot, volume),
 			Role:       volume.Role,
 			Tablespace: volume.Tablespace,
 		})
 	}
 	return plan
+}
+
+// snapshotOptions takes each setting from the Backup, or else from the Cluster.
+func snapshotOptions(backup *v1alpha1.Backup, source *v1alpha1.Cluster) contract.SnapshotOptions {
+	settings := &source.Spec.Backup.VolumeSnapshot
+	own := ptr.Deref(backup.Spec.OnlineConfiguration, v1alpha1.OnlineConfiguration{})
+	usual := ptr.Deref(settings.OnlineConfiguration, v1alpha1.OnlineConfiguration{})
+	options := contract.SnapshotOptions{
+		SpreadCheckpoint: !ptr.Deref(cmp.Or(own.ImmediateCheckpoint, usual.ImmediateCheckpoint), true),
+		SkipArchiveWait:  !ptr.Deref(cmp.Or(own.WaitForArchive, usual.WaitForArchive), true),
+		Labels:           settings.Labels,
+		Annotations:      settings.Annotations,
+		Owner:            settings.SnapshotOwnerReference,
+	}
+	if options.Owner == v1alpha1.SnapshotOwnerCluster {
+		options.ClusterUID = string(source.UID)
+	}
+	return options
+}
+
+// isOnline reports whether PostgreSQL runs while the Backup's snapshots are taken.
+func isOnline(backup *v1alpha1.Backup, source *v1alpha1.Cluster) bool {
+	return ptr.Deref(cmp.Or(backup.Spec.Online, source.Spec.Backup.VolumeSnapshot.Online), true)
 }
 
 // snapshotClass is the class that is set for this volume, or else the one for all.
@@ -54,6 +105,10 @@ func readPlan(backup *v1alpha1.Backup, job *batchv1.Job) (*contract.BackupPlan, 
 	if err := json.Unmarshal([]byte(job.Annotations[PlanAnnotation]), &plan); err != nil {
 		return nil, errors.New("has lost its annotation " + PlanAnnotation)
 	}
+	// An upload's manager may patch the Job, and a recovery gets the Secrets that the recorded store names.
+	if !runsPlan(job) {
+		return nil, errors.New("has a changed annotation " + PlanAnnotation)
+	}
 	// Users can edit the annotation, and the Role is made from it.
 	for _, snapshot := range plan.Snapshots {
 		if !isOwnSnapshot(backup, snapshot.Name) {
@@ -61,6 +116,14 @@ func readPlan(backup *v1alpha1.Backup, job *batchv1.Job) (*contract.BackupPlan, 
 		}
 	}
 	return &plan, nil
+}
+
+// runsPlan compares a Job's annotation with the plan in its Pod's template, which nobody can change.
+func runsPlan(job *batchv1.Job) bool {
+	planned := corev1.EnvVar{Name: contract.EnvBackup, Value: podspec.Literal(job.Annotations[PlanAnnotation])}
+	return slices.ContainsFunc(job.Spec.Template.Spec.Containers, func(container corev1.Container) bool {
+		return slices.Contains(container.Env, planned)
+	})
 }
 
 // isOwnSnapshot reports whether [newPlan] can give a snapshot that name.

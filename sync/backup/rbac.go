@@ -1,6 +1,7 @@
 package backup
 
 import (
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,12 +11,14 @@ import (
 	"github.com/statehook/statehook/internal/service/foreign"
 	"github.com/statehook/statehook/internal/service/podspec"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster"
 )
 
-// buildRBAC lets the Job read its own snapshots, and nothing else. A plan without snapshots needs no objects.
-func buildRBAC(backup *v1alpha1.Backup, plan *contract.BackupPlan) []mc.Object {
+// buildRBAC lets a Job read its own snapshots, and nothing else. An upload keeps the Cluster's ServiceAccount, which
+// may be its identity at the store, and gets the right to report its progress.
+func buildRBAC(backup *v1alpha1.Backup, plan *contract.BackupPlan, job *batchv1.Job) []mc.Object {
 	if len(plan.Snapshots) == 0 {
-		return nil
+		return cluster.GrantProgress(backup.Namespace, job)
 	}
 	rule := rbacv1.PolicyRule{
 		APIGroups: []string{foreign.Snapshots.Group()},

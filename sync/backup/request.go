@@ -26,12 +26,13 @@ const (
 func requestName(backup *v1alpha1.Backup) string { return childName(backup) + "-request" }
 
 func buildRequest(backup *v1alpha1.Backup, failed failures) *corev1.ConfigMap {
+	labels := cluster.BackupRequestLabels(backup.Spec.Cluster.Name)
+	if backup.Spec.Method == v1alpha1.MethodSnapshot {
+		labels[cluster.TakesSnapshotsLabel] = "true"
+	}
 	return &corev1.ConfigMap{
-		ObjectMeta: metav1.ObjectMeta{
-			Name:   requestName(backup),
-			Labels: cluster.BackupRequestLabels(backup.Spec.Cluster.Name),
-		},
-		Data: map[string]string{failuresKey: toJSON(failed)},
+		ObjectMeta: metav1.ObjectMeta{Name: requestName(backup), Labels: labels},
+		Data:       map[string]string{failuresKey: toJSON(failed)},
 	}
 }
 

@@ -90,7 +90,8 @@ func TestAnotherPrimaryGetsAnotherPlan(t *testing.T) {
 	w.MustSettle()
 	assert.Contains(t, w.require(v1alpha1.BackupRunning, "Retrying"), "the primary is now pg-2")
 	w.wait(10 * time.Second)
-	assert.Equal(t, []string{"pg-2"}, cluster.MountedClaims(&w.job().Spec.Template.Spec))
+	assert.Equal(t, "pg-1", w.plan().Instance)
+	assert.Equal(t, w.address("pg-2"), w.plan().PrimaryAddress)
 }
 
 func TestAJobThatCannotStartIsNamed(t *testing.T) {

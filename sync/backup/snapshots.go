@@ -66,7 +66,7 @@ func (s snapshots) take(plan *contract.BackupPlan, pod types.UID) {
 	}
 	for _, planned := range plan.Snapshots {
 		if foreign.Snapshots.Child(s.observed, planned.Name) == nil {
-			s.want(buildSnapshot(s.backup, planned, plan.System, pod))
+			s.want(buildSnapshot(s.backup, plan, planned, pod))
 		}
 	}
 }

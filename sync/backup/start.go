@@ -3,11 +3,8 @@ package backup
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/statehook/statehook/api"
-	"github.com/statehook/statehook/api/v1alpha1"
-	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster"
 )
@@ -26,11 +23,14 @@ func startJob(seen *observation, out *outcome, clusters cluster.Settings) {
 		reportSilentCluster(res, seen)
 		return
 	}
-	source, ok := sourceCluster(res, backup, seen.source)
-	if !ok {
+	name := backup.Spec.Cluster.Name
+	source, err := seen.source.Cluster(backup.Namespace, name)
+	if err != nil {
+		res.Hold(ConditionCompleted, "ClusterInvalid", "Correct the spec of the Cluster %s: %v", name, err)
 		return
 	}
-	if !checkMethod(res, backup, source) {
+	if refused := findRefusal(backup, source); refused != nil {
+		res.Stall(ConditionCompleted, refused.reason, "%s", refused.message)
 		return
 	}
 	primary := seen.source.Primary
@@ -40,20 +40,40 @@ func startJob(seen *observation, out *outcome, clusters cluster.Settings) {
 				"Its conditions say why it has none.%s", source.Name, seen.failures.messageSuffix())
 		return
 	}
-	for _, volume := range contract.Volumes(&source.Spec) {
-		if claim := primary.Name + volume.Suffix; !slices.Contains(primary.Claims, claim) {
+	plan := newPlan(seen, source, chooseInstance(seen, source))
+	for _, snapshot := range plan.Snapshots {
+		if !slices.Contains(primary.Claims, snapshot.Claim) {
 			res.Wait(ConditionCompleted, "WaitingForVolume",
-				"Waiting for the primary %s to use the PVC %s.", primary.Name, claim)
+				"Waiting for the primary %s to use the PVC %s.", primary.Name, snapshot.Claim)
 			return
 		}
 	}
 
-	plan := newPlan(backup, source, primary)
-	template := clusters.BackupPod(source, primary.Name, "backup")
-	res.Want(buildJob(backup, plan, template, primary.Node, seen.failures.Count+1))
-	res.Want(buildRBAC(backup, plan)...)
+	job := buildJob(backup, plan, clusters.BackupPod(source, plan.Instance, "backup"), seen.failures.Count+1)
+	res.Want(job)
+	res.Want(buildRBAC(backup, plan, job)...)
 	res.Wait(ConditionCompleted, "Starting",
-		"Waiting for the Job %s to be made.%s", childName(backup), seen.failures.messageSuffix())
+		"Waiting for the Job %s to be made.%s", job.Name, seen.failures.messageSuffix())
+	awaitJob(res, seen)
+}
+
+// awaitJob names a Job that the API server keeps refusing, of which Metacontroller tells the hooks nothing.
+func awaitJob(res *mc.Response, seen *observation) {
+	backup := seen.backup
+	// The condition exists only while the Job is missing, and so says since when.
+	since := seen.Now
+	if last := meta.FindStatusCondition(backup.Status.Conditions, ConditionJobCreated); last != nil {
+		since = last.LastTransitionTime.Time
+	}
+	if !res.Overdue(since) {
+		res.Note(ConditionJobCreated, false, "Creating",
+			"Waiting for the API server to take the Job %s.", childName(backup))
+		return
+	}
+	res.Hold(ConditionJobCreated, "JobRefused",
+		"The API server keeps refusing the Job %s, as for a quota or a policy. "+
+			"`kubectl -n %s describe pgb/%s` shows its answer among the Events.",
+		childName(backup), backup.Namespace, backup.Name)
 }
 
 // reportSilentCluster gives a Cluster the time to answer before it calls it missing.
@@ -73,46 +93,4 @@ func reportSilentCluster(res *mc.Response, seen *observation) {
 	res.Hold(ConditionCompleted, "ClusterMissing",
 		"The Cluster %s does not exist in this namespace, is being deleted, "+
 			"or is held up as its own conditions say. Create it, or see those.", name)
-}
-
-// sourceCluster returns the Cluster as it has described itself, or reports that its spec is invalid.
-func sourceCluster(res *mc.Response, backup *v1alpha1.Backup, answer *cluster.BackupSource) (*v1alpha1.Cluster, bool) {
-	name := backup.Spec.Cluster.Name
-	if answer.Spec == nil {
-		res.Hold(ConditionCompleted, "ClusterInvalid",
-			"Correct the spec of the Cluster %s. Its own conditions name the fault.", name)
-		return nil, false
-	}
-	source := &v1alpha1.Cluster{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: backup.Namespace, Annotations: answer.Annotations},
-		Spec:       *answer.Spec,
-	}
-	source.Default()
-	// The answer is a ConfigMap, which users can edit.
-	if err := api.JoinFaults(source.ValidateRunnable()); err != nil {
-		res.Hold(ConditionCompleted, "ClusterInvalid", "Correct the spec of the Cluster %s: %v", name, err)
-		return nil, false
-	}
-	return source, true
-}
-
-// checkMethod stalls, and is false, if the Backup's method needs an archive that the Cluster lacks.
-func checkMethod(res *mc.Response, backup *v1alpha1.Backup, source *v1alpha1.Cluster) bool {
-	spec := &source.Spec
-	if spec.Backup.BarmanObjectStore != nil {
-		return true
-	}
-	if backup.Spec.Method == v1alpha1.MethodObjectStore {
-		res.Stall(ConditionCompleted, "NoObjectStore",
-			"The method %s needs spec.backup.barmanObjectStore in the Cluster %s.",
-			v1alpha1.MethodObjectStore, source.Name)
-		return false
-	}
-	if spec.WalStorage != nil || len(spec.Tablespaces) > 0 {
-		res.Stall(ConditionCompleted, "NoWALArchive",
-			"The Cluster %s has several volumes. Their snapshots are of different moments, and only archived WAL "+
-				"makes them consistent. Set its spec.backup.barmanObjectStore.", source.Name)
-		return false
-	}
-	return true
 }

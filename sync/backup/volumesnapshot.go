@@ -2,9 +2,11 @@ package backup
 
 import (
 	"encoding/base64"
+	"strconv"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -13,23 +15,24 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
-// buildSnapshot returns a snapshot of the PostgreSQL system with that identifier, for the attempt of that Pod.
+// buildSnapshot returns one of a plan's snapshots, for the attempt of that Pod.
 func buildSnapshot(
-	backup *v1alpha1.Backup, planned contract.PlannedSnapshot, system string, pod types.UID,
+	backup *v1alpha1.Backup, plan *contract.BackupPlan, planned contract.PlannedSnapshot, pod types.UID,
 ) *foreign.VolumeSnapshot {
+	options := &plan.SnapshotOptions
 	snapshot := &foreign.VolumeSnapshot{}
 	snapshot.Name = planned.Name
-	snapshot.Labels = map[string]string{
+	snapshot.Labels = labels.Merge(options.Labels, labels.Set{
 		contract.SnapshotOfLabel: backup.Spec.Cluster.Name,
 		contract.VolumeRoleLabel: planned.Role,
-	}
+	})
 	if planned.Tablespace != "" {
 		snapshot.Labels[contract.TablespaceLabel] = mc.LabelValue(planned.Tablespace)
 	}
-	snapshot.Annotations = map[string]string{
+	snapshot.Annotations = labels.Merge(options.Annotations, labels.Set{
 		contract.SnapshotAttemptAnnotation: string(pod),
-		contract.SnapshotSystemAnnotation:  system,
-	}
+		contract.SnapshotSystemAnnotation:  plan.System,
+	})
 	snapshot.Spec.Source.Claim = planned.Claim
 	snapshot.Spec.Class = planned.Class
 	return snapshot
@@ -43,6 +46,9 @@ func markFinished(snapshot *foreign.VolumeSnapshot, record *record) {
 		contract.SnapshotFinishedAnnotation: record.Result.StoppedAt.UTC().Format(time.RFC3339),
 		contract.BackupLabelAnnotation:      base64.StdEncoding.EncodeToString(record.Result.Label),
 		contract.TablespaceMapAnnotation:    base64.StdEncoding.EncodeToString(record.Result.TablespaceMap),
+	}
+	if end := record.Result.EndLSN; end != 0 {
+		annotations[contract.SnapshotEndAnnotation] = strconv.FormatUint(end, 10)
 	}
 	for key, value := range annotations {
 		if value != "" {

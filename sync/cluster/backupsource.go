@@ -1,14 +1,19 @@
 package cluster
 
 import (
+	"errors"
 	"maps"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/bounded"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -23,12 +28,13 @@ import (
 // related for 20 minutes. A Backup that related its Cluster would be synced at each of its events, long
 // after it has finished. So an unfinished Backup has a request among its children, and the Cluster answers
 // in a ConfigMap that has a label for each Backup that asks. A Backup relates only what has its own label.
+// A parent of another kind can ask in the same way.
 
 const (
 	// backupRequestLabel is on a request, and holds the Cluster's name.
 	backupRequestLabel = api.KeyPrefix + "backup-request"
-	// backupReaderPrefix and a Backup's name make a label of the answer.
-	backupReaderPrefix = "backup.statehook.dev/"
+	// TakesSnapshotsLabel is on the request of a Backup whose snapshots do not say yet which WAL they need.
+	TakesSnapshotsLabel = api.KeyPrefix + "takes-snapshots"
 	// maxBackupReaders keeps the answer's labels within what the API server stores. The others wait their turn.
 	maxBackupReaders = 500
 	keyBackupSource  = "source.json"
@@ -36,20 +42,25 @@ const (
 
 // BackupSource is what a Cluster tells its unfinished Backups.
 type BackupSource struct {
+	// UID is the Cluster's.
+	UID types.UID `json:"uid,omitempty"`
 	// Spec is the last valid one, with the image that the Cluster runs. It is nil if there is none.
 	Spec *v1alpha1.ClusterSpec `json:"spec,omitempty"`
 	// Annotations are those of the Cluster that reach its Pods.
 	Annotations map[string]string `json:"annotations,omitempty"`
 	// Primary is nil while none is ready.
-	Primary *BackupPrimary `json:"primary,omitempty"`
+	Primary *BackupInstance `json:"primary,omitempty"`
+	// Replicas are the other instances whose Pod has an address, ready or not.
+	Replicas []BackupInstance `json:"replicas,omitempty"`
+	// KeepWALFrom is for [contract.BackupPlan.KeepWALFrom].
+	KeepWALFrom string `json:"keepWALFrom,omitempty"`
 	// ArchiveProblem says why WAL does not reach the archive.
 	ArchiveProblem string `json:"archiveProblem,omitempty"`
 }
 
-// BackupPrimary is the instance that a Backup is taken from.
-type BackupPrimary struct {
+// BackupInstance is one that a Backup may be taken from.
+type BackupInstance struct {
 	Name    string `json:"name"`
-	Node    string `json:"node"`
 	Address string `json:"address"`
 	// System is its [contract.Report.System].
 	System string `json:"system,omitempty"`
@@ -57,29 +68,51 @@ type BackupPrimary struct {
 	Claims []string `json:"claims"`
 	// Current is set once it runs with the Cluster's present spec, and so archives where that says.
 	Current bool `json:"current,omitempty"`
+	// CanStandIn is set for a replica that can take a backup off the primary.
+	CanStandIn bool `json:"canStandIn,omitempty"`
+}
+
+// Cluster returns the Cluster as it has described itself, with its defaults. An error says what is wrong with its spec.
+func (s *BackupSource) Cluster(namespace, name string) (*v1alpha1.Cluster, error) {
+	if s.Spec == nil {
+		return nil, errors.New("its own conditions name the fault")
+	}
+	cluster := &v1alpha1.Cluster{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace, UID: s.UID, Annotations: s.Annotations},
+		Spec:       *s.Spec.DeepCopy(),
+	}
+	cluster.Default()
+	// The answer is a ConfigMap, which users can edit.
+	if err := api.JoinFaults(cluster.ValidateRunnable()); err != nil {
+		return nil, err
+	}
+	return cluster, nil
 }
 
 // BackupSourceName is the name of the ConfigMap with a Cluster's [BackupSource].
 func BackupSourceName(cluster string) string { return names.BackupSource(cluster) }
 
-// BackupRequestLabels make a Backup's ConfigMap a request to the named Cluster. Every Cluster relates
+// BackupRequestLabels make a parent's ConfigMap a request to the named Cluster. Every Cluster relates
 // what carries its name, also under the cached rules of an earlier statehook.
 func BackupRequestLabels(cluster string) map[string]string {
 	name := mc.LabelValue(cluster)
 	return map[string]string{backupRequestLabel: name, Type.ParentLabel(): name, mc.AddresseeLabel: Type.Kind}
 }
 
-func backupReaderLabel(backup string) string { return backupReaderPrefix + mc.LabelValue(backup) }
-
-// BackupSourceRule relates the answer to a Backup's request, for as long as it asks.
-func BackupSourceRule(backup *v1alpha1.Backup) mc.Rule {
-	return mc.ConfigMaps.Labelled(backup.Namespace, map[string]string{backupReaderLabel(backup.Name): "true"})
+// backupReaderLabel is on the answer while a parent of that kind and name asks, as in backup.statehook.dev/nightly.
+func backupReaderLabel(kind, name string) string {
+	return strings.ToLower(kind) + "." + api.KeyPrefix + mc.LabelValue(name)
 }
 
-// ReadBackupSource returns nil until the Backup's Cluster has answered.
-func ReadBackupSource(observed *mc.Observed, backup *v1alpha1.Backup) *BackupSource {
-	cluster := backup.Spec.Cluster.Name
-	answer := mc.ConfigMaps.Related(observed, backup.Namespace, BackupSourceName(cluster))
+// BackupSourceRule relates the answer to a parent's request, for as long as it asks.
+func BackupSourceRule(kind mc.Resource, parent metav1.Object) mc.Rule {
+	label := backupReaderLabel(kind.Kind, parent.GetName())
+	return mc.ConfigMaps.Labelled(parent.GetNamespace(), map[string]string{label: "true"})
+}
+
+// ReadBackupSource returns nil until the named Cluster has answered.
+func ReadBackupSource(observed *mc.Observed, namespace, cluster string) *BackupSource {
+	answer := mc.ConfigMaps.Related(observed, namespace, BackupSourceName(cluster))
 	if answer == nil || answer.DeletionTimestamp != nil || controllerName(answer, Type.Resource) != cluster {
 		return nil
 	}
@@ -124,13 +157,17 @@ func answerBackupsWithoutSpec(req *Request, res *mc.Response) {
 	res.Want(backupAnswer(metav1.ObjectMeta{Name: name, Labels: readers}, BackupSource{}))
 }
 
-// backupReaders returns a label for each Backup that asks the Cluster.
+// backupReaders returns a label for each parent that asks the Cluster.
 func backupReaders(observed *mc.Observed, namespace, cluster string) map[string]string {
 	readers := map[string]string{}
 	for _, request := range mc.ConfigMaps.AllRelated(observed, namespace, BackupRequestLabels(cluster)) {
-		backup := controllerName(request, Backups.Resource)
-		if backup != "" && len(readers) < maxBackupReaders {
-			readers[backupReaderLabel(backup)] = "true"
+		owner := metav1.GetControllerOfNoCopy(request)
+		if owner == nil || owner.APIVersion != v1alpha1.APIVersion || len(readers) == maxBackupReaders {
+			continue
+		}
+		// Whoever makes a ConfigMap can write any kind there.
+		if label := backupReaderLabel(owner.Kind, owner.Name); len(validation.IsQualifiedName(label)) == 0 {
+			readers[label] = "true"
 		}
 	}
 	return readers
@@ -142,7 +179,7 @@ func backupAnswer(metadata metav1.ObjectMeta, source BackupSource) *corev1.Confi
 
 // backupSource takes the condition ContinuousArchiving, or nil.
 func backupSource(state *observe.State, archiving *metav1.Condition) BackupSource {
-	source := BackupSource{Spec: state.Spec, Annotations: map[string]string{}}
+	source := BackupSource{UID: state.UID, Spec: state.Spec, Annotations: map[string]string{}}
 	for key, value := range state.Annotations {
 		if strings.HasPrefix(key, names.AppArmorPrefix) {
 			source.Annotations[key] = value
@@ -152,16 +189,53 @@ func backupSource(state *observe.State, archiving *metav1.Condition) BackupSourc
 	if primary == nil || primary.Pod.Status.PodIP == "" {
 		return source
 	}
-	source.Primary = &BackupPrimary{
-		Name:    primary.Name,
-		Node:    primary.Pod.Spec.NodeName,
-		Address: primary.Pod.Status.PodIP,
-		System:  primary.Report.System,
-		Claims:  MountedClaims(&primary.Pod.Spec),
-		Current: primary.HasAppliedInput && state.Memory.Data[contract.SpecFile] == state.SpecFile,
+	source.Primary = new(backupInstance(state, primary))
+	for _, one := range state.Instances.Except(primary) {
+		if one.Pod != nil && one.Pod.DeletionTimestamp == nil && one.Pod.Status.PodIP != "" {
+			source.Replicas = append(source.Replicas, backupInstance(state, one))
+		}
 	}
+	source.KeepWALFrom = keepWALFrom(state)
 	if archiving != nil && archiving.Reason == condition.ReasonArchivingFailed {
 		source.ArchiveProblem = archiving.Message
 	}
 	return source
+}
+
+// backupInstance needs a primary.
+func backupInstance(state *observe.State, one *observe.Instance) BackupInstance {
+	isCurrent := one.HasAppliedInput && state.Memory.Data[contract.SpecFile] == state.SpecFile
+	isInStep := one.Phase == observe.Replica && one.HasCaughtUp && isCurrent
+	willStay := !one.NeedsRestart() && !slices.Contains(state.Memory.Plan.Retiring, one.Name)
+	return BackupInstance{
+		Name:       one.Name,
+		Address:    one.Pod.Status.PodIP,
+		System:     one.Report.System,
+		Claims:     MountedClaims(&one.Pod.Spec),
+		Current:    isCurrent,
+		CanStandIn: isInStep && willStay && !one.Report.Refused && state.Primary.Report.Can(contract.ReplicaBackup),
+	}
+}
+
+// firstSegment precedes all WAL.
+const firstSegment = "000000010000000000000000"
+
+// keepWALFrom returns the first segment that a snapshot of the Cluster needs, or "". It needs a primary.
+func keepWALFrom(state *observe.State) string {
+	takesSnapshots := BackupRequestLabels(state.Name)
+	takesSnapshots[TakesSnapshotsLabel] = "true"
+	if len(mc.ConfigMaps.AllRelated(state.Objects, state.Namespace, takesSnapshots)) > 0 {
+		return firstSegment
+	}
+	// A snapshot may yet begin before the store's first backup does. Later uploads keep an older backup and its WAL.
+	var first string
+	if archive := state.Primary.Report.Archive; archive != nil {
+		first = archive.Oldest
+	}
+	for _, snapshot := range state.ArchivedSnapshots() {
+		if first == "" || wal.Precedes(snapshot.FirstWAL, first) {
+			first = snapshot.FirstWAL
+		}
+	}
+	return first
 }

@@ -4,14 +4,17 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/service/handover"
+	"github.com/statehook/statehook/internal/service/podspec"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/build"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
+	"github.com/statehook/statehook/sync/cluster/internal/report"
 )
 
 // This file has what Backups, Databases and the installation's RBAC need to know of a Cluster's children.
@@ -44,9 +47,34 @@ func FailWhenHopeless(container string) *batchv1.PodFailurePolicy {
 	return build.FailWhenHopeless(container)
 }
 
-// BackupPod runs `manager ARGS...` in a container named backup, with an instance's volumes read-only.
-// The caller puts it on that instance's node. It has none of the labels by which a Cluster finds its own.
+// BackupPod is the [Settings.JobPod] of a backup of that instance. Its container is named backup.
 func (s Settings) BackupPod(cluster *v1alpha1.Cluster, instance string, args ...string) corev1.PodTemplateSpec {
 	source := observe.NewCluster(cluster, observe.Settings(s))
-	return build.BackupPod(&source, source.NewInstance(names.Serial(cluster.Name, instance)), args)
+	return build.HelperPod(&source, instance, "backup", args)
+}
+
+// JobPod runs `manager ARGS...` in the named container, with the Cluster's image, input and ServiceAccount. It mounts
+// no instance's volume, and has none of the labels by which a Cluster finds its own Pods. Its manager writes its
+// progress on the Job, if [GrantProgress] lets it.
+func (s Settings) JobPod(cluster *v1alpha1.Cluster, container string, args ...string) corev1.PodTemplateSpec {
+	source := observe.NewCluster(cluster, observe.Settings(s))
+	return build.HelperPod(&source, "", container, args)
+}
+
+// GrantProgress returns a Role and its binding, named like the Job, with which a [Settings.JobPod] annotates that Job.
+func GrantProgress(namespace string, job *batchv1.Job) []mc.Object {
+	rule := rbacv1.PolicyRule{
+		APIGroups:     []string{batchv1.GroupName},
+		Resources:     []string{mc.Jobs.Plural},
+		ResourceNames: []string{job.Name},
+		Verbs:         []string{"patch"},
+	}
+	account := job.Spec.Template.Spec.ServiceAccountName
+	role, binding := podspec.Grant(metav1.ObjectMeta{Name: job.Name}, namespace, account, rule)
+	return []mc.Object{role, binding}
+}
+
+// JobProgress returns a sentence, after a space, on how far a Job's manager says that it is. It is "" until it does.
+func JobProgress(job *batchv1.Job) string {
+	return report.JobProgress(observe.Instances{{Jobs: []observe.Job{{Job: job}}}})
 }

@@ -44,7 +44,8 @@ func (j Job) takeSnapshots(ctx context.Context) (contract.BackupResult, error) {
 	if err != nil {
 		return contract.BackupResult{}, err
 	}
-	start := "SELECT " + fmt.Sprintf(functions.start, pgtext.Literal(j.Plan.Name))
+	options := j.Plan.SnapshotOptions
+	start := "SELECT " + fmt.Sprintf(functions.start, pgtext.Literal(j.Plan.Name), !options.SpreadCheckpoint)
 	if _, err := queryRow(ctx, conn.PgConn, start); err != nil {
 		return contract.BackupResult{}, fmt.Errorf("starting the backup: %w", err)
 	}
@@ -54,9 +55,9 @@ func (j Job) takeSnapshots(ctx context.Context) (contract.BackupResult, error) {
 		return contract.BackupResult{}, err
 	}
 
-	slog.Info("all snapshots are cut; stopping the backup, which waits for its WAL to be archived")
-	waitForArchive := j.Plan.Store != nil
-	stop := "SELECT labelfile, spcmapfile FROM " + fmt.Sprintf(functions.stop, waitForArchive)
+	waitForArchive := j.Plan.Store != nil && !options.SkipArchiveWait
+	slog.Info("all snapshots are cut; stopping the backup", "waitForArchive", waitForArchive)
+	stop := "SELECT labelfile, spcmapfile, lsn FROM " + fmt.Sprintf(functions.stop, waitForArchive)
 	files, err := queryRow(ctx, conn.PgConn, stop)
 	if err != nil {
 		return contract.BackupResult{}, fmt.Errorf("stopping the backup: %w", err)
@@ -71,10 +72,11 @@ func (j Job) takeSnapshots(ctx context.Context) (contract.BackupResult, error) {
 		Cut:           contract.SnapshotDigest(uids),
 		Label:         []byte(files[0]),
 		TablespaceMap: []byte(files[1]),
+		EndLSN:        postgres.ParseLSN(files[2]),
 	}, nil
 }
 
-// backupFunctions are formats of SQL calls. start takes the backup's label, and asks for an immediate checkpoint.
+// backupFunctions are formats of SQL calls. start takes the backup's label, and whether its checkpoint is immediate.
 // stop takes whether to wait for the archive.
 type backupFunctions struct{ start, stop string }
 
@@ -85,9 +87,9 @@ func backupFunctionsOf(ctx context.Context, conn *session) (backupFunctions, err
 		return backupFunctions{}, fmt.Errorf("reading the server's version: %w", err)
 	}
 	if row[0] == "f" {
-		return backupFunctions{start: "pg_start_backup(%s, true, false)", stop: "pg_stop_backup(false, %t)"}, nil
+		return backupFunctions{start: "pg_start_backup(%s, %t, false)", stop: "pg_stop_backup(false, %t)"}, nil
 	}
-	return backupFunctions{start: "pg_backup_start(%s, true)", stop: "pg_backup_stop(%t)"}, nil
+	return backupFunctions{start: "pg_backup_start(%s, %t)", stop: "pg_backup_stop(%t)"}, nil
 }
 
 // awaitCuts has the snapshots taken, and returns their UIDs by name.

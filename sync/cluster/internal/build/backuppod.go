@@ -2,39 +2,37 @@ package build
 
 import (
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 )
 
-// BackupPod is the Pod of a Backup's Job, with an instance's volumes read-only.
-func BackupPod(cluster *observe.Cluster, one *observe.Instance, args []string) corev1.PodTemplateSpec {
-	template := jobTemplate(cluster, one, mainContainer{name: "backup", args: args})
+// HelperPod is the Pod of a Job that works for a Cluster without being one of its instances, as a Backup's does.
+// It mounts no instance's volume, and runs on any node that the Cluster may use. instance may be empty.
+func HelperPod(cluster *observe.Cluster, instance, container string, args []string) corev1.PodTemplateSpec {
+	template := jobTemplate(cluster, &observe.Instance{Name: instance}, mainContainer{name: container, args: args})
 	// It has none of the labels by which a Cluster finds its own Pods.
 	template.Labels = map[string]string{}
 	maps.Copy(template.Labels, cluster.Spec.InheritedMetadata.Labels)
+	for _, key := range instanceAnnotations {
+		delete(template.Annotations, key)
+	}
 
-	// It runs on the instance's node, and does not take the instance's host name.
+	// The rules that keep instances apart could leave it without a node.
 	spec := &template.Spec
-	spec.Affinity = nil
+	spec.Affinity.PodAffinity = nil
+	spec.Affinity.PodAntiAffinity = nil
 	spec.TopologySpreadConstraints = nil
 	spec.Hostname = ""
 	spec.Subdomain = ""
 
-	readOnly := sets.New[string]()
-	for _, volume := range spec.Volumes {
-		if volume.PersistentVolumeClaim != nil {
-			volume.PersistentVolumeClaim.ReadOnly = true
-			readOnly.Insert(volume.Name)
-		}
-	}
-	mounts := spec.Containers[0].VolumeMounts
-	for i := range mounts {
-		if readOnly.Has(mounts[i].Name) {
-			mounts[i].ReadOnly = true
-		}
-	}
+	main := &spec.Containers[0]
+	main.Env = slices.Concat(main.Env, progressEnv(container))
 	return template
 }
+
+// instanceAnnotations mean nothing on a Pod that is no instance's.
+var instanceAnnotations = []string{names.SpecHashAnnotation, names.NodeSerialAnnotation, names.InstanceSerialAnnotation}

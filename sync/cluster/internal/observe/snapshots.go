@@ -22,14 +22,34 @@ func (s *State) OwnSnapshots() []*foreign.VolumeSnapshot {
 	return foreign.Snapshots.AllRelated(s.Objects, s.Namespace, map[string]string{contract.SnapshotOfLabel: s.Name})
 }
 
-// CanCatchUpFrom reports whether the archive has the WAL from a snapshot to the present. It needs a primary.
-func (s *State) CanCatchUpFrom(snapshot *foreign.VolumeSnapshot) bool {
-	backup := &s.Spec.Backup
+// ArchivedSnapshot is a snapshot of the Cluster whose WAL went to its present archive.
+type ArchivedSnapshot struct {
+	*foreign.VolumeSnapshot
+	contract.SnapshotWAL
+}
+
+// ArchivedSnapshots returns those of the finished Backups, whatever their age. It needs a primary.
+func (s *State) ArchivedSnapshots() []ArchivedSnapshot {
+	var archived []ArchivedSnapshot
+	for _, snapshot := range s.OwnSnapshots() {
+		needed, isKnown := contract.ReadSnapshotWAL(snapshot.Annotations)
+		if isKnown && snapshot.DeletionTimestamp == nil && s.sharesArchive(snapshot) {
+			archived = append(archived, ArchivedSnapshot{VolumeSnapshot: snapshot, SnapshotWAL: needed})
+		}
+	}
+	return archived
+}
+
+func (s *State) sharesArchive(snapshot *foreign.VolumeSnapshot) bool {
 	sameSystem := snapshot.Annotations[contract.SnapshotSystemAnnotation] == s.Primary.Report.System
 	// A recovered Cluster has its source's system identifier, but another history and so another archive.
-	archive := backup.BarmanObjectStore.Named(s.Name).Address()
-	sameArchive := snapshot.Annotations[contract.SnapshotArchiveAnnotation] == archive
-	return sameSystem && sameArchive && backup.Retains(snapshot.CreationTimestamp.Time, s.Objects.Now)
+	archive := s.Spec.Backup.BarmanObjectStore.Named(s.Name).Address()
+	return sameSystem && snapshot.Annotations[contract.SnapshotArchiveAnnotation] == archive
+}
+
+// CanCatchUpFrom reports whether the archive has the WAL from a snapshot to the present. It needs a primary.
+func (s *State) CanCatchUpFrom(snapshot *foreign.VolumeSnapshot) bool {
+	return s.sharesArchive(snapshot) && s.Spec.Backup.Retains(snapshot.CreationTimestamp.Time, s.Objects.Now)
 }
 
 // SnapshotName returns the name of the snapshot that a recovery has for a volume, or "".

@@ -1,0 +1,31 @@
+package contract
+
+import (
+	"encoding/base64"
+	"regexp"
+	"strconv"
+)
+
+// SnapshotWAL is the WAL without which a snapshot cannot be restored.
+type SnapshotWAL struct {
+	// FirstWAL is the segment that holds Start.
+	FirstWAL string
+	// Start and End are positions. End is Start if the snapshot does not say.
+	Start, End uint64
+}
+
+var labelStart = regexp.MustCompile(`START WAL LOCATION: ([0-9A-F]{1,8})/([0-9A-F]{1,8}) \(file ([0-9A-F]{24})\)`)
+
+// ReadSnapshotWAL takes a VolumeSnapshot's annotations. ok is false unless they are those of a finished Backup.
+func ReadSnapshotWAL(annotations map[string]string) (needed SnapshotWAL, ok bool) {
+	label, _ := base64.StdEncoding.DecodeString(annotations[BackupLabelAnnotation])
+	match := labelStart.FindStringSubmatch(string(label))
+	if match == nil {
+		return SnapshotWAL{}, false
+	}
+	high, _ := strconv.ParseUint(match[1], 16, 32)
+	low, _ := strconv.ParseUint(match[2], 16, 32)
+	start := high<<32 | low
+	end, _ := strconv.ParseUint(annotations[SnapshotEndAnnotation], 10, 64)
+	return SnapshotWAL{FirstWAL: match[3], Start: start, End: max(start, end)}, true
+}
