@@ -34,7 +34,11 @@ demo: build ## Call the hooks with curl, and create and drop a real database
 
 generate: ## Write the DeepCopy methods, CRDs, chart data, plain manifests, field reference and example requests
 	@hack/install controller-gen helm
-	$(CONTROLLER_GEN_BIN)/controller-gen object crd paths=./api/... output:crd:dir=charts/statehook/generated/crds
+	$(CONTROLLER_GEN_BIN)/controller-gen object paths=./api/...
+	@# In one run, controller-gen would take the type ObjectStore of api/v1alpha1 for a second version of that kind.
+	for paths in './api/v1alpha1;./api/cinder/...' ./api/objectstore/...; do \
+	  $(CONTROLLER_GEN_BIN)/controller-gen crd "paths=$$paths" output:crd:dir=charts/statehook/generated/crds || exit; \
+	done
 	PATH=$(HELM_BIN):$$PATH go run ./hack/generate
 
 # Checks of the source

@@ -15,7 +15,6 @@ import (
 
 const (
 	useSynchronous  = "write postgresql.synchronous, with number, method and dataDurability"
-	useObjectStore  = "write barmanObjectStore, with the ObjectStore's configuration"
 	noBarmanOptions = "remove it: statehook has an archive client of its own, and does not run barman-cloud"
 	noDumpOptions   = "remove it, or run pg_dump and pg_restore yourself once the Cluster is Ready"
 	fixedProbes     = "remove it: the probes are fixed, but for startDelay"
@@ -36,7 +35,6 @@ var clusterFields = map[string]string{
 	"bootstrap.recovery.backup.endpointCA":             "remove it: the Backup records its store's endpointCA",
 
 	"externalClusters.password.optional":    secretIsNeeded,
-	"externalClusters.plugin":               useObjectStore,
 	"externalClusters.sslCert.optional":     secretIsNeeded,
 	"externalClusters.sslKey.optional":      secretIsNeeded,
 	"externalClusters.sslRootCert.optional": secretIsNeeded,
@@ -54,6 +52,8 @@ var clusterFields = map[string]string{
 
 	"primaryLease.releasedLeaseDurationSeconds": "remove it: a Lease that was given up is taken at once",
 
+	"serviceAccountTemplate.metadata.name": "write serviceAccountName, with an account of your own",
+
 	"certificates":              "remove it, and have clients trust ca.crt of the Secret NAME-ca",
 	"ephemeralVolumeSource":     fixedScratch,
 	"ephemeralVolumesSizeLimit": fixedScratch,
@@ -64,7 +64,6 @@ var clusterFields = map[string]string{
 	"maxSyncReplicas":           useSynchronous,
 	"minSyncReplicas":           useSynchronous,
 	"monitoring":                "remove it: the Pods export no metrics, so run an exporter of your own",
-	"plugins":                   "for Barman Cloud, write backup.barmanObjectStore as the ObjectStore has it",
 	"podSecurityContext":        fixedSecurity,
 	"podSelectorRefs":           "write addresses into postgresql.pg_hba, or use a NetworkPolicy",
 	"probes":                    fixedProbes,
@@ -73,7 +72,6 @@ var clusterFields = map[string]string{
 	"replicationSlots":          "remove it: the primary always keeps a slot for each replica",
 	"seccompProfile":            fixedSecurity,
 	"securityContext":           fixedSecurity,
-	"serviceAccountTemplate":    "write serviceAccountName, with an account of your own",
 	"smartShutdownTimeout":      "remove it: every shutdown is a fast one, within stopDelay",
 }
 
@@ -171,7 +169,7 @@ var clusterAnnotations = map[string]unsupportedAnnotation{
 	"cnpg.io/reconcilePodSpec":          {"enabled", "write primaryUpdateStrategy: supervised for the primary"},
 	"cnpg.io/reconciliationLoop":        {"enabled", "remove it: a Cluster cannot be paused"},
 	"cnpg.io/skipEmptyWalArchiveCheck":  {"disabled", "remove it, and give a new Cluster a serverName of its own"},
-	"cnpg.io/skipWalArchiving":          {"disabled", "remove it together with backup.barmanObjectStore"},
+	"cnpg.io/skipWalArchiving":          {"disabled", "remove it, and backup.barmanObjectStore or plugins"},
 	"cnpg.io/validation":                {"enabled", "remove it: a spec is always validated"},
 	"kubectl.kubernetes.io/restartedAt": {"", "write the annotation " + api.RestartAnnotation},
 }

@@ -104,6 +104,10 @@ type ClusterSpec struct {
 	// Backup says where the write-ahead log (WAL) is archived, and where Backups of this Cluster are stored.
 	// +optional
 	Backup BackupSettings `json:"backup,omitzero"`
+	// Plugins name an ObjectStore as the archive, in place of backup.barmanObjectStore. The only plugin is
+	// barman-cloud.cloudnative-pg.io.
+	// +optional
+	PluginConfigurations []Plugin `json:"plugins,omitempty"`
 	// Restore takes the Cluster back to a time or a backup in its own archive. New instances are restored beside the
 	// present ones, and then take their place. The former volumes are kept. Each request is carried out once.
 	// +optional

@@ -97,8 +97,10 @@ type OnlineConfiguration struct {
 	ImmediateCheckpoint *bool `json:"immediateCheckpoint,omitempty"`
 }
 
-// HasArchive reports whether the Cluster archives its WAL.
-func (s *ClusterSpec) HasArchive() bool { return s.Backup.BarmanObjectStore != nil }
+// HasArchive reports whether the Cluster archives its WAL, to backup.barmanObjectStore or to an ObjectStore.
+func (s *ClusterSpec) HasArchive() bool {
+	return s.Backup.BarmanObjectStore != nil || s.ArchivePlugin() != nil
+}
 
 // retentionUnitDays counts a month as the shortest one, so that [BackupSettings.Retains] never promises too much.
 var retentionUnitDays = map[rune]int{'d': 1, 'w': 7, 'm': 28}
@@ -120,19 +122,20 @@ var (
 	retentionPattern  = regexp.MustCompile(`^[1-9][0-9]*[dwm]$`)
 )
 
-func (b *BackupSettings) validate(path *field.Path) field.ErrorList {
-	errs := slices.Concat(
+func (s *ClusterSpec) validateBackup(path *field.Path) field.ErrorList {
+	b := &s.Backup
+	policyPath := path.Child("retentionPolicy")
+	return slices.Concat(
 		b.BarmanObjectStore.ValidateAt(path.Child("barmanObjectStore")),
 		validateTarget(path.Child("target"), b.Target),
-		b.VolumeSnapshot.validate(path.Child("volumeSnapshot")))
-	if b.RetentionPolicy == "" {
-		return errs
-	}
-	policyPath := path.Child("retentionPolicy")
-	return slices.Concat(errs,
-		valid.If(retentionPattern.MatchString(b.RetentionPolicy),
-			policyPath, b.RetentionPolicy, "must be like 30d, 4w or 6m"),
-		valid.If(b.BarmanObjectStore != nil, policyPath, b.RetentionPolicy, "needs barmanObjectStore"))
+		b.VolumeSnapshot.validate(path.Child("volumeSnapshot")),
+		ValidateRetentionPolicy(policyPath, b.RetentionPolicy),
+		valid.If(b.RetentionPolicy == "" || s.HasArchive(), policyPath, b.RetentionPolicy, "needs barmanObjectStore"))
+}
+
+// ValidateRetentionPolicy accepts a policy that is not set, or that is a number of days, weeks or months.
+func ValidateRetentionPolicy(path *field.Path, policy string) field.ErrorList {
+	return valid.If(policy == "" || retentionPattern.MatchString(policy), path, policy, "must be like 30d, 4w or 6m")
 }
 
 func validateTarget(path *field.Path, target string) field.ErrorList {

@@ -101,7 +101,7 @@ func mixesStarAndNames(names []string) bool { return len(names) > 1 && slices.Co
 func (s *ClusterSpec) validateRecovery(path *field.Path) field.ErrorList {
 	r := s.Bootstrap.Recovery
 	source := s.ExternalCluster(r.Source)
-	sourceHasArchive := source != nil && source.BarmanObjectStore != nil
+	sourceHasArchive := source != nil && source.hasArchive()
 	hasSourceOrSnapshots := r.Source != "" || r.VolumeSnapshots != nil
 	return slices.Concat(
 		valid.Ref(path.Child("backup"), r.Backup),
@@ -109,8 +109,8 @@ func (s *ClusterSpec) validateRecovery(path *field.Path) field.ErrorList {
 			path, valid.Omitted, "needs backup, source or volumeSnapshots"),
 		valid.If(r.Backup == nil || !hasSourceOrSnapshots,
 			path.Child("backup"), valid.Omitted, "excludes source and volumeSnapshots"),
-		valid.If(r.Source == "" || sourceHasArchive,
-			path.Child("source"), r.Source, "must name an entry of spec.externalClusters that has barmanObjectStore"),
+		valid.If(r.Source == "" || sourceHasArchive, path.Child("source"), r.Source,
+			"must name an entry of spec.externalClusters that has barmanObjectStore, or an enabled plugin"),
 		s.validateSnapshotSources(r.VolumeSnapshots, path.Child("volumeSnapshots")),
 		r.validateTarget(path.Child("recoveryTarget")))
 }

@@ -33,6 +33,13 @@ type ExternalCluster struct {
 	// BarmanObjectStore is the server's archive of WAL and base backups, which a recovery reads.
 	// +optional
 	BarmanObjectStore *ObjectStore `json:"barmanObjectStore,omitempty"`
+	// Plugin names an ObjectStore as the server's archive, in place of barmanObjectStore.
+	// +optional
+	Plugin *Plugin `json:"plugin,omitempty"`
+}
+
+func (e *ExternalCluster) hasArchive() bool {
+	return e.BarmanObjectStore != nil || e.Plugin.IsEnabled()
 }
 
 // ExternalCluster returns the entry of that name, or nil.
@@ -60,8 +67,11 @@ func (e *ExternalCluster) validate(path *field.Path, nameIsTaken bool) field.Err
 	errs := slices.Concat(
 		valid.If(serverNamePattern.MatchString(e.Name) && !nameIsTaken,
 			path.Child("name"), e.Name, "must be unique, and letters, digits and _.-"),
-		valid.If(len(e.ConnectionParameters) > 0 || e.BarmanObjectStore != nil,
-			path, valid.Omitted, "needs connectionParameters or barmanObjectStore"),
+		valid.If(len(e.ConnectionParameters) > 0 || e.BarmanObjectStore != nil || e.Plugin != nil,
+			path, valid.Omitted, "needs connectionParameters or barmanObjectStore, or a plugin"),
+		valid.If(e.BarmanObjectStore == nil || !e.Plugin.IsEnabled(),
+			path.Child("plugin"), valid.Omitted, "excludes barmanObjectStore"),
+		e.Plugin.validate(path.Child("plugin")),
 		e.BarmanObjectStore.ValidateAt(path.Child("barmanObjectStore")))
 	for _, key := range slices.Sorted(maps.Keys(e.ConnectionParameters)) {
 		isPassword := key == "password" || key == "sslpassword"

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
+	"github.com/statehook/statehook/api/internal/podvalid"
 	"github.com/statehook/statehook/api/internal/valid"
 )
 
@@ -37,6 +38,11 @@ type PodSettings struct {
 	// binds it to the Role that the Pods need.
 	// +optional
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+	// ServiceAccountTemplate adds labels and annotations to the generated ServiceAccount, such as those that give the
+	// Pods an identity at a cloud provider. A change restarts the instances, because a Pod gets its identity when it is
+	// made. It excludes serviceAccountName.
+	// +optional
+	ServiceAccountTemplate *ServiceAccountTemplate `json:"serviceAccountTemplate,omitempty"`
 	// ImagePullSecrets name the Secrets with which the Pods pull the PostgreSQL image and statehook's own image.
 	// +optional
 	ImagePullSecrets []api.LocalRef `json:"imagePullSecrets,omitempty"`
@@ -102,6 +108,7 @@ func (p *PodSettings) validatePodSettings(path *field.Path) field.ErrorList {
 		valid.OptionalName(path.Child("schedulerName"), p.SchedulerName),
 		valid.OptionalName(path.Child("priorityClassName"), p.PriorityClassName),
 		valid.OptionalName(path.Child("serviceAccountName"), p.ServiceAccountName),
+		p.validateAccountTemplate(path.Child("serviceAccountTemplate")),
 		valid.Each(path.Child("env"), p.Env, validateVariableName),
 		valid.If(p.StartDelay > 0, path.Child("startDelay"), p.StartDelay, "must be positive"),
 		valid.If(p.StopDelay > 0, path.Child("stopDelay"), p.StopDelay, "must be positive"))
@@ -109,6 +116,11 @@ func (p *PodSettings) validatePodSettings(path *field.Path) field.ErrorList {
 		errs = append(errs, api.ValidateResources(*p.JobResources, path.Child("jobResources"))...)
 	}
 	return valid.Sorted(errs)
+}
+
+// ValidateEnv checks variables that are to be added to a Cluster's spec.env.
+func ValidateEnv(path *field.Path, env []corev1.EnvVar) field.ErrorList {
+	return slices.Concat(valid.Each(path, env, validateVariableName), podvalid.EnvValues(path, env))
 }
 
 // reservedVariables are set by statehook, beside those that start with PG or STATEHOOK_.

@@ -195,9 +195,14 @@ func keyRefs(refs []Reference) []KeyRef {
 // maxNameAndKey is what is left of the length of a file's name, which holds both.
 const maxNameAndKey = 240
 
-func (s *ClusterSpec) validateReferences() field.ErrorList {
+// ValidateReferencesAt checks the names and the keys of the store's Secrets, for a store outside a Cluster's spec.
+func (o *ObjectStore) ValidateReferencesAt(path *field.Path) field.ErrorList {
+	return validateReferences(o.references(path, UsedByInstances))
+}
+
+func validateReferences(refs []Reference) field.ErrorList {
 	var errs field.ErrorList
-	for _, ref := range s.References() {
+	for _, ref := range refs {
 		if ref.Use == UsedAsEnvironment {
 			// These follow Kubernetes' rules for a Pod, which validateContainers applies.
 			continue

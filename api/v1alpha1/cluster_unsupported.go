@@ -4,7 +4,7 @@ import "github.com/statehook/statehook/api"
 
 // UnsupportedFields are fields of CloudNativePG that must not be dropped silently, because the manifest would then do
 // something quite different. The CRD gives each the type that it has in CloudNativePG, so that kubectl shows the advice
-// and not a mismatch of types. No marker can make Plugins a list, so it has no type, and the hooks refuse it.
+// and not a mismatch of types.
 type UnsupportedFields struct {
 	// Certificates is a field of CloudNativePG that statehook refuses. The certificates always come from the Cluster's
 	// own CA.
@@ -48,11 +48,10 @@ type UnsupportedFields struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	// +kubebuilder:validation:XValidation:rule="false",message="statehook does not support this field of CloudNativePG's; remove it: the Pods export no metrics"
 	Monitoring *api.Refused `json:"monitoring,omitempty"`
-	// Plugins is a field of CloudNativePG that statehook refuses. For an archive, use backup.barmanObjectStore.
-	// +optional
-	// +kubebuilder:validation:Schemaless
-	// +kubebuilder:pruning:PreserveUnknownFields
-	Plugins *api.Refused `json:"plugins,omitempty"`
+	// Plugins has no effect.
+	//
+	// Deprecated: Use [ClusterSpec.PluginConfigurations].
+	Plugins *api.Refused `json:"-"`
 	// Replica is a field of CloudNativePG that statehook refuses. A Cluster cannot be a replica of another one.
 	// +optional
 	// +kubebuilder:validation:Schemaless

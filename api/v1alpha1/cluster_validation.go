@@ -50,7 +50,8 @@ func (c *Cluster) ValidateRunnable() field.ErrorList {
 		validateTablespaces(spec.Tablespaces, path.Child("tablespaces")),
 		spec.validateBootstrap(path.Child("bootstrap")),
 		validateExternalClusters(spec.ExternalClusters, path.Child("externalClusters")),
-		spec.Backup.validate(path.Child("backup")),
+		spec.validateBackup(path.Child("backup")),
+		spec.validatePlugins(path),
 		spec.validateOwnArchive(path),
 		spec.Databases.validate(path.Child("databases")),
 		spec.PostgreSQL.validate(path.Child("postgresql")),
@@ -62,7 +63,7 @@ func (c *Cluster) ValidateRunnable() field.ErrorList {
 		notNegative(path.Child("lostNodeDelay"), spec.LostNodeDelay),
 		spec.validatePodSettings(path),
 		spec.InheritedMetadata.validate(path.Child("inheritedMetadata")),
-		spec.validateReferences(),
+		validateReferences(spec.References()),
 		spec.DeletionPolicy.Validate(path.Child("deletionPolicy")))
 }
 

@@ -137,22 +137,24 @@ func TestRenderListsWhatAConditionHasNoRoomFor(t *testing.T) {
 func TestAFieldOfCloudNativePGsIsCalledThat(t *testing.T) {
 	const store = `destinationPath: "s3://a", s3Credentials: {inheritFromIAMRole: true}`
 	const theirs = `: Forbidden: statehook does not support this field of CloudNativePG's; `
-	manifest := clusterManifest(`monitoring: {enablePodMonitor: true}, minSyncReplicas: 1, serviceAccountTemplate: {},
-		postgresql: {pg_ident: []}, backup: {barmanObjectStore: {` + store + `, wal: {maxParallel: 4}}},
-		externalClusters: [{name: a, plugin: {}, barmanObjectStore: {` + store + `, tags: {}}}]`)
+	manifest := clusterManifest(`monitoring: {enablePodMonitor: true}, minSyncReplicas: 1,
+		serviceAccountTemplate: {metadata: {name: a}}, postgresql: {pg_ident: []},
+		backup: {barmanObjectStore: {` + store + `, wal: {maxParallel: 4, archiveAdditionalCommandArgs: []}}},
+		externalClusters: [{name: a, barmanObjectStore: {` + store + `, data: {additionalCommandArgs: []}}}]`)
 	requireFaults(t, manifest,
 		`spec.monitoring`+theirs+`remove it`,
 		`spec.minSyncReplicas`+theirs+`write postgresql.synchronous`,
-		`spec.serviceAccountTemplate`+theirs+`write serviceAccountName`,
+		`spec.serviceAccountTemplate.metadata.name`+theirs+`write serviceAccountName`,
 		`spec.postgresql.pg_ident`+theirs+`remove it`,
-		`spec.backup.barmanObjectStore.wal.maxParallel`+theirs+`remove it`,
-		`spec.externalClusters\[0\].plugin`+theirs+`write barmanObjectStore`,
-		`spec.externalClusters\[0\].barmanObjectStore.tags`+theirs+`remove it`)
+		`spec.backup.barmanObjectStore.wal.archiveAdditionalCommandArgs`+theirs+`remove it`,
+		`spec.externalClusters\[0\].barmanObjectStore.data.additionalCommandArgs`+theirs+`remove it`)
 	assert.NotContains(t, refusalOfHook(t, manifest), "nearest")
 
 	const head = "apiVersion: statehook.dev/v1alpha1\nmetadata: {name: a}\n"
-	requireFaults(t, head+"kind: Backup\nspec: {cluster: {name: pg}, target: primary}",
-		`spec.target`+theirs+`remove it`)
+	requireFaults(t, head+`kind: Backup
+spec: {cluster: {name: pg}, method: plugin,
+  pluginConfiguration: {name: barman-cloud.cloudnative-pg.io, parameters: {}}}`,
+		`spec.pluginConfiguration.parameters`+theirs+`remove it`)
 	requireFaults(t, head+"kind: Database\nspec: {name: a, cluster: {name: pg}}",
 		`spec.cluster`+theirs+`write clusterRef`)
 	requireFaults(t, clusterManifest(`postgresql: {probes: {}}`), `unknown field "spec.postgresql.probes"`)

@@ -119,5 +119,9 @@ func testKubectlExplainsCloudNativePGsFields(t *testing.T, e *environment) {
 
 	c.Apply(t, c.Example(t, "cluster.yaml")+"  plugins: [{name: barman}]\n")
 	message := c.AwaitReason(t, clusters, "pg", mc.ReasonInvalidSpec)
-	require.Regexp(t, "spec.plugins: .*backup.barmanObjectStore", message)
+	require.Regexp(t, `spec.plugins\[0\].name: .*runs no plugins`, message)
+
+	store := c.Example(t, "object-store.yaml", "    env:", "    resources: {requests: {memory: 64Mi}}\n    env:")
+	_, err = c.Try(t.Context(), store, "apply", "--dry-run=server", "-f", "-")
+	require.Regexp(t, `instanceSidecarConfiguration\.resources: .*the Cluster's resources`, err)
 }

@@ -41,6 +41,8 @@ func testEveryExample(t *testing.T, e *environment) {
 
 		parents := strings.Fields(c.Kubectl(t, "get", "statehook", "-o", "name"))
 		require.NotEmpty(t, parents, name)
+		// An ObjectStore has no controller, and so no status.
+		parents = slices.DeleteFunc(parents, func(name string) bool { return strings.HasPrefix(name, "objectstore.") })
 		for _, parent := range parents {
 			c.Kubectl(t, "wait", parent, "--for", "jsonpath={.status.observedGeneration}=1",
 				"--timeout", kube.Patience.String())

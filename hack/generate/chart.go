@@ -94,8 +94,8 @@ func crdsFor(own, all []mc.Definition) []string {
 		}
 	}
 	var files []string
-	for _, definition := range all {
-		if file := crdFile(definition.Parent); used[file] {
+	for _, kind := range ownKinds(all) {
+		if file := crdFile(kind); used[file] {
 			files = append(files, file)
 		}
 	}

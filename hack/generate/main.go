@@ -31,7 +31,7 @@ func generate() error {
 	if err := writeManifests(); err != nil {
 		return fmt.Errorf("writing the plain manifests: %w", err)
 	}
-	if err := writeFieldReference(definitions); err != nil {
+	if err := writeFieldReference(ownKinds(definitions)); err != nil {
 		return fmt.Errorf("writing the field reference: %w", err)
 	}
 	for _, request := range exampleRequests {
@@ -40,6 +40,15 @@ func generate() error {
 		}
 	}
 	return nil
+}
+
+// ownKinds are all kinds that statehook has a CRD for: the parents, and then those without a controller.
+func ownKinds(definitions []mc.Definition) []mc.Resource {
+	var kinds []mc.Resource
+	for _, definition := range definitions {
+		kinds = append(kinds, definition.Parent)
+	}
+	return append(kinds, hooks.DataKinds()...)
 }
 
 // writeGenerated writes a YAML file below a warning to those who would edit it.

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/statehook/statehook/hooks"
 	"github.com/statehook/statehook/internal/service/strict"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
@@ -17,12 +18,15 @@ import (
 // kinds are statehook's kinds. They check manifests in the place of the API server and the CRDs.
 type kinds []mc.Kind
 
-// names lists the parent kinds, for a message.
-func (k kinds) names() string {
-	var names []string
+// names lists the parent kinds and then the given ones, for a message.
+func (k kinds) names(more ...mc.Resource) string {
+	var resources []mc.Resource
 	for _, kind := range k {
-		parent := kind.Definition().Parent
-		names = append(names, parent.Kind+" in "+parent.APIVersion)
+		resources = append(resources, kind.Definition().Parent)
+	}
+	var names []string
+	for _, resource := range slices.Concat(resources, more) {
+		names = append(names, resource.Kind+" in "+resource.APIVersion)
 	}
 	return strings.Join(names, ", ")
 }
@@ -58,8 +62,15 @@ func (k kinds) faultsOf(object *simulator.Object) (ofAPIServer, ofHooks []error)
 	if resource, isParent := k.parentResource(object); isParent {
 		return resource.CheckManifest(object.Object)
 	}
+	for _, resource := range hooks.DataKinds() {
+		if isOfKind(object, resource) {
+			// No hook looks at one that nothing refers to, so all of its faults are named at once.
+			return slices.Concat(resource.CheckManifest(object.Object)), nil
+		}
+	}
 	if k.hasGroup(object.GroupVersionKind().Group) {
-		err := fmt.Errorf("%s in %s is unknown; the kinds are %s", object.GetKind(), object.GetAPIVersion(), k.names())
+		err := fmt.Errorf("%s in %s is unknown; the kinds are %s",
+			object.GetKind(), object.GetAPIVersion(), k.names(hooks.DataKinds()...))
 		return []error{err}, nil
 	}
 	if resource, isRead := k.relatedResource(object); isRead {

@@ -185,12 +185,19 @@ func checkRules(response []byte) error {
 	clusterScoped := []string{
 		mc.Namespaces.Plural, mc.Nodes.Plural, mc.StorageClasses.Plural, mc.PriorityClasses.Plural,
 	}
+	namesObjectStore := slices.ContainsFunc(reply.RelatedResources, func(rule mc.Rule) bool {
+		return rule.Resource == "objectstores"
+	})
 	for _, rule := range reply.RelatedResources {
 		if slices.Contains(clusterScoped, rule.Resource) {
 			continue
 		}
 		if rule.Namespace == "" {
 			return fmt.Errorf("related: the rule for %s matches every namespace", rule.Resource)
+		}
+		if namesObjectStore && rule.Resource == mc.Secrets.Plural {
+			// An ObjectStore has no controller that could pass on the Secrets that it names.
+			continue
 		}
 		hasLabels := rule.LabelSelector != nil && len(rule.LabelSelector.MatchLabels) > 0
 		if len(rule.Names) == 0 && !hasLabels {

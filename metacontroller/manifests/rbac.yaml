@@ -247,6 +247,13 @@ rules:
     - update
     - watch
   - apiGroups:
+    - statehook.dev
+    resources:
+    - objectstores
+    verbs:
+    - list
+    - watch
+  - apiGroups:
     - storage.k8s.io
     resources:
     - storageclasses

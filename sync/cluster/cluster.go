@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	storev1 "github.com/statehook/statehook/api/objectstore/v1alpha1"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/service/foreign"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -17,6 +18,9 @@ var Type = mc.NewType[v1alpha1.Cluster](mc.Resource{
 
 // Backups is the kind that backs a Cluster up, and that one can be recovered from.
 var Backups = observe.Backups
+
+// ObjectStores is the kind that a Cluster's plugins name. It is plain data, and has no controller.
+var ObjectStores = mc.NewType[storev1.ObjectStore](observe.ObjectStores.Resource)
 
 // Children are the kinds that a Cluster owns.
 var Children = []mc.Resource{
@@ -40,6 +44,7 @@ var Related = []mc.Resource{
 	mc.PriorityClasses.Resource,
 	mc.Nodes.Resource,
 	Backups.Resource,
+	observe.ObjectStores.Resource,
 }
 
 // The conditions of a Cluster, beside the ones that every kind has.

@@ -3,6 +3,8 @@ package cluster
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/foreign"
@@ -37,7 +39,9 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 	}
 	claims, jobs, pods := instanceChildNames(cluster)
 
-	return slices.Concat(recoveryRules(cluster), podRules(cluster, references), nodeRules(cluster), []mc.Rule{
+	optional := slices.Concat(
+		recoveryRules(cluster), objectStoreRules(cluster), podRules(cluster, references), nodeRules(cluster))
+	return slices.Concat(optional, []mc.Rule{
 		mc.StorageClasses.Labelled("", nil),
 		mc.Claims.Named(namespace, claims...),
 		mc.Secrets.Named(namespace, secrets...),
@@ -90,6 +94,32 @@ func recoveryRules(cluster *v1alpha1.Cluster) []mc.Rule {
 		return []mc.Rule{foreign.Snapshots.Named(cluster.Namespace, snapshots...)}
 	}
 	return nil
+}
+
+// objectStoreRules relate the ObjectStores that the Cluster archives to or recovers from.
+//
+// The rules cannot depend on what those say, so the Secrets that they name are among all of the namespace. Helm's
+// records of its releases are left out, which are large and many.
+func objectStoreRules(cluster *v1alpha1.Cluster) []mc.Rule {
+	var stores []string
+	for _, plugin := range []*v1alpha1.Plugin{cluster.Spec.ArchivePlugin(), cluster.Spec.RecoveryPlugin()} {
+		if plugin != nil && plugin.ObjectStoreName() != "" {
+			stores = append(stores, plugin.ObjectStoreName())
+		}
+	}
+	if len(stores) == 0 {
+		return nil
+	}
+	secrets := mc.Secrets.Labelled(cluster.Namespace, nil)
+	secrets.LabelSelector.MatchExpressions = []metav1.LabelSelectorRequirement{
+		{Key: "owner", Operator: metav1.LabelSelectorOpNotIn, Values: []string{"helm"}},
+	}
+	return []mc.Rule{
+		ObjectStores.Named(cluster.Namespace, stores...),
+		secrets,
+		// An ObjectStore's variables may name Secrets. See podRules.
+		mc.PriorityClasses.Labelled("", nil),
+	}
 }
 
 // podRules relate the objects that the spec names, and without which no Pod starts.

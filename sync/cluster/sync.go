@@ -38,6 +38,12 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 		s.KeepRunning(ctx, req, res)
 		return
 	}
+	parent, storeProblem := observe.WithObjectStores(parent, req.Observed, memory)
+	report.ObjectStore(parent, storeProblem, res)
+	if parent == nil {
+		s.KeepRunning(ctx, req, res)
+		return
+	}
 	if _, known := SecondOwners(req.Observed, parent.Spec.DeletionPolicy); !known {
 		HoldForSecondOwner(res, ConditionVolumesReady, "For curl, `statehook render --request` prints a complete body.")
 		return
@@ -52,7 +58,7 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 	})
 }
 
-// KeepRunning is all that happens while the spec is invalid. It goes by the last valid spec, and does
+// KeepRunning is all that happens while the spec cannot be carried out. It goes by the last valid spec, and does
 // what keeps the instances in service: it renews the certificates, passes on passwords, brings back lost
 // Pods and Services, switches over when asked, and serves Backups. It changes no volume and starts no Job.
 func (s Settings) KeepRunning(_ context.Context, req *Request, res *mc.Response) {

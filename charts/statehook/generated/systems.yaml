@@ -423,6 +423,7 @@ clusters:
   - generated/crds/statehook.dev_clusters.yaml
   - generated/crds/statehook.dev_backups.yaml
   - generated/crds/statehook.dev_scheduledbackups.yaml
+  - generated/crds/statehook.dev_objectstores.yaml
   optionalRules:
     volumesnapshots:
     - apiGroups:
@@ -545,6 +546,13 @@ clusters:
     - get
     - list
     - update
+    - watch
+  - apiGroups:
+    - statehook.dev
+    resources:
+    - objectstores
+    verbs:
+    - list
     - watch
   - apiGroups:
     - storage.k8s.io

@@ -2502,6 +2502,32 @@ spec:
                       - key
                       - name
                       type: object
+                    plugin:
+                      description: Plugin names an ObjectStore as the server's archive,
+                        in place of barmanObjectStore.
+                      properties:
+                        enabled:
+                          description: Enabled is true by default. With false, the
+                            entry has no effect.
+                          type: boolean
+                        isWALArchiver:
+                          description: |-
+                            IsWALArchiver may have either value. As in CloudNativePG, an enabled entry of spec.plugins always receives the
+                            WAL, and an entry of spec.externalClusters never does.
+                          type: boolean
+                        name:
+                          description: Name must be barman-cloud.cloudnative-pg.io.
+                          type: string
+                        parameters:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            Parameters has two keys. barmanObjectName names an ObjectStore in the Cluster's namespace. serverName is the
+                            folder in that store, and its default is this Cluster's name, also in spec.externalClusters.
+                          type: object
+                      required:
+                      - name
+                      type: object
                     sslCert:
                       description: SSLCert names the key of a Secret that holds the
                         client certificate to log in with.
@@ -2743,9 +2769,36 @@ spec:
                     type: boolean
                 type: object
               plugins:
-                description: Plugins is a field of CloudNativePG that statehook refuses.
-                  For an archive, use backup.barmanObjectStore.
-                x-kubernetes-preserve-unknown-fields: true
+                description: |-
+                  Plugins name an ObjectStore as the archive, in place of backup.barmanObjectStore. The only plugin is
+                  barman-cloud.cloudnative-pg.io.
+                items:
+                  description: Plugin names an archive the way that CloudNativePG's
+                    Barman Cloud plugin does. No plugin has to be installed.
+                  properties:
+                    enabled:
+                      description: Enabled is true by default. With false, the entry
+                        has no effect.
+                      type: boolean
+                    isWALArchiver:
+                      description: |-
+                        IsWALArchiver may have either value. As in CloudNativePG, an enabled entry of spec.plugins always receives the
+                        WAL, and an entry of spec.externalClusters never does.
+                      type: boolean
+                    name:
+                      description: Name must be barman-cloud.cloudnative-pg.io.
+                      type: string
+                    parameters:
+                      additionalProperties:
+                        type: string
+                      description: |-
+                        Parameters has two keys. barmanObjectName names an ObjectStore in the Cluster's namespace. serverName is the
+                        folder in that store, and its default is this Cluster's name, also in spec.externalClusters.
+                      type: object
+                  required:
+                  - name
+                  type: object
+                type: array
               postgresGID:
                 default: 26
                 description: PostgresGID is the ID of the group that PostgreSQL runs
@@ -3047,6 +3100,30 @@ spec:
                   ServiceAccountName names a ServiceAccount of your own for the Pods, in place of the generated one. statehook
                   binds it to the Role that the Pods need.
                 type: string
+              serviceAccountTemplate:
+                description: |-
+                  ServiceAccountTemplate adds labels and annotations to the generated ServiceAccount, such as those that give the
+                  Pods an identity at a cloud provider. A change restarts the instances, because a Pod gets its identity when it is
+                  made. It excludes serviceAccountName.
+                properties:
+                  metadata:
+                    description: Metadata has the account's labels and annotations.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          Annotations are added to the account, and override inheritedMetadata. Keys that statehook sets itself are
+                          refused.
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are added to the account, and override
+                          inheritedMetadata. Keys that statehook sets itself are refused.
+                        type: object
+                    type: object
+                type: object
               startDelay:
                 default: 3600
                 description: StartDelay is how many seconds PostgreSQL may take to

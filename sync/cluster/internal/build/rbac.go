@@ -2,6 +2,7 @@ package build
 
 import (
 	"cmp"
+	"maps"
 
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -29,9 +30,19 @@ func managersAccess(cluster *observe.Cluster, wanted plan.Access) []mc.Object {
 	role, binding := podspec.Grant(Metadata(cluster, cluster.Name), cluster.Namespace, accountName(cluster), rules...)
 	children := []mc.Object{role, binding}
 	if cluster.Spec.ServiceAccountName == "" {
-		children = append(children, &corev1.ServiceAccount{ObjectMeta: Metadata(cluster, cluster.Name)})
+		children = append(children, serviceAccount(cluster))
 	}
 	return children
+}
+
+// serviceAccount is the generated one, which carries the Pods' identity at a cloud provider.
+func serviceAccount(cluster *observe.Cluster) *corev1.ServiceAccount {
+	metadata := Metadata(cluster, cluster.Name)
+	if template := cluster.Spec.ServiceAccountTemplate; template != nil {
+		maps.Copy(metadata.Labels, template.Metadata.Labels)
+		maps.Copy(metadata.Annotations, template.Metadata.Annotations)
+	}
+	return &corev1.ServiceAccount{ObjectMeta: metadata}
 }
 
 // accountName is that of the managers' ServiceAccount.
