@@ -15,7 +15,7 @@ import (
 
 // The benchmarks are tests by name, because the helpers want a *testing.T. Only `make bench-pods` runs them.
 
-func median[T time.Duration | int](values []T) T {
+func median[T time.Duration | int | float64](values []T) T {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
