@@ -130,7 +130,8 @@ func (a *archiveTrial) run() (figures archiveFigures) {
 	figures.recovery = a.measure(recoveryStep, a.restore)
 	require.Equal(a.t, rows, a.rows("restored-1"))
 
-	a.t.Logf("%+v", figures)
+	a.t.Logf("Base backup %.1f s, archiving %d segments %.1f s, recovery %.1f s",
+		figures.backup.Seconds(), figures.segments, figures.archiving.Seconds(), figures.recovery.Seconds())
 	return figures
 }
 
