@@ -70,6 +70,15 @@ type WALStoreSettings struct {
 	MaxParallel int32 `json:"maxParallel,omitempty"`
 }
 
+// Parallel is MaxParallel, or its default.
+func (w *WALStoreSettings) Parallel() int {
+	const byDefault = 4
+	if w.MaxParallel <= 0 {
+		return byDefault
+	}
+	return int(w.MaxParallel)
+}
+
 // DataStoreSettings say how base backups are stored.
 type DataStoreSettings struct {
 	WALStoreSettings `json:",inline"`

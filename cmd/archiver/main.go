@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	commands := slices.Concat(objectCommands(), backupCommands())
+	commands := slices.Concat(objectCommands(), walCommands(), backupCommands())
 	chosen := slices.IndexFunc(commands, func(c command) bool { return len(os.Args) == 2 && c.name == os.Args[1] })
 	if chosen < 0 {
 		fmt.Fprintln(os.Stderr, "The archiver is a part of statehook's manager, and only that can run it.")

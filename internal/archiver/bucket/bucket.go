@@ -46,6 +46,8 @@ type Bucket interface {
 type PutOptions struct {
 	// OnlyNew fails with [ErrExists] in place of overwriting an object.
 	OnlyNew bool
+	// After keeps the object from appearing until it is closed. Its content travels meanwhile.
+	After <-chan struct{}
 	// Encryption is the server-side encryption of S3.
 	Encryption string
 	Tags       map[string]string

@@ -40,7 +40,7 @@ func newHTTPClient(store *v1alpha1.ObjectStore, secrets secrets, silence time.Du
 	}
 	// A redirect would need another signature.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &http.Client{Transport: transport, CheckRedirect: stay}, nil
+	return &http.Client{Transport: holdingTransport{transport}, CheckRedirect: stay}, nil
 }
 
 // trustedAuthorities adds the store's own to those of the system. It returns nil for those of the system alone.

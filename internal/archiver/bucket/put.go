@@ -80,8 +80,12 @@ func (f *folder) Put(ctx context.Context, key string, content io.Reader, options
 func (f *folder) putWhole(ctx context.Context, key string, content []byte, options PutOptions) error {
 	var mayHaveArrived bool
 	err := f.inBucket(ctx, func() error {
-		err := f.provider.put(ctx, f.prefix+key, content, options)
-		mayHaveArrived = mayHaveArrived || isTransient(err)
+		err := f.provider.put(inTurn(ctx, options.After), f.prefix+key, content, options)
+		if isTransient(err) {
+			mayHaveArrived = true
+			// The store may have got tired of waiting, and would again.
+			_ = awaitTurn(ctx, options.After)
+		}
 		return err
 	})
 	if !mayHaveArrived || !errors.Is(err, ErrExists) {
@@ -124,11 +128,10 @@ func (f *folder) putInParts(ctx context.Context, key string, first part, rest *b
 	if err != nil {
 		return err
 	}
-	parallel := max(options.Parallel, 1)
 	if target.needsOrder() {
-		parallel = 1
+		options.Parallel = 1
 	}
-	parts, err := f.putParts(ctx, target, first, rest, parallel)
+	parts, err := f.putParts(ctx, target, first, rest, options)
 	if err == nil {
 		err = f.patience.retry(ctx, func() error { return target.complete(ctx, parts) })
 	}
@@ -142,19 +145,14 @@ func (f *folder) putInParts(ctx context.Context, key string, first part, rest *b
 }
 
 // putParts returns their number.
-func (f *folder) putParts(ctx context.Context, target upload, next part, rest *bufio.Reader, parallel int) (int, error) {
+func (f *folder) putParts(
+	ctx context.Context, target upload, next part, rest *bufio.Reader, options PutOptions,
+) (int, error) {
 	uploads, ctx := errgroup.WithContext(ctx)
-	uploads.SetLimit(parallel)
+	uploads.SetLimit(max(options.Parallel, 1))
 	for {
 		current := next
-		uploads.Go(func() error {
-			err := f.patience.retry(ctx, func() error { return target.putPart(ctx, current) })
-			// After a failure, net/http may still be reading the buffer.
-			if err == nil {
-				current.release()
-			}
-			return err
-		})
+		uploads.Go(func() error { return f.putPart(ctx, target, current, options) })
 		count := current.index + 1
 		var err error
 		switch {
@@ -172,4 +170,18 @@ func (f *folder) putParts(ctx context.Context, target upload, next part, rest *b
 			return 0, err
 		}
 	}
+}
+
+func (f *folder) putPart(ctx context.Context, target upload, part part, options PutOptions) error {
+	if part.isLast {
+		if err := awaitTurn(ctx, options.After); err != nil {
+			return err
+		}
+	}
+	err := f.patience.retry(ctx, func() error { return target.putPart(ctx, part) })
+	// After a failure, net/http may still be reading the buffer.
+	if err == nil {
+		part.release()
+	}
+	return err
 }

@@ -56,7 +56,7 @@ func (f follower) compareWithStore(ctx context.Context) error {
 		newestArchived = history.Segment(last)
 	}
 	for _, name := range pending {
-		// The primary uploads in order, so a file that it has passed over will never come from there.
+		// The primary's uploads appear in order, so a file that it has passed over will never come from there.
 		isPassedOver := name < newestArchived
 		switch {
 		case archived.Has(name):

@@ -104,8 +104,8 @@ func (r Restorer) watchDownload(ctx context.Context, destination string) error {
 		if !disk.Exists(r.Permit()) {
 			return ErrNotRestored
 		}
-		if info, err := os.Stat(destination); err == nil && info.Size() != size {
-			size = info.Size()
+		if downloaded := barman.Downloaded(destination); downloaded != size {
+			size = downloaded
 			grewAt = time.Now()
 		}
 	}

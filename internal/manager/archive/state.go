@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,8 +42,9 @@ type findings struct {
 	checkFailure error
 	checked      bool
 	coverage     coverage
-	// callBegan is zero between calls to the store.
-	callBegan time.Time
+	// calls has the time at which each running call to the store began, and uploadedAt is when the last file arrived.
+	calls      []*time.Time
+	uploadedAt time.Time
 }
 
 func newState() *state {
@@ -98,10 +100,21 @@ func (s *state) pruneSettled(queued wal.Listing) map[string]bool {
 
 // timeCall lets the report say that the store is slow, until the returned function is called.
 func (s *state) timeCall() (done func()) {
-	s.update(func() { s.findings.callBegan = time.Now() })
+	began := new(time.Now())
+	s.update(func() { s.findings.calls = append(s.findings.calls, began) })
 	return func() {
-		s.update(func() { s.findings.callBegan = time.Time{} })
+		isThisCall := func(call *time.Time) bool { return call == began }
+		s.update(func() { s.findings.calls = slices.DeleteFunc(s.findings.calls, isThisCall) })
 	}
+}
+
+// noteUpload keeps a long batch from counting as slow while its files arrive.
+func (s *state) noteUpload() {
+	s.update(func() { s.findings.uploadedAt = time.Now() })
+}
+
+func (f findings) isStoreSlow() bool {
+	return len(f.calls) > 0 && time.Since(*f.calls[0]) > slowAfter && time.Since(f.uploadedAt) > slowAfter
 }
 
 func (s *state) noteQueueResult(ctx context.Context, err error) {
@@ -147,7 +160,7 @@ func (s *state) report() *contract.ArchiveReport {
 	switch {
 	case failure != nil:
 		report.Failure = fmt.Sprintf("%.500s", failure)
-	case !found.callBegan.IsZero() && time.Since(found.callBegan) > slowAfter:
+	case found.isStoreSlow():
 		report.Failure = fmt.Sprintf("%s has not answered for more than %s", s.task.Store.Address(), slowAfter)
 	}
 	return report

@@ -1,11 +1,9 @@
 package archive
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/statehook/statehook/internal/common/wal"
@@ -48,14 +46,8 @@ func (u uploader) uploadQueue(ctx context.Context, timeline uint64) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range pending {
-		if err := u.upload(ctx, name); err != nil {
-			return err
-		}
-		// An earlier failure is over, however long the queue still is.
-		u.state.noteQueueResult(ctx, nil)
-	}
-	return nil
+	// An earlier failure is over with the first success, however long the queue still is.
+	return u.uploadAll(ctx, pending, func() { u.state.noteQueueResult(ctx, nil) })
 }
 
 // flush goes through the queue once, and stops at the first file that the store does not take at once.
@@ -64,15 +56,13 @@ func (u uploader) flush(ctx context.Context, timeline uint64) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range pending {
-		fileCtx, cancel := context.WithTimeout(ctx, flushFileTimeout)
-		err := u.upload(fileCtx, name)
-		cancel()
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stalled := time.AfterFunc(flushFileTimeout, func() {
+		cancel(fmt.Errorf("the store has taken no file for %s", flushFileTimeout))
+	})
+	defer stalled.Stop()
+	return u.uploadAll(ctx, pending, func() { stalled.Reset(flushFileTimeout) })
 }
 
 func (u uploader) pending(timeline uint64) ([]string, error) {
@@ -85,39 +75,44 @@ func (u uploader) pending(timeline uint64) ([]string, error) {
 
 // upload puts one file into the archive, and settles it.
 func (u uploader) upload(ctx context.Context, name string) error {
-	path := u.queue.dir.File(name)
-	err := u.store.useBriefly(ctx, func(store *barman.Store) error {
-		if wal.IsHistory(name) {
-			if err := refuseRivalTimeline(ctx, store, name, path); err != nil {
-				return err
-			}
-		}
-		return store.Upload(ctx, path)
-	})
-	if err != nil {
-		return err
-	}
-	return u.queue.settle(name)
+	return u.uploadAll(ctx, []string{name}, func() {})
 }
 
-// refuseRivalTimeline keeps a timeline from overwriting another one of the same number. It is enough to compare their
-// history files, because those are uploaded first.
-func refuseRivalTimeline(ctx context.Context, store *barman.Store, historyFile, path string) error {
-	archived, err := store.ReadWAL(ctx, historyFile)
-	if errors.Is(err, barman.ErrNoSuchWAL) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	own, err := os.ReadFile(path)
-	if err != nil {
-		return fmt.Errorf("comparing a history file with the archive's: %w", err)
-	}
-	if !bytes.Equal(own, archived) {
-		return errRivalTimeline(store, historyFile)
+// uploadAll puts files into the archive in their order. It settles each as soon as it is there, and calls onSettled.
+func (u uploader) uploadAll(ctx context.Context, names []string, onSettled func()) error {
+	for len(names) > 0 {
+		// The credentials and the claim are looked at again for each batch.
+		size := min(len(names), 2*u.store.spec.WAL.Parallel())
+		if wal.IsHistory(names[0]) {
+			size = 1
+		}
+		if err := u.uploadBatch(ctx, names[:size], onSettled); err != nil {
+			return err
+		}
+		names = names[size:]
 	}
 	return nil
+}
+
+func (u uploader) uploadBatch(ctx context.Context, names []string, onSettled func()) error {
+	var paths []string
+	for _, name := range names {
+		paths = append(paths, u.queue.dir.File(name))
+	}
+	var settleErr error
+	settle := func(name string) {
+		u.state.noteUpload()
+		settleErr = errors.Join(settleErr, u.queue.settle(name))
+		onSettled()
+	}
+	return u.store.useBriefly(ctx, func(store *barman.Store) error {
+		err := store.UploadInOrder(ctx, paths, settle)
+		// History files are uploaded first, so they are where two timelines of the same number meet.
+		if errors.Is(err, barman.ErrOtherContent) && wal.IsHistory(names[0]) {
+			return errRivalTimeline(store, names[0])
+		}
+		return errors.Join(err, settleErr)
+	})
 }
 
 // errRivalTimeline is for a timeline that was begun by a primary whose data was later given up.

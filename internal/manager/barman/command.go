@@ -36,16 +36,6 @@ func (e *exitError) Error() string {
 	return fmt.Sprintf("%s exited with code %d: %s", e.program, e.code, cause)
 }
 
-// asRefusal recognises the error of a program that reached the store and could not do what was asked.
-func asRefusal(err error) (stderr string, isRefusal bool) {
-	exit, hasExited := errors.AsType[*exitError](err)
-	// Python has the same exit code for a crash.
-	if !hasExited || exit.code != 1 || strings.Contains(exit.stderr, "Traceback") {
-		return "", false
-	}
-	return exit.stderr, true
-}
-
 // These take as long as the database is large. Their S3 client gives up on a store that stays silent.
 var unlimitedCommands = []string{"backup", "restore", "backup-delete"}
 

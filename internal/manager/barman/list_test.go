@@ -14,7 +14,7 @@ import (
 	"github.com/statehook/statehook/internal/testing/pgtest"
 )
 
-func TestTheListingHasWhatBarmanCloudUploaded(t *testing.T) {
+func TestTheListingHasWhatWasUploaded(t *testing.T) {
 	server, pod := pgtest.NewStore(t), pgtest.NewPod(t)
 	server.Admit(pod)
 	pod.WriteInput()

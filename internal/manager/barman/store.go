@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
@@ -79,11 +80,14 @@ func environment(layout postgres.Layout, spec *v1alpha1.ObjectStore) ([]string, 
 	return env, nil
 }
 
+// Spec is what the store was opened with.
+func (s *Store) Spec() *v1alpha1.ObjectStore { return s.spec }
+
 // String is the folder's address, such as s3://backups/pg.
 func (s *Store) String() string { return s.spec.Address() }
 
 // Ping finds out whether the store answers and takes the credentials. Its bucket need not exist.
 func (s *Store) Ping(ctx context.Context) error {
-	_, err := s.run(ctx, "backup-list", []string{"--test"})
+	_, err := ask(ctx, s, protocol.Ping, protocol.Nothing{})
 	return err
 }

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"time"
 
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/contract"
 )
 
@@ -19,34 +20,56 @@ var (
 		"choose another serverName or destinationPath in spec.backup.barmanObjectStore")
 )
 
-// Upload is for a folder that has passed [Store.Claim]. It overwrites a file of the same name.
-// Before version 3.16, it also makes a missing bucket.
+// ErrOtherContent means that an upload has found another file under its name.
+var ErrOtherContent error = protocol.ErrOtherContent
+
+var errNoBucket error = protocol.ErrNoSuchBucket
+
+// Upload is for a folder that has passed [Store.Claim]. It makes a missing bucket. It never overwrites: it passes if
+// the archive has the same file already, and fails with [ErrOtherContent] if it has another of that name.
 func (s *Store) Upload(ctx context.Context, path string) error {
-	_, err := s.run(ctx, "wal-archive", uploadOptions(s.spec.WAL), path)
+	return s.UploadInOrder(ctx, []string{path}, func(string) {})
+}
+
+// UploadInOrder is [Store.Upload] for several files at a time. Each appears in the archive only after those before it.
+// Then finished is called with its name.
+func (s *Store) UploadInOrder(ctx context.Context, paths []string, finished func(name string)) error {
+	_, err := call(ctx, s, protocol.UploadWAL, paths, callOptions{
+		limit:      time.Duration(len(paths)) * s.Limit,
+		onProgress: func(progress protocol.Progress) { finished(progress.Finished) },
+	})
 	return err
 }
 
-// isNoSuchBucket finds the store's own refusal, as the S3 client quotes it.
-func isNoSuchBucket(err error) bool {
-	return err != nil && strings.Contains(err.Error(), "(NoSuchBucket)")
+// RestoreWAL downloads one file of the archive. A damaged one is an error, and leaves no destination.
+func (s *Store) RestoreWAL(ctx context.Context, name, destination string) error {
+	return s.download(ctx, []protocol.Download{{Name: name, Destination: destination}})
 }
 
-var errNoBucket = errors.New("the bucket does not exist")
+// RestoreWALInto is [Store.RestoreWAL] for several files at a time, which keep their names. It gets all that it can.
+func (s *Store) RestoreWALInto(ctx context.Context, dir string, names []string) error {
+	var files []protocol.Download
+	for _, name := range names {
+		files = append(files, protocol.Download{Name: name, Destination: filepath.Join(dir, name)})
+	}
+	return s.download(ctx, files)
+}
 
-// RestoreWAL downloads one file of the archive.
-func (s *Store) RestoreWAL(ctx context.Context, name, destination string) error {
-	_, err := s.run(ctx, "wal-restore", nil, name, destination)
-	stderr, isRefusal := asRefusal(err)
-	switch {
-	case isRefusal && !strings.Contains(stderr, "ERROR"):
+func (s *Store) download(ctx context.Context, files []protocol.Download) error {
+	_, err := ask(ctx, s, protocol.DownloadWAL, files)
+	if errors.Is(err, protocol.ErrNoSuchObject) {
 		return ErrNoSuchWAL
-	case isRefusal && strings.Contains(stderr, "Bucket "):
-		// Before version 3.16, an absent bucket has the exit code of an absent file, but is logged as an error.
-		return fmt.Errorf("%s: %w", s, errNoBucket)
-	case isNoSuchBucket(err):
-		return fmt.Errorf("%s: %w", s, errNoBucket)
 	}
 	return err
+}
+
+// Downloaded is the number of bytes that a running [Store.RestoreWAL] has got.
+func Downloaded(destination string) int64 {
+	info, err := os.Stat(destination + protocol.UnfinishedSuffix)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }
 
 // ReadWAL is [Store.RestoreWAL] for a small file.
@@ -61,7 +84,7 @@ func (s *Store) ReadWAL(ctx context.Context, name string) (content []byte, err e
 	return content, err
 }
 
-// withScratchFile lends a path that ends in the name, since barman-cloud takes an upload's name from its path.
+// withScratchFile lends a path that ends in the name, since an upload takes its name from its path.
 func (s *Store) withScratchFile(name string, use func(file string) error) error {
 	dir, err := os.MkdirTemp(s.layout.Path(contract.ScratchMount), "archive-")
 	if err != nil {
@@ -71,10 +94,10 @@ func (s *Store) withScratchFile(name string, use func(file string) error) error 
 	return use(filepath.Join(dir, name))
 }
 
-// CheckEmpty passes if the folder holds no WAL. From version 3.16.1 on, it also makes a missing bucket.
+// CheckEmpty passes if the folder holds no WAL, or its bucket does not exist.
 func (s *Store) CheckEmpty(ctx context.Context) error {
-	_, err := s.run(ctx, "check-wal-archive", nil)
-	if _, isRefusal := asRefusal(err); isRefusal {
+	names, err := ask(ctx, s, protocol.ListWAL, protocol.WALQuery{OnlyFirst: true})
+	if len(names) > 0 {
 		return fmt.Errorf("%s %w", s, ErrNotEmpty)
 	}
 	return err

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/statehook/statehook/internal/common/wal"
-	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/postgres"
@@ -30,7 +29,9 @@ func Fetch(ctx context.Context, layout postgres.Layout, store *barman.Store, nam
 	if isAbandoned && usableBytes == 0 {
 		return barman.ErrNoSuchWAL
 	}
-	err = download(ctx, store, name, destination)
+	if !takeFromSpool(ctx, layout, name, destination, store.Limit) {
+		err = download(ctx, store, name, destination)
+	}
 	if errors.Is(err, barman.ErrNoSuchWAL) && name == plan.PartialOnly {
 		err = download(ctx, store, name+wal.PartialSuffix, destination)
 	}
@@ -38,8 +39,7 @@ func Fetch(ctx context.Context, layout postgres.Layout, store *barman.Store, nam
 		return err
 	}
 	if wal.IsSegment(name) {
-		// Only the progress depends on it.
-		_ = os.WriteFile(lastFetchedFile(layout), []byte(name), 0o600)
+		fetched{Segment: name, Store: store.Spec()}.save(layout)
 	}
 	if !isAbandoned {
 		return nil
@@ -90,17 +90,13 @@ func download(ctx context.Context, store *barman.Store, name, destination string
 	}
 }
 
-// lastFetchedFile is where [Fetch], which runs in a process of its own, names the last segment that it got.
-func lastFetchedFile(layout postgres.Layout) string {
-	return layout.Path(contract.ScratchMount, "fetched-wal")
-}
-
-// TrackProgress makes the replay the Job's progress. It cannot ask the server, which takes no connection until it
-// has been promoted.
+// TrackProgress follows the replay until ctx ends. It makes that the Job's progress, and fetches the next segments
+// ahead. It cannot ask the server, which takes no connection until it has been promoted.
 func TrackProgress(ctx context.Context, layout postgres.Layout) {
+	go fillSpool(ctx, layout)
 	progress.Track(ctx, func() string {
-		if name, _ := os.ReadFile(lastFetchedFile(layout)); wal.IsSegment(string(name)) {
-			return "replaying WAL, at the segment " + string(name)
+		if last, found := lastFetched(layout); found {
+			return "replaying WAL, at the segment " + last.Segment
 		}
 		return "replaying WAL"
 	})
