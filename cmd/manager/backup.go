@@ -31,7 +31,7 @@ func newBackupCommand() *cobra.Command {
 				}
 				job.Snapshots = backup.APIServer{Client: client, PodUID: os.Getenv(contract.EnvPodUID)}
 			}
-			return job.Run(cmd.Context(), corev1.TerminationMessagePathDefault)
+			return job.Run(withProgress(cmd.Context()), corev1.TerminationMessagePathDefault)
 		},
 	}
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,21 +30,6 @@ type Config struct {
 // The files are in scratch space, so that a full data volume cannot keep them from being written.
 func (l Layout) configFile() string { return l.Path(contract.ScratchMount, "postgresql.conf") }
 func (l Layout) hbaFile() string    { return l.Path(contract.ScratchMount, "pg_hba.conf") }
-
-// StandInForConfig is for a backup's Pod. barman-cloud reads the files that the server names as its
-// configuration, and stores them in place of the data directory's own. So they are copies of those.
-func (l Layout) StandInForConfig() error {
-	for _, file := range []string{l.configFile(), l.hbaFile()} {
-		content, err := os.ReadFile(l.Path(contract.DataDir, filepath.Base(file)))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if err := os.WriteFile(file, content, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // Users may override these.
 var defaultParameters = map[string]string{

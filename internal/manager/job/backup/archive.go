@@ -1,17 +1,13 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
-
-const defaultArchivePatience = 10 * time.Minute
 
 // stuckArchiveQuery has a row if a backup has waited for the archive so long, and nothing was archived meanwhile.
 // Its columns are the last segment that failed, and whether nothing has succeeded since.
@@ -24,7 +20,7 @@ WHERE application_name = %s AND wait_event = 'BackupWaitWalArchive'
 // watchArchive returns an error once the backup's end waits for an archive that takes no WAL, which
 // PostgreSQL would do for ever. It returns nil when ctx ends.
 func (j Job) watchArchive(ctx context.Context) error {
-	patience := cmp.Or(j.ArchivePatience, defaultArchivePatience)
+	patience := j.patience()
 	query := fmt.Sprintf(stuckArchiveQuery, pgtext.Literal(applicationName), patience.Milliseconds())
 	for flow.Pause(ctx, patience/10) == nil {
 		rows := j.queryBriefly(ctx, query)
@@ -45,7 +41,7 @@ func (j Job) watchArchive(ctx context.Context) error {
 func (j Job) queryBriefly(ctx context.Context, query string) [][]string {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	conn, err := j.dial(ctx, applicationName+"-watch")
+	conn, err := j.dial(ctx, j.Plan.Address, applicationName+"-watch")
 	if err != nil {
 		return nil
 	}

@@ -1,12 +1,13 @@
-// Package backup takes a base backup of a primary, from the Pod of a Backup's Job. The steps of its two methods are
+// Package backup takes a base backup of an instance, from the Pod of a Backup's Job. The steps of its two methods are
 // at the top of store.go and snapshot.go.
 //
-// It sends SQL to the primary, and writes its result to one file. For an upload, barman-cloud reads the primary's
-// volumes and writes to the object store. For snapshots, it reads VolumeSnapshots from the API server, and listens for
-// the kubelet's readiness probe.
+// It sends SQL to that instance and to the primary, and writes its result to one file. For an upload, the archiver
+// streams from the instance into the object store. For snapshots, it reads VolumeSnapshots from the API server, and
+// listens for the kubelet's readiness probe. After either, it deletes what is obsolete in the store.
 package backup
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
@@ -38,23 +40,31 @@ type Job struct {
 
 // Run takes the backup. It writes the result to messageFile only if the backup is whole.
 func (j Job) Run(ctx context.Context, messageFile string) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	go func() { cancel(j.watchArchive(ctx)) }()
-
 	take := j.uploadToStore
 	if len(j.Plan.Snapshots) > 0 {
-		take = j.takeSnapshots
+		take = j.takeWatchedSnapshots
 	}
 	result, err := take(ctx)
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
 	if err != nil {
 		return err
 	}
 	return writeResult(messageFile, result)
 }
+
+// takeWatchedSnapshots ends the wait for an archive that takes no WAL.
+func (j Job) takeWatchedSnapshots(ctx context.Context) (contract.BackupResult, error) {
+	watched, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() { cancel(j.watchArchive(watched)) }()
+	result, err := j.takeSnapshots(watched)
+	if err != nil {
+		return contract.BackupResult{}, cmp.Or(context.Cause(watched), err)
+	}
+	result.RetentionProblem = j.pruneAfterSnapshots(ctx, result.Label)
+	return result, nil
+}
+
+func (j Job) patience() time.Duration { return cmp.Or(j.ArchivePatience, barman.DefaultPatience) }
 
 func writeResult(messageFile string, result contract.BackupResult) error {
 	message, err := json.Marshal(result)

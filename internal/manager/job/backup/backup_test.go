@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/testing/pgtest"
@@ -25,17 +27,36 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	pgtest.Main(m, map[string]pgtest.Command{"init": bootstrap.Init, "serve": serve})
+	pgtest.Main(m, map[string]pgtest.Command{
+		"init": bootstrap.Init, "restore": bootstrap.Restore, "serve": serve,
+		"join": func(ctx context.Context, layout postgres.Layout) error {
+			return bootstrap.Join(ctx, layout, "127.0.0.1")
+		},
+		// This is the restore_command, manager instance fetch-wal NAME PATH.
+		"instance": func(ctx context.Context, layout postgres.Layout) error {
+			err := bootstrap.FetchWAL(ctx, layout, os.Args[3], os.Args[4])
+			if errors.Is(err, barman.ErrNoSuchWAL) {
+				os.Exit(bootstrap.ExitNoSuchWAL)
+			}
+			return err
+		},
+	})
 }
 
-// serve runs a server whose archiving succeeds only while the file "archiving" exists.
+// serve runs a server whose archiving succeeds only while the file "archiving" exists, unless the spec says
+// otherwise.
 func serve(ctx context.Context, layout postgres.Layout) error {
+	in, err := layout.ReadInput()
+	if err != nil {
+		return err
+	}
 	server := &postgres.Server{Layout: layout, DataDir: layout.Path(contract.DataDir)}
 	parameters := map[string]string{
 		"max_connections": "10",
 		"archive_mode":    "on",
 		"archive_command": "test -e " + layout.Path("archiving"),
 	}
+	maps.Copy(parameters, in.Spec.PostgreSQL.Parameters)
 	if err := server.Start(ctx, postgres.Config{Parameters: parameters}); err != nil {
 		return err
 	}
@@ -50,10 +71,18 @@ func startPrimary(t *testing.T, bin string) *pgtest.Pod {
 	p.Spec.Backup.BarmanObjectStore = &v1alpha1.ObjectStore{DestinationPath: "s3://backups/"}
 	p.WriteInput()
 	require.Zero(t, p.Do("init"), p.Log())
-	p.Start("serve")
-	require.Eventually(t, func() bool { return p.Execute(t.Context()) == nil }, pgtest.Patience, 20*time.Millisecond)
+	startServing(t, p)
 	require.NoError(t, p.Execute(t.Context(), "CREATE ROLE "+contract.ReplicationRole+" LOGIN SUPERUSER"))
 	return p
+}
+
+func startServing(t *testing.T, p *pgtest.Pod) {
+	t.Helper()
+	p.WriteInput()
+	p.Start("serve")
+	hasSettled := func() bool { return p.HasExited() || p.Execute(t.Context()) == nil }
+	require.Eventually(t, hasSettled, pgtest.Patience, 20*time.Millisecond)
+	require.False(t, p.HasExited(), "PostgreSQL does not start")
 }
 
 type snapshotsFunc func(name string) (string, error)
@@ -130,9 +159,9 @@ func TestAFaultNeverYieldsAResult(t *testing.T) {
 		"the connection that held the backup broke": func(job *Job) {
 			job.Snapshots = breakConnection(errors.New("not yet"))
 		},
-		"stopping the backup":                        func(job *Job) { job.Snapshots = breakConnection(nil) },
-		"is pg-1, but the volumes are those of pg-2": func(job *Job) { job.Instance = "pg-2" },
-		"do not use the Cluster's present":           func(job *Job) { job.Plan.Store.DestinationPath = "s3://other/" },
+		"stopping the backup":                      func(job *Job) { job.Snapshots = breakConnection(nil) },
+		"is pg-1, but the backup is to be of pg-2": func(job *Job) { job.Plan.Instance = "pg-2" },
+		"do not use the Cluster's present":         func(job *Job) { job.Plan.Store.DestinationPath = "s3://other/" },
 	} {
 		job := snapshotJob(p, func(string) (string, error) { return "uid", nil })
 		message := filepath.Join(t.TempDir(), "message")
@@ -154,38 +183,6 @@ func TestABackupDoesNotWaitForEverForAFailingArchive(t *testing.T) {
 	assert.NoFileExists(t, message)
 }
 
-func TestOnlyALastingFaultOfTheStoreIsHopeless(t *testing.T) {
-	for name, test := range map[string]struct {
-		program, says string
-		hopeless      bool
-	}{
-		"no barman-cloud": {"", "the image has no barman-cloud-backup", true},
-		"wrong key": {
-			`echo "ERROR: An error occurred (403) when calling the HeadBucket operation: Forbidden" >&2; exit 4`,
-			"refuses the credentials", true,
-		},
-		"away":      {`echo "ERROR: Could not connect to the endpoint URL" >&2; exit 2`, "Could not connect", false},
-		"no server": {"exit 0", "connecting to pg-1", false},
-	} {
-		t.Run(name, func(t *testing.T) {
-			p, bin := pgtest.NewPod(t), t.TempDir()
-			p.WriteInput()
-			for _, program := range []string{"barman-cloud-backup", "barman-cloud-backup-list"} {
-				if test.program != "" {
-					script := []byte("#!/bin/sh\n" + test.program)
-					require.NoError(t, os.WriteFile(filepath.Join(bin, program), script, 0o700))
-				}
-			}
-			t.Setenv("PATH", bin)
-			store := &v1alpha1.ObjectStore{DestinationPath: "s3://backups/", ServerName: "pg"}
-			job := Job{Layout: p.Layout, Plan: contract.BackupPlan{Name: "nightly", Address: p.Host, Store: store}}
-			err := job.Run(t.Context(), filepath.Join(bin, "message"))
-			require.ErrorContains(t, err, test.says)
-			assert.Equal(t, test.hopeless, errors.As(err, &contract.HopelessError{}))
-		})
-	}
-}
-
 func TestABackupGetsInWhenClientsHaveEveryConnection(t *testing.T) {
 	p := startPrimary(t, sqltest.PostgresBin(t))
 	p.Write("/archiving", nil)
@@ -198,20 +195,4 @@ func TestABackupGetsInWhenClientsHaveEveryConnection(t *testing.T) {
 	}, pgtest.Patience, 20*time.Millisecond)
 	job := snapshotJob(p, func(string) (string, error) { return "uid", nil })
 	require.NoError(t, job.Run(t.Context(), filepath.Join(t.TempDir(), "message")))
-}
-
-// barman-cloud splits a connection string at every space, quoted or not, and wants an equals sign in each piece.
-func TestBarmanCloudCanReadTheConnectionString(t *testing.T) {
-	p := startPrimary(t, sqltest.PostgresBin(t))
-	conn, err := snapshotJob(p, nil).connect(t.Context())
-	require.NoError(t, err)
-	defer func() { _ = conn.Close(t.Context()) }()
-	for piece := range strings.FieldsSeq(conn.connInfo) {
-		assert.Contains(t, piece, "=")
-	}
-	settings, err := queryRow(t.Context(), conn.PgConn,
-		"SELECT string_agg(name, ' ' ORDER BY name) FROM pg_settings WHERE source = 'client'")
-	require.NoError(t, err)
-	assert.Contains(t, settings[0], "DateStyle")
-	assert.Contains(t, settings[0], "statement_timeout")
 }

@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,20 +13,19 @@ import (
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
-// session is a connection to the primary.
-type session struct {
-	*pgconn.PgConn
-	// connInfo makes another connection of the same kind.
-	connInfo string
-}
+// session is a connection to an instance.
+type session struct{ *pgconn.PgConn }
+
+// instance is the name of the one to back up.
+func (j Job) instance() string { return cmp.Or(j.Plan.Instance, j.Instance) }
 
 // connect refuses any server but the planned one, since Pod IPs are used again and primaries change.
 func (j Job) connect(ctx context.Context) (*session, error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	conn, err := j.dial(ctx, applicationName)
+	conn, err := j.dial(ctx, j.Plan.Address, applicationName)
 	if err != nil {
-		return nil, fmt.Errorf("connecting to %s: %w", j.Instance, err)
+		return nil, fmt.Errorf("connecting to %s: %w", j.instance(), err)
 	}
 	if err := j.checkServer(ctx, conn); err != nil {
 		return nil, errors.Join(err, conn.Close(ctx))
@@ -41,11 +41,15 @@ func (j Job) checkServer(ctx context.Context, conn *session) error {
 	if err != nil {
 		return fmt.Errorf("asking the server which instance it is: %w", err)
 	}
-	if name := row[0]; name != j.Instance {
-		return fmt.Errorf("the server at %s is %s, but the volumes are those of %s", j.Plan.Address, name, j.Instance)
+	if name := row[0]; name != j.instance() {
+		return fmt.Errorf("the server at %s is %s, but the backup is to be of %s", j.Plan.Address, name, j.instance())
 	}
-	if isPrimary := row[1] == "f"; !isPrimary {
-		return fmt.Errorf("%s is no longer the primary", j.Instance)
+	isPrimary := row[1] == "f"
+	switch wasPrimary := j.Plan.PrimaryAddress == ""; {
+	case wasPrimary && !isPrimary:
+		return fmt.Errorf("%s is no longer the primary", j.instance())
+	case !wasPrimary && isPrimary:
+		return fmt.Errorf("%s is no longer a replica", j.instance())
 	}
 	return nil
 }
@@ -69,19 +73,19 @@ func (j Job) checkArchive(ctx context.Context, conn *session) error {
 		return fmt.Errorf("reading archive_mode: %w", err)
 	}
 	if row[0] == "off" {
-		return fmt.Errorf("%s does not archive its WAL", j.Instance)
+		return fmt.Errorf("%s does not archive its WAL", j.instance())
 	}
 	return nil
 }
 
-// sessionOptions lift the timeout, because a checkpoint or an upload takes as long as it takes. The date style is for
-// barman-cloud's driver, which reads only ISO dates, and does not ask a WAL sender for them. No space follows a -c,
-// because barman-cloud refuses a word without an equals sign.
-const sessionOptions = "options='-cstatement_timeout=0 -cdatestyle=ISO'"
+// connInfo lifts the timeout, because a checkpoint takes as long as it takes.
+func (j Job) connInfo(address, name string) string {
+	return j.PeerConnInfo(address) + " application_name=" + name + " options='-cstatement_timeout=0'"
+}
 
 // dial prefers a WAL sender's slot, which runs SQL too, and which no pool of the application can have taken.
-func (j Job) dial(ctx context.Context, name string) (*session, error) {
-	connInfo := j.PeerConnInfo(j.Plan.Address) + " application_name=" + name + " " + sessionOptions
+func (j Job) dial(ctx context.Context, address, name string) (*session, error) {
+	connInfo := j.connInfo(address, name)
 	if sender := dialWALSender(ctx, connInfo+" replication=database"); sender != nil {
 		return sender, nil
 	}
@@ -89,7 +93,7 @@ func (j Job) dial(ctx context.Context, name string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &session{PgConn: conn, connInfo: connInfo}, nil
+	return &session{PgConn: conn}, nil
 }
 
 // sendersLeftQuery is true while replicas that reconnect would still find WAL senders.
@@ -106,7 +110,7 @@ func dialWALSender(ctx context.Context, connInfo string) *session {
 		_ = conn.Close(ctx)
 		return nil
 	}
-	return &session{PgConn: conn, connInfo: connInfo}
+	return &session{PgConn: conn}
 }
 
 // now is the server's time, which recovery targets are compared with.
@@ -126,4 +130,15 @@ func queryRow(ctx context.Context, conn *pgconn.PgConn, statement string) ([]str
 		return nil, err
 	}
 	return rows[0], nil
+}
+
+// ask returns the one value of a query that a server answers at once.
+func (s *session) ask(ctx context.Context, query string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	row, err := queryRow(ctx, s.PgConn, query)
+	if err != nil {
+		return "", err
+	}
+	return row[0], nil
 }

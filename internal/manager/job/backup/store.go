@@ -2,70 +2,79 @@ package backup
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
-	"os/exec"
-	"regexp"
 
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/job"
 )
 
-// uploadToStore uploads the volumes, and then deletes what the retention policy no longer needs.
+// uploadToStore streams the instance into the store, and then deletes what the retention policy no longer needs.
 func (j Job) uploadToStore(ctx context.Context) (contract.BackupResult, error) {
-	if _, err := exec.LookPath("barman-cloud-backup"); err != nil {
-		return contract.BackupResult{}, job.Hopeless("the image has no barman-cloud-backup; use one with barman-cloud")
-	}
 	store, err := barman.Open(j.Layout, j.Plan.Store)
 	if err != nil {
 		return contract.BackupResult{}, err
 	}
-	if err := ping(ctx, store); err != nil {
-		return contract.BackupResult{}, storeError("reaching", store, err)
+	store.Limit = min(answerTimeout, j.patience())
+	// This spares the server a checkpoint.
+	if err := store.Ping(ctx); err != nil {
+		return contract.BackupResult{}, storeError(err)
 	}
-	conn, err := j.connect(ctx)
+	request, err := j.prepareUpload(ctx, store)
 	if err != nil {
-		return contract.BackupResult{}, err
+		return contract.BackupResult{}, storeError(err)
 	}
-	startedAt, err := conn.now(ctx)
-	// barman-cloud has a session of its own, which takes the place of this one.
-	_ = conn.Close(ctx)
+	taken, err := store.TakeBackup(ctx, request)
 	if err != nil {
-		return contract.BackupResult{}, err
+		return contract.BackupResult{}, storeError(err)
 	}
-	uploaded, err := store.Backup(ctx, conn.connInfo, j.Plan.Name)
-	if err != nil {
-		return contract.BackupResult{}, storeError("uploading to", store, err)
-	}
-	result := contract.BackupResult{ID: uploaded.ID, StartedAt: startedAt, StoppedAt: roundUpToSecond(uploaded.Ended)}
-	// The backup is good whether or not older ones can be deleted.
-	if err := store.DeleteObsolete(ctx, j.Plan.Retention); err != nil {
-		slog.Warn("obsolete backups were not deleted", "error", err)
-		result.RetentionProblem = fmt.Sprintf("%.500s", err)
-	}
-	return result, nil
+	return contract.BackupResult{
+		ID:               taken.Backup.ID,
+		ParentID:         taken.Backup.ParentID,
+		WhyFull:          shorten(taken.WhyFull),
+		StartedAt:        taken.Backup.Started,
+		StoppedAt:        taken.Backup.Ended,
+		RetentionProblem: j.prune(ctx, taken.Backup.Timeline, j.Plan.KeepWALFrom),
+	}, nil
 }
 
-// ping spares the server a checkpoint, and the user the minutes for which barman-cloud waits for a silent store.
-func ping(ctx context.Context, store *barman.Store) error {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
-	defer cancel()
-	err := store.Ping(ctx)
-	if err != nil && ctx.Err() != nil {
-		return fmt.Errorf("it has not answered within %s", answerTimeout)
+// prepareUpload checks the instance and the folder, and gives a replica a recent checkpoint.
+func (j Job) prepareUpload(ctx context.Context, store *barman.Store) (protocol.Take, error) {
+	conn, err := j.connect(ctx)
+	if err != nil {
+		return protocol.Take{}, err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	system, err := conn.ask(ctx, "SELECT system_identifier FROM pg_control_system()")
+	if err != nil {
+		return protocol.Take{}, fmt.Errorf("reading the database's identity: %w", err)
+	}
+	if err := store.CheckSystem(ctx, system); err != nil {
+		return protocol.Take{}, err
+	}
+	request := protocol.Take{
+		Name:        j.Plan.Name,
+		Source:      j.connInfo(j.Plan.Address, applicationName),
+		System:      system,
+		Incremental: j.Plan.Incremental,
+		Patience:    j.patience(),
+	}
+	if j.Plan.PrimaryAddress == "" {
+		return request, nil
+	}
+	request.Primary = j.connInfo(j.Plan.PrimaryAddress, applicationName)
+	return request, j.refreshReplica(ctx, conn)
+}
+
+// storeError is hopeless if the store refuses the credentials.
+func storeError(err error) error {
+	if errors.Is(err, protocol.ErrRefused) {
+		return job.Hopeless("check the credentials of spec.backup.barmanObjectStore: %w", err)
 	}
 	return err
 }
 
-// refusedCredentials is how S3 says that it was reached, and will not serve this key.
-var refusedCredentials = regexp.MustCompile(
-	`An error occurred \((403|AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch)\)`)
-
-// storeError says what failed. It is hopeless if the store refuses the credentials.
-func storeError(doing string, store *barman.Store, err error) error {
-	if refusedCredentials.MatchString(err.Error()) {
-		return job.Hopeless("%s refuses the credentials of spec.backup.barmanObjectStore: %w", store, err)
-	}
-	return fmt.Errorf("%s %s: %w", doing, store, err)
-}
+// shorten makes a text fit into a termination message with the rest of the result.
+func shorten(text string) string { return fmt.Sprintf("%.500s", text) }

@@ -90,7 +90,6 @@ func shortenLimit(name string) {
 	limit := map[string]*time.Duration{
 		"external": &limits.External, "primary": &limits.Primary, "volume": &limits.Volume, "query": &limits.Query,
 		"tableLock": &limits.TableLock, "cloneStall": &limits.CloneStall, "dumpStall": &limits.DumpStall,
-		"downloadStall": &limits.DownloadStall,
 	}[name]
 	if limit != nil {
 		*limit = time.Second

@@ -53,8 +53,11 @@ func livePast(t *testing.T) *past {
 	}
 	first := pgtest.NewPod(t)
 	first.Spec.Bootstrap.InitDB.WalSegmentSize = 1
+	// Only the backup needs its WAL in the store. Each test then puts there what it wants.
+	archive := fmt.Sprintf("cp %%p %s && { test -e %s || %s; }",
+		h.walDir, first.Path("backed-up"), h.store.ArchiveCommand(serverName))
 	first.Spec.PostgreSQL.Parameters = map[string]string{
-		"archive_mode": "on", "archive_command": "cp %p " + h.walDir, "restore_command": "false", "autovacuum": "off",
+		"archive_mode": "on", "archive_command": archive, "restore_command": "false", "autovacuum": "off",
 	}
 	h.store.Admit(first)
 	fillAndServe(t, first, "init")
@@ -103,6 +106,7 @@ func (h *past) backUp(t *testing.T, p *pgtest.Pod) {
 	require.NoError(t, err)
 	h.backup, err = store.Backup(t.Context(), conninfo+" dbname=postgres", "base")
 	require.NoError(t, err)
+	p.Write("/backed-up", nil)
 	output, err := testproc.Unprivileged(exec.Command(sqltest.PostgresBin(t)+"/pg_basebackup",
 		"--pgdata", h.snapshot, "--checkpoint=fast", "--no-sync",
 		"--dbname", conninfo+" sslmode=disable")).CombinedOutput()
@@ -144,7 +148,7 @@ func (h *past) content(t *testing.T, name string) []byte {
 	return content
 }
 
-// put stores a file where barman-cloud would, which takes a second for each.
+// put stores a file where barman-cloud would.
 func (h *past) put(t *testing.T, name string, content []byte) {
 	t.Helper()
 	key := name
@@ -179,20 +183,6 @@ type recovery struct {
 	job string
 }
 
-// quickRestore stands in for barman-cloud-wal-restore, which takes a second to start. Like its newer versions,
-// it does not fall back to a .partial file.
-const quickRestore = `#!/usr/bin/python3
-import sys, http.client
-endpoint, (server, name, destination) = sys.argv[2].rpartition("/")[2], sys.argv[-3:]
-folder = "" if name.endswith(".history") else name[:16] + "/"
-connection = http.client.HTTPConnection(endpoint)
-connection.request("GET", "/backups/%s/wals/%s%s" % (server, folder, name))
-response = connection.getresponse()
-if response.status != 200:
-    sys.exit(1 if response.status == 404 else 4)
-open(destination, "wb").write(response.read())
-`
-
 func (h *past) fromBackup(t *testing.T) recovery {
 	t.Helper()
 	p := pgtest.NewPod(t)
@@ -201,8 +191,6 @@ func (h *past) fromBackup(t *testing.T) recovery {
 	encoded, err := json.Marshal(contract.Recovery{Store: h.store.Spec.Named(serverName)})
 	require.NoError(t, err)
 	p.Env = []string{contract.EnvRecovery + "=" + string(encoded), contract.EnvVolumeUID + "=copy"}
-	standIn(t, p, "barman-cloud-wal-restore", "")
-	require.NoError(t, os.WriteFile(p.Path("/bin/barman-cloud-wal-restore"), []byte(quickRestore), 0o755))
 	return recovery{p, "restore"}
 }
 

@@ -57,8 +57,6 @@ func testWholeArchive(t *testing.T, h *past) {
 	// What the first timeline wrote after the fork has a hole, and goes further than the second.
 	h.archiveAllBut(t, h.segment[92])
 	r := h.fromBackup(t)
-	standIn(t, r.Pod, "barman-cloud-restore", `/usr/bin/barman-cloud-restore "$@" && `+
-		untilPublished(r.Pod, "downloading the backup "+h.backup.ID+".*: [1-9][0-9] MiB written"))
 	require.Zero(t, r.run(noTarget), r.Log())
 	assert.Contains(t, r.Log(), `"progress":"replaying WAL, at the segment `+h.segment[2])
 	r.requireRows(t, "1 2 3 4 5 6")
@@ -80,8 +78,6 @@ func testHoleAfterSnapshots(t *testing.T, h *past) {
 	h.archiveAllBut(t, h.segment[3])
 	r := h.fromSnapshot(t)
 	assert.Contains(t, r.fails(t, noTarget, contract.ExitHopeless), "lacks "+h.segment[3])
-	t.Log("This short replay uses the real barman-cloud-wal-restore")
-	require.NoError(t, os.Remove(r.Path("/bin/barman-cloud-wal-restore")))
 	r.gives(t, at(h.after[1]), "1")
 }
 
@@ -200,12 +196,6 @@ func testFailingStore(t *testing.T, h *past) {
 	t.Log("It refuses in the middle of the replay")
 	writeScript(t, r.Pod, contract.Manager, `shift; [ $2 != `+h.segment[1]+` ] || exit 1; exec "$TEST_MANAGER" "$@"`)
 	assert.Contains(t, r.fails(t, noTarget, 1), h.segment[1])
-
-	t.Log("A download stalls")
-	r = h.fromBackup(t)
-	standIn(t, r.Pod, "barman-cloud-restore", "exec sleep 600")
-	r.Env = append(r.Env, envShortLimit+"=downloadStall")
-	assert.Contains(t, r.fails(t, noTarget, 1), "has sent nothing for 1s")
 }
 
 func testQueueAfterSnapshot(t *testing.T, h *past) {

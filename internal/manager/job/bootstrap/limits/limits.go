@@ -18,8 +18,6 @@ var (
 	TableLock = 5 * time.Minute
 	// CloneStall is for further data from pg_basebackup.
 	CloneStall = 15 * time.Minute
-	// DownloadStall is the time between two measurements of a base backup's download, which must have grown.
-	DownloadStall = 10 * time.Minute
 	// DumpStall is for further data from pg_dump, which is silent while it reads a large catalog.
 	DumpStall = 30 * time.Minute
 )
