@@ -1,7 +1,6 @@
 package bootstrap
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
