@@ -3,6 +3,7 @@ package hooks
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 
@@ -35,22 +36,27 @@ func pretendInstances(world *simulator.World) {
 		podsByConfigMap[configMap] = append(podsByConfigMap[configMap], pod)
 	}
 	for key, configMap := range world.All(mc.ConfigMaps.Resource) {
-		pods := podsByConfigMap[key]
-		if len(pods) == 0 {
-			continue
+		byGeneration := map[int][]*simulator.Object{}
+		for _, pod := range podsByConfigMap[key] {
+			generation := contract.GenerationOf(pod.GetName())
+			byGeneration[generation] = append(byGeneration[generation], pod)
 		}
-		managers, ok := readManagerInput(configMap)
-		if !ok {
-			continue
-		}
-		managers.elect(pods)
-		for _, pod := range pods {
-			managers.publish(world, pod)
+		for _, generation := range slices.Sorted(maps.Keys(byGeneration)) {
+			if managers, ok := readManagerInput(configMap, generation); ok {
+				managers.run(world, byGeneration[generation])
+			}
 		}
 	}
 }
 
-// pretendedManagers are the managers of one Cluster.
+func (m *pretendedManagers) run(world *simulator.World, pods []*simulator.Object) {
+	m.elect(pods)
+	for _, pod := range pods {
+		m.publish(world, pod)
+	}
+}
+
+// pretendedManagers are the managers of one generation of a Cluster.
 type pretendedManagers struct {
 	plan       contract.Plan
 	specHash   string
@@ -61,10 +67,14 @@ type pretendedManagers struct {
 	roster  []string
 }
 
-// readManagerInput fails on a ConfigMap without a readable plan.
-func readManagerInput(configMap *simulator.Object) (managers *pretendedManagers, ok bool) {
+// readManagerInput fails on a ConfigMap without a readable plan for the generation.
+func readManagerInput(configMap *simulator.Object, generation int) (managers *pretendedManagers, ok bool) {
 	var plan contract.Plan
 	if json.Unmarshal([]byte(text(configMap, "data", contract.PlanFile)), &plan) != nil {
+		return nil, false
+	}
+	plan, ok = plan.For(generation)
+	if !ok {
 		return nil, false
 	}
 	specFile := text(configMap, "data", contract.SpecFile)
@@ -87,7 +97,7 @@ func (m *pretendedManagers) elect(pods []*simulator.Object) {
 		if !report.Diverged && !report.Retired {
 			candidates = append(candidates, pod.GetName())
 		}
-		if pod.GetLabels()[contract.RoleLabel] == contract.Primary {
+		if contract.IsPrimary(pod.GetLabels()[contract.RoleLabel]) {
 			m.primary = pod.GetName()
 		}
 	}
@@ -108,6 +118,7 @@ func (m *pretendedManagers) publish(world *simulator.World, pod *simulator.Objec
 	if pod.GetName() == m.primary {
 		role = contract.Primary
 	}
+	role = m.plan.Generation.Label(role)
 	labels := pod.GetLabels()
 	labels[contract.RoleLabel] = role
 	labels[contract.ShortRoleLabel] = role
@@ -140,8 +151,16 @@ func (m *pretendedManagers) nextReport(name string, annotations map[string]strin
 	}
 	if name == m.primary {
 		report.Roster = m.roster
+		report.Timeline = m.timeline()
 	}
 	return report
+}
+
+// timeline is 0 for a Cluster that has had no restore, where nothing depends on it.
+func (m *pretendedManagers) timeline() uint64 {
+	generation := m.plan.Generation
+	const aboveAllEarlier = 1000
+	return cmp.Or(generation.FirstTimeline, uint64(generation.Number)*aboveAllEarlier)
 }
 
 // pretendAdoption gives the parent's UID to whatever an adoption Job names in its arguments.

@@ -40,8 +40,6 @@ const (
 	RecoverableRange Capability = "recoverable-range"
 	// ColdSnapshot stops PostgreSQL while [Plan.Stopped] names the instance.
 	ColdSnapshot Capability = "cold-snapshot"
-	// RestoreInPlace is spec.restore.
-	RestoreInPlace Capability = "restore-in-place"
 )
 
 // Capabilities lists what the manager of this release can do. A new [Capability] is reported only once it is here.
@@ -61,7 +59,6 @@ func Capabilities() []Capability {
 		ReplicaBackup,
 		RecoverableRange,
 		ColdSnapshot,
-		RestoreInPlace,
 	}
 }
 

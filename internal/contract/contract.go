@@ -58,8 +58,8 @@ type Recovery struct {
 	BackupID string `json:"backupID,omitempty"`
 	// Target takes the place of spec.bootstrap.recovery.recoveryTarget, in a Job that is no bootstrap.
 	Target *v1alpha1.RecoveryTarget `json:"target,omitempty"`
-	// InPlace makes the result a successor of the Cluster's present data, which goes on in the same archive.
-	InPlace bool `json:"inPlace,omitempty"`
+	// Primary is set for a restore in place. It is the host name of the primary whose place the result is to take.
+	Primary string `json:"primary,omitempty"`
 }
 
 // The ports of an instance.

@@ -4,6 +4,10 @@ import "slices"
 
 // Plan is what the hooks tell the managers beyond the spec. It names instances by their Pod's name.
 type Plan struct {
+	// Generation describes the instances that the rest of the plan is about.
+	Generation Generation `json:"generation,omitzero"`
+	// Staged is the plan of the generation that is to take their place, or nil.
+	Staged *Plan `json:"staged,omitempty"`
 	// Members are the instances that have their data, and Joining those that are getting it.
 	Members []string `json:"members,omitempty"`
 	Joining []string `json:"joining,omitempty"`

@@ -47,7 +47,7 @@ type Report struct {
 	Retired bool `json:"retired,omitempty"`
 	// Stopped is set while PostgreSQL is shut down because of [Plan.Stopped].
 	Stopped bool `json:"stopped,omitempty"`
-	// Timeline is the one that a primary writes on. It needs [RestoreInPlace].
+	// Timeline is the one that a primary writes on. The managers of release 0.1.0 do not say.
 	Timeline uint64 `json:"timeline,omitempty"`
 	// Roster is the primary's list of the replicas that have caught up, and may succeed it.
 	Roster []string `json:"roster,omitempty"`

@@ -30,7 +30,7 @@ func AdminSecret(cluster string) string { return names.AdminSecret(cluster) }
 
 // ManagerRules are what the managers of the named Cluster may do. Metacontroller must hold them to grant them.
 func ManagerRules(name string, pods []string) []rbacv1.PolicyRule {
-	return build.ManagerRules(name, pods)
+	return build.ManagerRules([]string{name}, pods)
 }
 
 // AdoptionVerb is what the adoption Job does to an object of that kind. Metacontroller must hold it to grant it.

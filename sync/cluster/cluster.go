@@ -74,6 +74,11 @@ const (
 	// ConditionLogicalSlots says whether logical replication slots would survive a change of primary.
 	// It has no bearing on Ready.
 	ConditionLogicalSlots = condition.LogicalSlots
+	// ConditionRestored says how far spec.restore has come.
+	ConditionRestored = condition.Restored
+	// ConditionVolumesKept is present while there are PVCs that a restore in place has set aside.
+	// It has no bearing on Ready.
+	ConditionVolumesKept = condition.VolumesKept
 )
 
 // DefaultPostgresImage is CloudNativePG's "system" flavour, which has barman-cloud.

@@ -37,10 +37,17 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 		names.ReadService(name),
 		names.AnyService(name),
 	}
+	if cluster.Spec.Restore != nil {
+		services = append(services, names.StagedService(name))
+	}
 	claims, jobs, pods := instanceChildNames(cluster)
 
 	optional := slices.Concat(
-		recoveryRules(cluster), objectStoreRules(cluster), podRules(cluster, references), nodeRules(cluster))
+		recoveryRules(cluster),
+		restoreRules(cluster),
+		objectStoreRules(cluster),
+		podRules(cluster, references),
+		nodeRules(cluster))
 	return slices.Concat(optional, []mc.Rule{
 		mc.StorageClasses.Labelled("", nil),
 		mc.Claims.Named(namespace, claims...),
@@ -94,6 +101,15 @@ func recoveryRules(cluster *v1alpha1.Cluster) []mc.Rule {
 		return []mc.Rule{foreign.Snapshots.Named(cluster.Namespace, snapshots...)}
 	}
 	return nil
+}
+
+// restoreRules relate the Backup that spec.restore names. Its snapshots are among the Cluster's own.
+func restoreRules(cluster *v1alpha1.Cluster) []mc.Rule {
+	restore := cluster.Spec.Restore
+	if restore == nil || restore.Backup == nil {
+		return nil
+	}
+	return []mc.Rule{Backups.Named(cluster.Namespace, restore.Backup.Name)}
 }
 
 // objectStoreRules relate the ObjectStores that the Cluster archives to or recovers from.

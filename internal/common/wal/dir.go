@@ -114,9 +114,33 @@ func (d Dir) History(timeline uint64) (History, error) {
 		if err != nil {
 			return History{}, err
 		}
-		return ParseHistory(TimelineOf(name), content, d.SegmentSize)
+		if string(content) != SkippedTimeline {
+			return ParseHistory(TimelineOf(name), content, d.SegmentSize)
+		}
 	}
 	return History{SegmentSize: d.SegmentSize, Timeline: 1}, nil
+}
+
+// RemoveLastSkipped removes the files of skipped timelines that no real one follows yet. A standby would take the last
+// of them for the timeline to follow, and refuse to start.
+func (d Dir) RemoveLastSkipped() error {
+	files, err := d.Files()
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Backward(files) {
+		if !IsHistory(name) {
+			continue
+		}
+		content, err := os.ReadFile(d.File(name))
+		if err != nil || string(content) != SkippedTimeline {
+			return err
+		}
+		if err := d.Remove(name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func list(dir string) (Listing, error) {

@@ -9,6 +9,7 @@
 //
 //	uploader     upload.go  uploads the queue
 //	holeFinder   holes.go   lists the archive, and queues again what it lacks
+//	ownStore     store.go   tells other Clusters that the archive is in use
 //	follower     follow.go  settles what the primary has uploaded
 //	queueCopier  share.go   copies the primary's queue to a new replica
 //
@@ -55,6 +56,8 @@ type Task struct {
 	Primary postgres.Primary
 	// Stopped is set while PostgreSQL does not run.
 	Stopped bool
+	// Generation is the instance's. A staged one keeps its queue, and leaves the store alone.
+	Generation contract.Generation
 }
 
 // Keeper looks after one instance's queue. Assign, Pause and Flush are for one goroutine at a time.
@@ -107,8 +110,13 @@ type worker func(ctx context.Context)
 func (k *Keeper) workersFor(task Task) []worker {
 	uploads := k.uploaderFor(task)
 	follows := follower{uploader: uploads, primary: task.Primary, isLeaving: task.Role == Leave}
-	switch task.Role {
-	case Lead:
+	copier := queueCopier{dir: task.WAL, primary: task.Primary, state: k.state, position: k.position}
+	switch {
+	case task.Generation.IsStaged && task.Role == Follow:
+		return []worker{copier.run}
+	case task.Generation.IsStaged:
+		return nil
+	case task.Role == Lead:
 		holes := holeFinder{
 			queue:    uploads.queue,
 			store:    uploads.store,
@@ -117,9 +125,8 @@ func (k *Keeper) workersFor(task Task) []worker {
 			timeline: task.Primary.Timeline,
 		}
 		upload := func(ctx context.Context) { uploads.run(ctx, task.Primary.Timeline, k.requested) }
-		return []worker{upload, holes.run}
-	case Follow:
-		copier := queueCopier{dir: task.WAL, primary: task.Primary, state: k.state, position: k.position}
+		return []worker{upload, holes.run, uploads.store.keepClaim}
+	case task.Role == Follow:
 		return []worker{follows.run, copier.run}
 	}
 	return []worker{follows.run}
@@ -130,14 +137,14 @@ func (k *Keeper) queueFor(task Task) queue {
 }
 
 func (k *Keeper) uploaderFor(task Task) uploader {
-	store := &ownStore{layout: k.layout, spec: task.Store, state: k.state}
+	store := &ownStore{layout: k.layout, spec: task.Store, generation: task.Generation, state: k.state}
 	return uploader{queue: k.queueFor(task), store: store, state: k.state}
 }
 
 // Pause makes the keeper idle until the next [Keeper.Assign].
 func (k *Keeper) Pause() {
 	task := k.state.currentTask()
-	k.Assign(Task{Role: Idle, Store: task.Store, WAL: task.WAL})
+	k.Assign(Task{Role: Idle, Store: task.Store, WAL: task.WAL, Generation: task.Generation})
 }
 
 // A primary that exits may be the last instance of a Cluster that is being deleted. It goes on uploading this long.
@@ -146,9 +153,9 @@ const flushTimeout = 30 * time.Second
 // Flush uploads a stopped primary's queue, as far as the store takes it at once. What is left stays queued.
 func (k *Keeper) Flush(timeline uint64) {
 	last := k.state.currentTask()
-	task := Task{Role: Idle, Store: last.Store, WAL: last.WAL, Stopped: true}
+	task := Task{Role: Idle, Store: last.Store, WAL: last.WAL, Stopped: true, Generation: last.Generation}
 	k.Assign(task)
-	if task.Store == nil {
+	if task.Store == nil || task.Generation.IsStaged {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)

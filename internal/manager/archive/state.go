@@ -38,6 +38,8 @@ type state struct {
 type findings struct {
 	// queueFailure is the last result of the uploader or the follower.
 	queueFailure error
+	// claimFailure is the last result of the primary's claim, which it repeats also while it has nothing to upload.
+	claimFailure error
 	// checkFailure is the last result of the holeFinder or the queueCopier, and checked is set by its first success.
 	checkFailure error
 	checked      bool
@@ -156,7 +158,7 @@ func (s *state) report() *contract.ArchiveReport {
 	found := s.findings
 	report := found.coverage.report()
 	report.Checked = found.checked
-	failure := cmp.Or(found.queueFailure, found.checkFailure)
+	failure := cmp.Or(found.queueFailure, found.claimFailure, found.checkFailure)
 	switch {
 	case failure != nil:
 		report.Failure = fmt.Sprintf("%.500s", failure)

@@ -10,10 +10,11 @@ func (s *supervisor) assignArchiving() {
 	layout := s.server.process.Layout
 	facts := s.observer.facts
 	task := archive.Task{
-		Role:    s.archiveRole(),
-		Store:   s.goal.spec().Backup.BarmanObjectStore.Named(layout.Cluster),
-		WAL:     s.observer.wal(),
-		Stopped: !s.server.started,
+		Role:       s.archiveRole(),
+		Store:      s.goal.spec().Backup.BarmanObjectStore.Named(layout.Cluster),
+		WAL:        s.observer.wal(),
+		Stopped:    !s.server.started,
+		Generation: s.goal.input.Plan.Generation,
 	}
 	switch task.Role {
 	case archive.Lead:

@@ -205,5 +205,6 @@ func (e *elector) publish(ctx context.Context, current status) {
 	} else if role == "" && report.Problem == "" {
 		report.Problem = e.leaseFailure
 	}
-	e.publisher.publish(ctx, role, report, current.input.Plan.Members)
+	plan := current.input.Plan
+	e.publisher.publish(ctx, plan.Generation.Label(role), report, plan.Members)
 }

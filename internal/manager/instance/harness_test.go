@@ -27,11 +27,12 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	shortenClaims()
 	pgtest.Main(m, map[string]pgtest.Command{
-		"init": bootstrap.Init,
-		"join": func(ctx context.Context, layout postgres.Layout) error {
-			return bootstrap.Join(ctx, layout, "127.0.0.1")
-		},
+		"init":     bootstrap.Init,
+		"join":     joinPrimary,
+		"restore":  bootstrap.Restore,
+		"instance": fetchWAL,
 		"wal-archive": func(ctx context.Context, layout postgres.Layout) error {
 			err := archive.Await(ctx, layout, os.Args[2])
 			if errors.Is(err, archive.ErrShuttingDown) {

@@ -49,7 +49,11 @@ type APIServer struct {
 }
 
 func (a *APIServer) leaseRef() kubeapi.Ref {
-	return kubeapi.Ref{APIVersion: coordinationv1.SchemeGroupVersion.String(), Plural: "leases", Name: a.Cluster}
+	return kubeapi.Ref{APIVersion: coordinationv1.SchemeGroupVersion.String(), Plural: "leases", Name: a.leaseName()}
+}
+
+func (a *APIServer) leaseName() string {
+	return contract.LeaseName(a.Cluster, contract.GenerationOf(a.Instance))
 }
 
 func podRef(name string) kubeapi.Ref {
@@ -71,7 +75,7 @@ func (a *APIServer) ReadLease(ctx context.Context) (election.Lease, error) {
 	err = json.Unmarshal([]byte(stored.Annotations[recordAnnotation]), &record)
 	if err != nil || stored.Labels[contract.ClusterLabel] != a.Cluster {
 		return election.Lease{}, fmt.Errorf(
-			"the Lease %s is not statehook's; remove it, or give the Cluster another name", a.Cluster)
+			"the Lease %s is not statehook's; remove it, or give the Cluster another name", a.leaseName())
 	}
 	a.leaseMetadata = stored.ObjectMeta
 	return election.Lease{Record: record, Version: stored.ResourceVersion}, nil
@@ -92,7 +96,7 @@ func (a *APIServer) WriteLease(ctx context.Context, version string, record elect
 	}
 	lease := &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{
-			Name: a.Cluster,
+			Name: a.leaseName(),
 			// With the UID, the write cannot bring back a Lease that was deleted.
 			UID:             a.leaseMetadata.UID,
 			ResourceVersion: version,
@@ -210,7 +214,7 @@ func (a *APIServer) Publish(ctx context.Context, role string, report contract.Re
 // Unlabel implements [Kubernetes].
 func (a *APIServer) Unlabel(ctx context.Context, instance string) error {
 	pod, err := a.readPod(ctx, instance)
-	if err != nil || pod.Labels[contract.RoleLabel] != contract.Primary {
+	if err != nil || !contract.IsPrimary(pod.Labels[contract.RoleLabel]) {
 		return err
 	}
 	return a.Client.Patch(ctx, podRef(instance), kubeapi.Metadata{Labels: roleLabels("")})

@@ -46,6 +46,11 @@ func (p *primary) lead(ctx context.Context, goal goal) error {
 	p.server.runsAsPrimary = true
 	slotsAreDue := p.server.settings.Due(goal.input)
 
+	// 0. Kept data that comes back is made a standby, so that step 2 gives it a new timeline.
+	if err := p.leaveOldTimeline(ctx, goal); err != nil {
+		return err
+	}
+
 	// 1. The settings come first, so that the very first commit waits for synchronous_standby_names, and
 	// the very first logical consumer for the roster.
 	p.server.slotParameters = p.logical.parameters(goal)
@@ -55,7 +60,7 @@ func (p *primary) lead(ctx context.Context, goal goal) error {
 
 	// 2. A standby is promoted. That may take several ticks.
 	if p.server.promoting || disk.Exists(p.layout.StandbySignal()) {
-		p.problems[replicationProblem] = p.promote(ctx)
+		p.problems[replicationProblem] = p.promote(ctx, goal)
 		if p.server.promoting {
 			return nil
 		}
@@ -83,11 +88,14 @@ func (p *primary) lead(ctx context.Context, goal goal) error {
 }
 
 // promote returns after a second at most, so that a long replay is reported. It is called until promoting is false.
-func (p *primary) promote(ctx context.Context) error {
+func (p *primary) promote(ctx context.Context, goal goal) error {
 	if !p.server.promoting {
 		slog.Info("promoting")
 	}
 	p.server.promoting = true
+	if err := p.skipTimelines(goal); err != nil {
+		return err
+	}
 	// This ends a download from the archive, which would hold the promotion up.
 	archive.Restorer{Layout: p.layout}.Allow(false)
 	if _, err := p.observer.query(ctx, "SELECT pg_promote(wait => false) WHERE pg_is_in_recovery()"); err != nil {

@@ -30,7 +30,7 @@ func (p *publisher) publish(ctx context.Context, role string, report contract.Re
 	ctx, cancel := withAPITimeout(ctx)
 	defer cancel()
 	// The primary's Service must never have two Pods, and a lost primary cannot take its own label off.
-	if role == contract.Primary && p.role != contract.Primary {
+	if contract.IsPrimary(role) && role != p.role {
 		if err := p.unlabelOthers(ctx, members); err != nil {
 			return
 		}

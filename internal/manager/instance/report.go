@@ -68,6 +68,9 @@ func (r *reporter) status(goal goal) status {
 		Roster:       goal.duties.Roster,
 		Archive:      r.server.keeper.Report(),
 	}
+	if observer.facts.AcceptsWrites {
+		report.Timeline = observer.facts.Timeline
+	}
 	r.chores.FillIn(&report)
 	if report.Problem != "" && report.Problem != r.logged {
 		slog.Warn(report.Problem)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -89,6 +90,9 @@ func (s *server) start(ctx context.Context, goal goal, config postgres.Config) e
 	}
 	if err := s.process.MakeTablespaceDirs(goal.spec()); err != nil {
 		return err
+	}
+	if err := s.observer.wal().RemoveLastSkipped(); err != nil {
+		return fmt.Errorf("removing the history files of an unfinished promotion: %w", err)
 	}
 	done := s.mailbox.explainIfSlow("PostgreSQL is starting, and replays WAL until its data is consistent")
 	err := s.process.Start(ctx, config)

@@ -2,6 +2,7 @@ package instance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -102,6 +103,9 @@ func (s *supervisor) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if !input.HasPlan {
+		return errSetAside
+	}
 	s.goal.input = &input
 	// From here on the volumes are touched, so their watchers must know of them.
 	s.mailbox.postStatus(status{input: &input})
@@ -114,6 +118,9 @@ func (s *supervisor) prepare(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := undoUnfinishedSkip(process.Layout); err != nil {
+		return err
+	}
 	if err := s.markers.undoUnfinishedPromotion(ctx); err != nil {
 		return err
 	}
@@ -123,6 +130,9 @@ func (s *supervisor) prepare(ctx context.Context) error {
 // tick carries out the order. It fails if PostgreSQL should run and does not.
 func (s *supervisor) tick() error {
 	isNewOrder := s.readGoal()
+	if errors.Is(s.problems[inputProblem], errSetAside) {
+		return errSetAside
+	}
 	ctx := s.goal.order.ctx
 	if s.server.started && s.server.runsAsPrimary && isNewOrder {
 		s.server.finishFencing(ctx, s.goal)
@@ -164,6 +174,9 @@ func (s *supervisor) readGoal() (isNewOrder bool) {
 		s.server.resignation = nil
 	}
 	input, err := s.server.process.ReadInput()
+	if err == nil && !input.HasPlan {
+		err = errSetAside
+	}
 	s.problems[inputProblem] = err
 	if err == nil {
 		s.goal.input = &input

@@ -62,9 +62,11 @@ func (l Layout) InputFile(name string) string { return l.Path(contract.InputMoun
 
 // Input is what the hooks ask of the instance.
 type Input struct {
-	Spec  v1alpha1.ClusterSpec
-	Plan  contract.Plan
-	Files contract.Input
+	Spec v1alpha1.ClusterSpec
+	// Plan is that of the instance's generation. HasPlan is false if the hooks have none for it.
+	Plan    contract.Plan
+	HasPlan bool
+	Files   contract.Input
 	// Hash changes with any file, and SpecHash with the spec alone.
 	Hash, SpecHash string
 }
@@ -86,9 +88,11 @@ func (l Layout) ReadInput() (Input, error) {
 		return Input{}, fmt.Errorf("%s: %w", contract.InputMount, err)
 	}
 	cluster.Default()
+	plan, hasPlan := plan.For(contract.GenerationOf(l.Instance))
 	return Input{
 		Spec:     cluster.Spec,
 		Plan:     plan,
+		HasPlan:  hasPlan,
 		Files:    files,
 		Hash:     files.Hash(),
 		SpecHash: contract.SpecHash(string(files[contract.SpecFile])),

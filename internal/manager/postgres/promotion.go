@@ -65,3 +65,18 @@ func undoPromotion(dir wal.Dir, files wal.Listing, timeline uint64, signal strin
 	}
 	return disk.Sync(dir.Path)
 }
+
+// SkipTimelines gives each timeline between two numbers a history file that says that it was never used, unless it has
+// one. A promotion from the first number, or from below it, then chooses the second.
+func SkipTimelines(dir wal.Dir, after, before uint64) error {
+	for timeline := after + 1; timeline < before; timeline++ {
+		name := wal.HistoryFile(timeline)
+		if dir.Has(name) {
+			continue
+		}
+		if err := disk.Write(dir.File(name), []byte(wal.SkippedTimeline)); err != nil {
+			return fmt.Errorf("skipping the timeline %d: %w", timeline, err)
+		}
+	}
+	return nil
+}

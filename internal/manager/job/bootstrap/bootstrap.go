@@ -7,6 +7,8 @@
 //	[Restore]          restore.go   a base backup from an object store, and a replay of its WAL
 //	[RestoreSnapshot]  snapshot.go  volumes that were made from snapshots, as a primary or a replica
 //
+// Two files vary a recovery: ownarchive.go for spec.bootstrap.fromOwnArchive, and inplace.go for spec.restore.
+//
 // The steps come from the packages below this one: volumes (the draft, links and marker files), source (a server to
 // copy from), setup (SQL on the new server), importer, and replay (what a recovery can reach).
 //
@@ -28,6 +30,9 @@ type attempt struct {
 	layout  postgres.Layout
 	input   postgres.Input
 	volumes volumes.Set
+
+	// firstTimeline is set for an initdb that must keep clear of the timelines in the Cluster's own archive.
+	firstTimeline uint64
 }
 
 // workInPlace runs a Job on the volumes as they are.

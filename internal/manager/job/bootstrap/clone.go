@@ -10,7 +10,7 @@ import (
 
 // PgBaseBackup clones an external server, as a new primary.
 func PgBaseBackup(ctx context.Context, layout postgres.Layout) error {
-	return workOnDraft(ctx, layout, func(a attempt) error {
+	return bootstrapBy(ctx, layout, func(a attempt) error {
 		options := a.input.Spec.Bootstrap.PgBaseBackup
 		if options == nil {
 			return errMethodNotInSpec("pg_basebackup")

@@ -20,7 +20,7 @@ import (
 
 // Init makes a new data directory with the application's database, and imports into it if asked to.
 func Init(ctx context.Context, layout postgres.Layout) error {
-	return workOnDraft(ctx, layout, func(a attempt) error {
+	return bootstrapBy(ctx, layout, func(a attempt) error {
 		options := a.input.Spec.Bootstrap.InitDB
 		if options == nil {
 			return errMethodNotInSpec("initdb")
@@ -30,6 +30,11 @@ func Init(ctx context.Context, layout postgres.Layout) error {
 		}
 		if err := runInitdb(ctx, a.volumes, options); err != nil {
 			return err
+		}
+		if a.firstTimeline != 0 {
+			if err := startOnTimeline(ctx, a.volumes.DataDir, a.firstTimeline); err != nil {
+				return err
+			}
 		}
 		if err := barman.StartLineage(a.volumes.DataDir); err != nil {
 			return err

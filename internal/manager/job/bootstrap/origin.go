@@ -21,7 +21,12 @@ type origin struct {
 	store *barman.Store
 	// backupID is set if the spec names a Backup.
 	backupID string
+	// primaryHost is set for a restore in place, and so is succession once [attempt.checkOrigin] has returned it.
+	primaryHost string
+	succession  *succession
 }
+
+func (o origin) isInPlace() bool { return o.primaryHost != "" }
 
 // readRecovery returns what the hooks have put into the Job's environment.
 func readRecovery() (contract.Recovery, error) {
@@ -48,7 +53,7 @@ func openOrigin(layout postgres.Layout) (origin, error) {
 	if err != nil {
 		return origin{}, err
 	}
-	return origin{store: store, backupID: recovery.BackupID}, nil
+	return origin{store: store, backupID: recovery.BackupID, primaryHost: recovery.Primary}, nil
 }
 
 // requireOrigin is [openOrigin] for work that cannot do without an archive.
@@ -63,6 +68,14 @@ func requireOrigin(layout postgres.Layout) (origin, error) {
 	return from, nil
 }
 
+// checkOrigin makes sure that the recovered data will be able to archive. The result is nil unless it is in place.
+func (a attempt) checkOrigin(ctx context.Context, from origin) (*succession, error) {
+	if from.isInPlace() {
+		return a.prepareSuccession(ctx, from)
+	}
+	return nil, from.checkOwnArchive(ctx, a.layout, &a.input.Spec)
+}
+
 // checkOwnArchive refuses, before any work, a Cluster that could never archive: one whose own archive is the origin,
 // or is not empty.
 func (o origin) checkOwnArchive(ctx context.Context, layout postgres.Layout, spec *v1alpha1.ClusterSpec) error {
@@ -75,7 +88,7 @@ func (o origin) checkOwnArchive(ctx context.Context, layout postgres.Layout, spe
 	}
 	if o.store != nil && own.String() == o.store.String() {
 		return job.Hopeless("this Cluster would archive into %s, which it is recovered from; "+
-			"set another spec.backup.barmanObjectStore.serverName", own)
+			"set another spec.backup.barmanObjectStore.serverName, or write spec.bootstrap.fromOwnArchive instead", own)
 	}
 	err = own.CheckEmpty(ctx)
 	if errors.Is(err, barman.ErrNotEmpty) {
@@ -91,16 +104,16 @@ func hasRecoveryTarget(spec *v1alpha1.ClusterSpec) bool {
 	return spec.Bootstrap.Recovery != nil && spec.Bootstrap.Recovery.RecoveryTarget != nil
 }
 
-// recoveryTarget is the Job's own, or else that of the bootstrap. It is empty if neither has one.
-func recoveryTarget(spec *v1alpha1.ClusterSpec) v1alpha1.RecoveryTarget {
+// target is the Job's own, or else that of the bootstrap. It is empty if neither has one.
+func (a attempt) target() v1alpha1.RecoveryTarget {
 	// If the environment cannot be read, opening the origin has said so.
 	if recovery, _ := readRecovery(); recovery.Target != nil {
 		return *recovery.Target
 	}
-	if !hasRecoveryTarget(spec) {
+	if !hasRecoveryTarget(&a.input.Spec) {
 		return v1alpha1.RecoveryTarget{}
 	}
-	return *spec.Bootstrap.Recovery.RecoveryTarget
+	return *a.input.Spec.Bootstrap.Recovery.RecoveryTarget
 }
 
 // ExitNoSuchWAL is the exit code by which the command behind [FetchWAL] reports [barman.ErrNoSuchWAL].

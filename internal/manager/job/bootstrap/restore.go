@@ -12,23 +12,28 @@ import (
 
 // Restore downloads a base backup, and replays its archive up to the recovery target.
 func Restore(ctx context.Context, layout postgres.Layout) error {
-	return workOnDraft(ctx, layout, func(a attempt) error {
-		from, err := requireOrigin(layout)
+	from, err := requireOrigin(layout)
+	if err != nil {
+		return err
+	}
+	restore := func(a attempt) error {
+		from.succession, err = a.checkOrigin(ctx, from)
 		if err != nil {
 			return err
 		}
-		if err := from.checkOwnArchive(ctx, layout, &a.input.Spec); err != nil {
-			return err
-		}
 		return a.restoreFrom(ctx, from)
-	})
+	}
+	if from.isInPlace() {
+		return workOnDraft(ctx, layout, restore)
+	}
+	return bootstrapBy(ctx, layout, restore)
 }
 
 // restoreFrom leaves a primary's data that is shut down. It only reads from the store.
 func (a attempt) restoreFrom(ctx context.Context, from origin) error {
 	progress.Say(ctx, "choosing the backup")
 	// Planning finds what would otherwise show only after a long download.
-	target := recoveryTarget(&a.input.Spec)
+	target := a.target()
 	planner := replay.Planner{Layout: a.layout, Volumes: a.volumes, Store: from.store, Target: target}
 	backup, plan, err := planner.ForBackup(ctx, cmp.Or(from.backupID, target.BackupID))
 	if err != nil {
@@ -41,6 +46,9 @@ func (a attempt) restoreFrom(ctx context.Context, from origin) error {
 		return fmt.Errorf("downloading the backup %s: %w", backup.ID, err)
 	}
 	if err := detachFromSource(a.volumes.DataDir); err != nil {
+		return err
+	}
+	if err := from.succession.applyTo(ctx, a.volumes.DataDir); err != nil {
 		return err
 	}
 	if err := writeSignal(a.volumes.DataDir, recoverySignal); err != nil {

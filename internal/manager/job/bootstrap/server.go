@@ -58,6 +58,11 @@ func (a attempt) becomePrimary(ctx context.Context, recoveryParameters map[strin
 
 	replay.TrackProgress(ctx, a.layout)
 	err = a.withServer(ctx, config, func(server setup.Server) error {
+		if recovery, _ := readRecovery(); recovery.Primary != "" {
+			if err := disableSubscriptions(ctx, server); err != nil {
+				return fmt.Errorf("disabling the subscriptions: %w", err)
+			}
+		}
 		return server.EnsureApplication(ctx, setup.PostInit{}, "")
 	})
 	if err != nil {
@@ -71,7 +76,7 @@ func (a attempt) becomePrimary(ctx context.Context, recoveryParameters map[strin
 
 // recoverAsPrimary is [attempt.becomePrimary] with the WAL of an archive. The plan must have been saved.
 func (a attempt) recoverAsPrimary(ctx context.Context, plan replay.Plan) error {
-	parameters := plan.Parameters(a.layout, recoveryTarget(&a.input.Spec))
+	parameters := plan.Parameters(a.layout, a.target())
 	if err := a.becomePrimary(ctx, parameters); err != nil {
 		return plan.ExplainFailure(err)
 	}

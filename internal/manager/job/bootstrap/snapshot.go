@@ -88,7 +88,7 @@ func (r snapshotRestore) stagePrepared() string {
 	}
 	// If the environment cannot be read, preparePrimary says so.
 	recovery, _ := readRecovery()
-	target, _ := json.Marshal(recoveryTarget(&r.input.Spec))
+	target, _ := json.Marshal(r.target())
 	return fmt.Sprintf("prepared for %s from %q", target, recovery.Store.Address())
 }
 
@@ -123,7 +123,8 @@ func (r snapshotRestore) preparePrimary(ctx context.Context) error {
 	if !hasArchive && hasRecoveryTarget(&r.input.Spec) {
 		return job.Hopeless("recoveryTarget needs the source's WAL archive, and these snapshots have none")
 	}
-	if err := from.checkOwnArchive(ctx, r.layout, &r.input.Spec); err != nil {
+	from.succession, err = r.checkOrigin(ctx, from)
+	if err != nil {
 		return err
 	}
 	snapshots := volumes.Snapshots{OfRunningServer: len(r.snapshot.Label) > 0, HaveLaterWAL: hasArchive}
@@ -140,6 +141,9 @@ func (r snapshotRestore) preparePrimary(ctx context.Context) error {
 	if err := r.savePlan(ctx, from); err != nil {
 		return err
 	}
+	if err := from.succession.applyTo(ctx, r.volumes.DataDir); err != nil {
+		return err
+	}
 	if err := r.volumes.WriteBackupLabel(r.snapshot.Label, r.snapshot.TablespaceMap); err != nil {
 		return err
 	}
@@ -147,7 +151,7 @@ func (r snapshotRestore) preparePrimary(ctx context.Context) error {
 }
 
 func (r snapshotRestore) savePlan(ctx context.Context, from origin) error {
-	target := recoveryTarget(&r.input.Spec)
+	target := r.target()
 	planner := replay.Planner{Layout: r.layout, Volumes: r.volumes, Store: from.store, Target: target}
 	plan, err := planner.ForSnapshot(ctx, r.snapshot.Label)
 	if err != nil {

@@ -21,6 +21,9 @@ func Children(cluster *observe.Cluster, decided *plan.Plan) []mc.Object {
 	for _, wanted := range decided.Claims {
 		children = append(children, claim(cluster, wanted))
 	}
+	for _, applied := range decided.KeptClaims {
+		children = append(children, keptClaim(cluster, applied))
+	}
 	for _, wanted := range decided.Jobs {
 		children = append(children, job(cluster, wanted))
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -55,6 +56,24 @@ func claim(cluster *observe.Cluster, wanted plan.Claim) *corev1.PersistentVolume
 		annotations[names.WithdrawalAnnotation] = wanted.Withdrawal
 	}
 	maps.Copy(annotations, wanted.BackupFiles)
+	recordRestores(cluster, &metadata)
 
 	return &corev1.PersistentVolumeClaim{ObjectMeta: metadata, Spec: wanted.Spec}
+}
+
+// keptClaim follows spec.deletionPolicy, but no other change of the spec.
+func keptClaim(cluster *observe.Cluster, applied *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
+	kept := applied.DeepCopy()
+	kept.OwnerReferences = cluster.SecondOwners
+	metav1.SetMetaDataLabel(&kept.ObjectMeta, names.KeptLabel, cluster.Name)
+	delete(kept.Labels, contract.RoleLabel)
+	delete(kept.Labels, contract.ShortRoleLabel)
+	recordRestores(cluster, &kept.ObjectMeta)
+	return kept
+}
+
+func recordRestores(cluster *observe.Cluster, claim *metav1.ObjectMeta) {
+	if cluster.Restores.Version > 0 {
+		metav1.SetMetaDataAnnotation(claim, names.RestoresAnnotation, record.Encode(cluster.Restores))
+	}
 }

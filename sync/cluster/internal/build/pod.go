@@ -2,6 +2,7 @@ package build
 
 import (
 	"maps"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,6 +23,12 @@ func pod(cluster *observe.Cluster, wanted plan.Pod) *corev1.Pod {
 	})
 	template.Name = one.Name
 	template.Labels[names.PodRoleLabel] = names.PodRoleInstance
+	if one.Generation() != cluster.Restores.Serving.Generation {
+		template.Labels[names.PodRoleLabel] = names.PodRoleStaged
+	}
+	if cluster.Restores.HighestGeneration > 0 {
+		template.Labels[names.GenerationLabel] = strconv.Itoa(one.Generation())
+	}
 	template.Annotations[contract.InputAnnotation] = wanted.InputHash
 	template.Spec.TerminationGracePeriodSeconds = new(int64(cluster.Spec.StopDelay))
 	if one.Pod != nil {

@@ -17,7 +17,7 @@ import (
 
 // managersAccess lets the managers take the Cluster's Lease, label its Pods and annotate its Jobs, and nothing else.
 func managersAccess(cluster *observe.Cluster, wanted plan.Access) []mc.Object {
-	rules := ManagerRules(cluster.Name, wanted.Pods)
+	rules := ManagerRules(wanted.Leases, wanted.Pods)
 	// A rule without names would cover every Job. Metacontroller holds the verb for adoption.
 	if len(wanted.Jobs) > 0 {
 		rules = append(rules, rbacv1.PolicyRule{
@@ -50,12 +50,12 @@ func accountName(cluster *observe.Cluster) string {
 	return cmp.Or(cluster.Spec.ServiceAccountName, cluster.Name)
 }
 
-// ManagerRules are what the managers of the named Cluster may do to its Lease and its Pods.
-func ManagerRules(cluster string, pods []string) []rbacv1.PolicyRule {
+// ManagerRules are what the managers of a Cluster may do to its Leases and its Pods.
+func ManagerRules(leases, pods []string) []rbacv1.PolicyRule {
 	return []rbacv1.PolicyRule{{
 		APIGroups:     []string{coordinationv1.GroupName},
 		Resources:     []string{"leases"},
-		ResourceNames: []string{cluster},
+		ResourceNames: leases,
 		// A name limits "create" only when the object is made with a PUT, which is how managers make it.
 		Verbs: []string{"create", "get", "update", "watch"},
 	}, {

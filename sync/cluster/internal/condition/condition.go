@@ -31,6 +31,8 @@ const (
 	LogicalSlots        = "LogicalSlots"
 	VolumesInUse        = "VolumesInUse"
 	ZonesApart          = "ZonesApart"
+	Restored            = "Restored"
+	VolumesKept         = "VolumesKept"
 )
 
 // ReasonArchivingFailed is the reason of [ContinuousArchiving] while WAL does not reach the store.

@@ -1,6 +1,9 @@
 package decide
 
 import (
+	"slices"
+
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
@@ -15,11 +18,17 @@ var jobsWithProgress = []string{
 	names.JobJoin,
 }
 
-// grantAccess names the Pods that the managers may label, and the existing Jobs that they may annotate.
+// grantAccess names the managers' Leases, the Pods that they may label, and the existing Jobs that they may annotate.
 func grantAccess(state *observe.State, d *draft) {
+	instances := d.Lineup.All()
+	d.Access.Leases = []string{contract.LeaseName(state.Name, state.Generation)}
+	if staged := state.Staged; staged != nil {
+		d.Access.Leases = append(d.Access.Leases, contract.LeaseName(state.Name, staged.Generation))
+		instances = slices.Concat(instances, staged.Instances)
+	}
 	// The first instance is always named, because a rule without names would cover every Pod.
 	d.Access.Pods = []string{names.Instance(state.Name, 1)}
-	for _, one := range d.Lineup.All() {
+	for _, one := range instances {
 		if one.Serial != 1 {
 			d.Access.Pods = append(d.Access.Pods, one.Name)
 		}

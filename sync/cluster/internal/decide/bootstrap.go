@@ -95,10 +95,8 @@ func recoveryOrigin(
 		source.BackupID = recovery.RecoveryTarget.BackupID
 	}
 	if recovery.Backup != nil {
-		backup := observe.Backups.Related(state.Objects, state.Namespace, recovery.Backup.Name)
-		if backup == nil || backup.Status.Phase != v1alpha1.BackupCompleted {
-			conditions.Hold(condition.Initialized, "WaitingForBackup",
-				"Waiting for Backup %s to exist and to be completed.", recovery.Backup.Name)
+		backup := requireBackup(recovery.Backup.Name, state, conditions)
+		if backup == nil {
 			return nil
 		}
 		source = contract.Recovery{Store: backup.Status.BarmanObjectStore, BackupID: backup.Status.BackupID}
@@ -107,10 +105,28 @@ func recoveryOrigin(
 	}
 	origin.Args = []string{"instance", "restore"}
 	origin.Env = []corev1.EnvVar{{Name: contract.EnvRecovery, Value: podspec.Literal(record.Encode(source))}}
+	return withSnapshots(origin, snapshots, one, state, conditions)
+}
+
+// requireBackup returns nil, and says why, unless the Backup can be restored.
+func requireBackup(name string, state *observe.State, conditions condition.Reporter) *v1alpha1.Backup {
+	backup := observe.Backups.Related(state.Objects, state.Namespace, name)
+	if backup == nil || backup.Status.Phase != v1alpha1.BackupCompleted {
+		conditions.Hold(condition.Initialized, "WaitingForBackup",
+			"Waiting for Backup %s to exist and to be completed.", name)
+		return nil
+	}
+	return backup
+}
+
+// withSnapshots has a recovery start from snapshots, if there are any. It returns nil if one cannot be used.
+func withSnapshots(
+	origin *plan.Origin, snapshots *v1alpha1.SnapshotSources,
+	one *observe.Instance, state *observe.State, conditions condition.Reporter,
+) *plan.Origin {
 	if snapshots == nil {
 		return origin
 	}
-
 	origin.Snapshots = requireSnapshots(one, snapshots, state, conditions)
 	if origin.Snapshots == nil {
 		return nil

@@ -18,6 +18,51 @@ import (
 // writeConfig hands the spec and the decisions to the managers, through the ConfigMap. That is also the Cluster's
 // memory, which a status cannot be, as it may be wiped. [observe.Memory] reads it in later syncs.
 func writeConfig(state *observe.State, d *draft) {
+	forManagers, instances := planForManagers(state, d), d.Lineup.All()
+	switch staging := d.restores.Staged; {
+	case d.restores.Serving.Generation != state.Generation:
+		// The staged generation's turn begins with this very write.
+		forManagers, instances = planForManagers(state.Staged, d.staged.draft), d.staged.Lineup.All()
+	case staging != nil && d.staged != nil:
+		forManagers.Staged = new(planForManagers(state.Staged, d.staged.draft))
+		forManagers.Staged.Generation = contract.Generation{
+			Number:        staging.Generation,
+			FirstTimeline: staging.FirstTimeline,
+			IsStaged:      true,
+		}
+		instances = slices.Concat(instances, d.staged.Lineup.All())
+	}
+	turn := d.restores.Serving
+	forManagers.Generation = contract.Generation{
+		Number:        turn.Generation,
+		FirstTimeline: turn.FirstTimeline,
+		ServesSince:   turn.Since,
+	}
+
+	data := map[string]string{
+		contract.SpecFile: state.SpecFile,
+		contract.PlanFile: record.Encode(forManagers),
+	}
+	for file, content := range data {
+		if content != state.Memory.Data[file] {
+			d.conditions.Wait(condition.ConfigApplied, "Applying",
+				"Waiting for ConfigMap %s to take the spec.", names.ConfigMap(state.Name))
+		}
+	}
+	if d.doneSwitchover != "" {
+		data[names.SwitchoverKey] = d.doneSwitchover
+	}
+	if d.restores.Version > 0 {
+		data[names.RestoresKey] = record.Encode(d.restores)
+	}
+	if claims := claimsToRemember(instances); len(claims) > 0 {
+		data[names.VolumesKey] = strings.Join(claims, "\n")
+	}
+	d.Config = &plan.Config{Data: data, Provenance: state.Provenance}
+}
+
+// planForManagers is about one generation.
+func planForManagers(state *observe.State, d *draft) contract.Plan {
 	forManagers := contract.Plan{
 		PendingTablespaces: pendingTablespaces(state.Spec.Tablespaces, d.Lineup.Active()),
 		Restart:            d.arbiter.restart(),
@@ -37,24 +82,7 @@ func writeConfig(state *observe.State, d *draft) {
 			forManagers.Members = append(forManagers.Members, one.Name)
 		}
 	}
-
-	data := map[string]string{
-		contract.SpecFile: state.SpecFile,
-		contract.PlanFile: record.Encode(forManagers),
-	}
-	for file, content := range data {
-		if content != state.Memory.Data[file] {
-			d.conditions.Wait(condition.ConfigApplied, "Applying",
-				"Waiting for ConfigMap %s to take the spec.", names.ConfigMap(state.Name))
-		}
-	}
-	if d.doneSwitchover != "" {
-		data[names.SwitchoverKey] = d.doneSwitchover
-	}
-	if claims := claimsToRemember(d.Lineup.All()); len(claims) > 0 {
-		data[names.VolumesKey] = strings.Join(claims, "\n")
-	}
-	d.Config = &plan.Config{Data: data, Provenance: state.Provenance}
+	return forManagers
 }
 
 // needsDefaultTiming is true beside an old manager. That waits for the default duration whatever the Lease says, and

@@ -10,6 +10,7 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 	"github.com/statehook/statehook/sync/cluster/internal/plan"
+	"github.com/statehook/statehook/sync/cluster/internal/record"
 	"github.com/statehook/statehook/sync/cluster/internal/report"
 )
 
@@ -22,11 +23,15 @@ var operations = []operation{
 	endAdoption,
 	releaseStrayPods,
 
+	// Which generation of instances serves. The rest is about that one.
+	restoreInPlace,
+	keepSetAside,
+
 	// Which instances are added.
 	forgetLostInstances,
 	bootstrap,
-	replace,
-	scaleUp,
+	unlessCuttingOver(replace),
+	unlessCuttingOver(scaleUp),
 
 	// What all instances need.
 	issueCredentials,
@@ -40,12 +45,12 @@ var operations = []operation{
 	check(report.MissingReferences),
 
 	// Which instance is given up or disrupted. These ask the arbiter.
-	scaleDown,
-	switchOver,
-	roll,
+	unlessCuttingOver(scaleDown),
+	unlessCuttingOver(switchOver),
+	unlessCuttingOver(roll),
 
 	// What each instance has, and how it is doing. From here on, the decisions above are carried out.
-	runInstances,
+	unlessCuttingOver(runInstances),
 	keepDetached,
 	check(report.Zones),
 	check(report.Instances),
@@ -92,12 +97,24 @@ type draft struct {
 	stayingPrimary string
 	// doneSwitchover is the user's request for a switchover, once it has been carried out.
 	doneSwitchover string
+
+	// restores is what the ConfigMap is to record.
+	restores record.Restores
+	// staged is nil unless a staged generation runs.
+	staged *stagedDraft
+	// isCuttingOver is set while the serving instances are stopped, to make way for the staged ones.
+	isCuttingOver bool
+}
+
+func newDraft(state *observe.State, conditions condition.Reporter) *draft {
+	d := &draft{conditions: conditions, restores: state.Restores}
+	d.Lineup = plan.NewLineup(state.Instances)
+	return d
 }
 
 // Plan decides what a Cluster's children are to be, and reports its conditions.
 func Plan(state *observe.State, conditions condition.Reporter) *plan.Plan {
-	d := &draft{conditions: conditions}
-	d.Lineup = plan.NewLineup(state.Instances)
+	d := newDraft(state, conditions)
 	list := operations
 	if state.SpecInvalid {
 		list = upkeep

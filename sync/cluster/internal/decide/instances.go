@@ -31,9 +31,12 @@ func runInstances(state *observe.State, d *draft) {
 // initialize makes an instance's PVCs and fills them, once it is known from where.
 func initialize(one *observe.Instance, state *observe.State, d *draft) {
 	var origin *plan.Origin
-	if state.Initialized {
+	switch {
+	case state.Initialized:
 		origin = replicaOrigin(one, state, d)
-	} else {
+	case state.IsStaged:
+		origin = restoreOrigin(one, state, d.conditions)
+	default:
 		origin = bootstrapOrigin(one, state, d)
 	}
 	if origin != nil {

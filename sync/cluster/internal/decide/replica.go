@@ -19,6 +19,11 @@ func replicaOrigin(one *observe.Instance, state *observe.State, d *draft) *plan.
 		Role: names.JobJoin,
 		Args: []string{"instance", "join", "--parent-node", names.WriteService(state.Name)},
 	}
+	if state.IsStaged {
+		// No snapshot has its timeline yet.
+		fromPrimary.Args = []string{"instance", "join", "--parent-node", names.StagedService(state.Name)}
+		return fromPrimary
+	}
 	// PVCs that exist have settled the choice.
 	if slices.ContainsFunc(one.Claims, (*observe.Claim).IsFromSnapshot) {
 		return resumeFromSnapshots(one, state, d)

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
@@ -19,7 +20,12 @@ func scaleUp(state *observe.State, d *draft) {
 
 // addInstances adds instances with the lowest free serials, until that many are active.
 func addInstances(state *observe.State, d *draft, wanted int) {
-	for serial := 1; len(d.Lineup.Active()) < wanted; serial++ {
+	for serial := state.Generation*contract.SerialsPerGeneration + 1; len(d.Lineup.Active()) < wanted; serial++ {
+		if contract.GenerationOfSerial(serial) != state.Generation {
+			d.conditions.Stall(condition.InstancesScaled, "NamesUsedUp",
+				"There is no name left for a new instance. Delete the PVCs of the detached ones.")
+			return
+		}
 		name := names.Instance(state.Name, serial)
 		// A name on the roster stands for commits that a new instance of that name would not have.
 		if d.Lineup.All().Named(name) != nil || state.IsOnRoster(name) {

@@ -19,8 +19,18 @@ const (
 	ClaimStatusAnnotation     = "cnpg.io/pvcStatus"
 )
 
-// PodRoleInstance is the value of [PodRoleLabel] on an instance's Pod.
-const PodRoleInstance = "instance"
+// The values of [PodRoleLabel] on an instance's Pod, in the serving generation and in a staged one.
+const (
+	PodRoleInstance = "instance"
+	PodRoleStaged   = "staged"
+)
+
+const (
+	// GenerationLabel holds the number of a Pod's generation, once a restore in place has begun.
+	GenerationLabel = api.KeyPrefix + "generation"
+	// KeptLabel holds the Cluster's name, on the PVCs that a restore in place has set aside.
+	KeptLabel = api.KeyPrefix + "kept"
+)
 
 // The values of [ClaimStatusAnnotation]. A Pod starts only on ready PVCs.
 const (
@@ -42,6 +52,8 @@ const (
 	// ProvenanceAnnotation holds a record.Provenance. It is on the data PVCs and on the ConfigMap, so that
 	// either may be lost.
 	ProvenanceAnnotation = api.KeyPrefix + "bootstrap"
+	// RestoresAnnotation on a PVC repeats the ConfigMap's [RestoresKey].
+	RestoresAnnotation = api.KeyPrefix + "restores"
 	// UnusedAnnotation is on a PVC that was added to an instance with data, until it is bound. It holds the
 	// Cluster's UID, because a PVC that comes back from a dump is unbound for a while too.
 	UnusedAnnotation = api.KeyPrefix + "unused"
@@ -62,6 +74,8 @@ const (
 const (
 	// VolumesKey lists the PVCs that hold the Cluster's data, a line for each. It is absent until there is any.
 	VolumesKey = "volumes"
+	// RestoresKey holds a record.Restores. It is absent until spec.restore is first set.
+	RestoresKey = "restores"
 	// SwitchoverKey is the last request for a switchover that was carried out.
 	SwitchoverKey = "switchover"
 )

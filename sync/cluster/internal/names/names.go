@@ -101,6 +101,9 @@ func ReadOnlyService(cluster string) string { return cluster + "-ro" }
 // ReadService leads to every ready instance.
 func ReadService(cluster string) string { return cluster + "-r" }
 
+// StagedService leads to the primary of a staged generation, from which its replicas are copied.
+func StagedService(cluster string) string { return cluster + "-staged" }
+
 // AnyService leads to every instance, ready or not.
 func AnyService(cluster string) string { return cluster + "-any" }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
+	"github.com/statehook/statehook/sync/cluster/internal/record"
 	"github.com/statehook/statehook/sync/cluster/internal/spechash"
 )
 
@@ -37,6 +38,8 @@ type Cluster struct {
 	References References
 	// SecondOwners is the result of [SecondOwners]. It is nil if they are unknown.
 	SecondOwners []metav1.OwnerReference
+	// Restores says which generation of instances serves, and which one is staged.
+	Restores record.Restores
 
 	volumes   []contract.Volume
 	podHashes spechash.Pods

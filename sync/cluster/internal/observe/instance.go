@@ -45,7 +45,7 @@ type Instance struct {
 
 // HasPrimaryLabel is true from a promotion until a successor takes the label off, also while the Pod is not ready.
 func (i *Instance) HasPrimaryLabel() bool {
-	return i.Pod != nil && i.Pod.Labels[contract.RoleLabel] == contract.Primary
+	return i.Pod != nil && contract.IsPrimary(i.Pod.Labels[contract.RoleLabel])
 }
 
 // IsHealthy reports whether the Pod is ready, and accepts writes or streams. A [Retired] instance may be healthy.

@@ -72,3 +72,13 @@ func (m Memory) RemembersSerial(cluster string, serial int) bool {
 	}
 	return false
 }
+
+// RemembersGeneration reports whether a PVC of any instance of that generation has held data.
+func (m Memory) RemembersGeneration(cluster string, generation int) bool {
+	for claim := range m.FilledClaims {
+		if contract.GenerationOfSerial(names.Serial(cluster, claim)) == generation {
+			return true
+		}
+	}
+	return false
+}

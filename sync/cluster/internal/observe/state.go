@@ -32,13 +32,21 @@ type State struct {
 	// The related objects are then those that the refused spec names.
 	SpecInvalid bool
 
-	// Instances are sorted by serial.
+	// Generation is the one that this state is about, and IsStaged says that it is not the serving one.
+	Generation int
+	IsStaged   bool
+	// Staged is the state of the generation that is to serve next, or nil.
+	Staged *State
+	// Kept are the instances of the generations that neither serve nor are staged.
+	Kept Instances
+
+	// Instances are those of the generation, sorted by serial.
 	Instances Instances
 	// Primary is the instance whose ready Pod has the primary's label, or nil.
 	Primary *Instance
-	// Initialized is true for good once any volume has held data.
+	// Initialized is true for good once any volume of the generation has held data.
 	Initialized bool
-	// Memory is what earlier syncs left in the ConfigMap.
+	// Memory is what earlier syncs left in the ConfigMap. Its plan is the generation's.
 	Memory Memory
 
 	// SpecFile is the spec as the managers are to get it.
@@ -87,7 +95,45 @@ func Observe(req Request) *State {
 		state.SpecFile = record.Encode(state.Spec)
 	}
 
-	state.Instances = groupChildren(&state.Cluster, req.Objects, req.Memory)
+	state.Restores = readRestores(req.Objects, req.Memory)
+	if !req.SpecInvalid {
+		state.MissingReferences = findMissingReferences(&state.Cluster, req.Objects)
+	}
+
+	all := groupChildren(&state.Cluster, req.Objects, req.Memory)
+	serving := state.ofGeneration(state.Restores.Serving.Generation, all)
+	// A restore is begun only where there has been data.
+	serving.Initialized = serving.Initialized || state.Restores.HighestGeneration > 0
+	if !serving.Initialized {
+		serving.Restores = withRequestDone(serving.Restores, &serving.Cluster)
+	}
+	if !req.SpecInvalid {
+		serving.Provenance = readProvenance(serving, req.Parent)
+	}
+
+	staging := state.Restores.Staged
+	if staging != nil {
+		serving.Staged = state.ofGeneration(staging.Generation, all)
+		serving.Staged.IsStaged = true
+		serving.Staged.Provenance = serving.Provenance
+		// Kept volumes that have gone are never made anew.
+		serving.Staged.Initialized = serving.Staged.Initialized || staging.Request == ""
+	}
+	serving.Kept = all.Where(func(one *Instance) bool {
+		return one.Generation() != serving.Generation && (staging == nil || one.Generation() != staging.Generation)
+	})
+	for _, one := range serving.Kept {
+		one.Phase = phaseOf(one, nil, contract.Plan{})
+	}
+	return serving
+}
+
+// ofGeneration completes a copy of the state with one generation's instances.
+func (s *State) ofGeneration(generation int, all Instances) *State {
+	state := *s
+	state.Generation = generation
+	state.Memory.Plan, _ = s.Memory.Plan.For(generation)
+	state.Instances = all.Of(generation)
 	state.Primary = state.Instances.First(func(one *Instance) bool {
 		return one.HasPrimaryLabel() && mc.PodReady(one.Pod)
 	})
@@ -96,18 +142,12 @@ func Observe(req Request) *State {
 		one.HasReadSpec = one.Report.Spec == specHash
 		one.HasAppliedInput = one.Report.Applied == state.InputHash
 		one.HasCaughtUp = one.IsHealthy() && (one == state.Primary || state.IsOnRoster(one.Name))
-		one.Phase = phaseOf(one, state.Primary, req.Memory.Plan)
-		one.Placement = readPlacement(one, state)
+		one.Phase = phaseOf(one, state.Primary, state.Memory.Plan)
+		one.Placement = readPlacement(one, &state)
 	}
-	state.Initialized = len(req.Memory.FilledClaims) > 0 || state.Instances.Any(func(one *Instance) bool {
-		return one.Filled || len(one.LostClaims) > 0
-	})
-
-	if !req.SpecInvalid {
-		state.Provenance = readProvenance(state, req.Parent)
-		state.MissingReferences = findMissingReferences(&state.Cluster, req.Objects)
-	}
-	return state
+	state.Initialized = state.Memory.RemembersGeneration(state.Name, generation) ||
+		state.Instances.Any(func(one *Instance) bool { return one.Filled || len(one.LostClaims) > 0 })
+	return &state
 }
 
 func hashInput(objects *mc.Observed, cluster string, memory Memory) string {
@@ -135,7 +175,7 @@ func (s *State) RoleOf(one *Instance) string {
 		return ""
 	}
 	lastRole := one.DataClaim.Labels[contract.RoleLabel]
-	if lastRole == contract.Primary && s.Primary != nil {
+	if contract.IsPrimary(lastRole) && s.Primary != nil {
 		return ""
 	}
 	return lastRole

@@ -24,7 +24,9 @@ type Plan struct {
 	// Lineup says which instances the Cluster has.
 	Lineup Lineup
 
-	Claims      []Claim
+	Claims []Claim
+	// KeptClaims are the PVCs that a restore in place has set aside, as they were last applied.
+	KeptClaims  []*corev1.PersistentVolumeClaim
 	Jobs        []Job
 	Pods        []Pod
 	Credentials Credentials
@@ -153,6 +155,8 @@ type Service struct {
 	Name            string
 	Label, Value    string
 	IncludesUnready bool
+	// Generation is the value of names.GenerationLabel that they must have too, or "".
+	Generation string
 }
 
 // Budget is the PodDisruptionBudget of the instances.
@@ -162,10 +166,11 @@ type Budget struct {
 	KeepsUnready bool
 }
 
-// Access names the Pods and the Jobs that the managers may write on.
+// Access names what the managers may write on.
 type Access struct {
-	Pods []string
-	Jobs []string
+	Leases []string
+	Pods   []string
+	Jobs   []string
 }
 
 // Config is the Cluster's ConfigMap.

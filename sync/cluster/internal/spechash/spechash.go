@@ -8,6 +8,7 @@ import (
 	"maps"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -120,4 +121,22 @@ func Bootstrap(spec *v1alpha1.ClusterSpec) string {
 		inputs["server"] = source.ConnectionParameters["host"] + ":" + source.ConnectionParameters["port"]
 	}
 	return mc.Hash(inputs)
+}
+
+// Restore identifies a request for a restore in place, whether or not it is to be undone. It is "" for none.
+func Restore(restore *v1alpha1.Restore) string {
+	if restore == nil {
+		return ""
+	}
+	request := *restore
+	request.Undo = false
+	if request.RecoveryTarget != nil {
+		// A tool that writes the same time in another form must not start a restore.
+		target := *request.RecoveryTarget
+		if moment, isTimed := target.Time(); isTimed {
+			target.TargetTime = moment.UTC().Format(time.RFC3339Nano)
+		}
+		request.RecoveryTarget = &target
+	}
+	return mc.Hash(map[string]string{"restore": encode(request)})
 }

@@ -10,6 +10,10 @@ var (
 	External = time.Minute
 	// Primary is for the Cluster's own primary to take connections.
 	Primary = 10 * time.Minute
+	// Failover is for the Cluster to have a primary, before a restore in place does without one.
+	Failover = 30 * time.Second
+	// LatestWAL is for the primary to archive the segment that a restore in place has had it close.
+	LatestWAL = time.Minute
 	// Volume is for another Pod to leave the data volume.
 	Volume = 5 * time.Minute
 	// Query is for the answer to a query of the source's catalogs.

@@ -25,11 +25,16 @@ func (a *archive) errAbandoned(what string, timeline uint64) error {
 		what, timeline, a.history.Timeline)
 }
 
-// abandonedRuns returns the last unbroken WAL that each older timeline has past its fork.
+// abandonedRuns returns the last unbroken WAL that each older timeline has past its fork, unless a restore in place
+// has left that behind.
 func (a *archive) abandonedRuns() []run {
 	var runs []run
-	for _, fork := range a.forks {
-		if r := a.lastRunAfter(fork); len(r.Files) > 0 {
+	for i, fork := range a.forks {
+		child := a.history.Timeline
+		if i+1 < len(a.forks) {
+			child = a.forks[i+1].Timeline
+		}
+		if r := a.lastRunAfter(fork); len(r.Files) > 0 && !a.turns.begunBy(child) {
 			runs = append(runs, r)
 		}
 	}

@@ -26,38 +26,34 @@ type archive struct {
 	// forks are the points at which a timeline was left: those of the history, and one that leaves targetTLI.
 	// Each shows that there was WAL up to it.
 	forks []wal.Ancestor
+	// turns say which timelines a restore in place has begun.
+	turns turns
 	// newestTimeline is that of any file. With a targetTLI, it is that.
 	newestTimeline uint64
 }
 
-// readArchive lists the store. targetTimeline is 0 for the newest. The history is incomplete until [archive.startAt].
-func readArchive(ctx context.Context, store *barman.Store, scratchDir string, targetTimeline uint64) (*archive, error) {
-	listing, err := store.ListWAL(ctx)
+// findHistory takes 0 for the newest timeline. The history is incomplete until [archive.startAt].
+func (a *archive) findHistory(ctx context.Context, targetTimeline uint64) error {
+	newestHistory, err := a.readNewestHistory(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("listing the WAL of %s: %w", store, err)
-	}
-	a := &archive{store: store, scratchDir: scratchDir, listing: listing, local: map[string]string{}}
-	var newestWithHistory uint64
-	for _, name := range listing {
-		a.newestTimeline = max(a.newestTimeline, wal.TimelineOf(name))
-		if wal.IsHistory(name) {
-			newestWithHistory = wal.TimelineOf(name)
-		}
-	}
-	newestHistory, err := a.readHistory(ctx, newestWithHistory)
-	if err != nil {
-		return nil, err
+		return err
 	}
 	if targetTimeline == 0 {
 		a.history = newestHistory
 		a.forks = newestHistory.Ancestors
-		return a, nil
+		a.newestTimeline = newestHistory.Timeline
+		for _, name := range a.listing {
+			if !wal.IsHistory(name) {
+				a.newestTimeline = max(a.newestTimeline, wal.TimelineOf(name))
+			}
+		}
+		return nil
 	}
 
 	a.newestTimeline = targetTimeline
 	a.history, err = a.readHistory(ctx, targetTimeline)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	a.forks = slices.Clone(a.history.Ancestors)
 	for _, fork := range newestHistory.Ancestors {
@@ -65,10 +61,24 @@ func readArchive(ctx context.Context, store *barman.Store, scratchDir string, ta
 			a.forks = append(a.forks, fork)
 		}
 	}
-	return a, nil
+	return nil
 }
 
-// readHistory returns an empty one for a timeline whose file is not listed.
+// readNewestHistory returns an empty one if the archive has none.
+func (a *archive) readNewestHistory(ctx context.Context) (wal.History, error) {
+	for _, name := range slices.Backward(a.listing) {
+		if !wal.IsHistory(name) {
+			continue
+		}
+		history, err := a.readHistory(ctx, wal.TimelineOf(name))
+		if err != nil || history.Timeline != 0 {
+			return history, err
+		}
+	}
+	return wal.History{}, nil
+}
+
+// readHistory returns an empty one for a timeline whose file is not listed, or that was skipped.
 func (a *archive) readHistory(ctx context.Context, timeline uint64) (wal.History, error) {
 	name := wal.HistoryFile(timeline)
 	if !a.listing.Has(name) {
@@ -82,6 +92,9 @@ func (a *archive) readHistory(ctx context.Context, timeline uint64) (wal.History
 	content, err := os.ReadFile(file)
 	if err != nil {
 		return wal.History{}, fmt.Errorf("reading the downloaded history: %w", err)
+	}
+	if string(content) == wal.SkippedTimeline {
+		return wal.History{}, nil
 	}
 	history, err := wal.ParseHistory(timeline, content, 0)
 	if err != nil {

@@ -46,7 +46,11 @@ func (p Planner) ForBackup(ctx context.Context, id string) (barman.Backup, Plan,
 	if err != nil {
 		return barman.Backup{}, Plan{}, fmt.Errorf("listing the backups of %s: %w", p.Store, err)
 	}
-	archived, err := p.readArchive(ctx)
+	var namedTimeline uint64
+	if index := slices.IndexFunc(catalog, func(backup barman.Backup) bool { return backup.ID == id }); index >= 0 {
+		namedTimeline = catalog[index].Timeline
+	}
+	archived, err := p.readArchive(ctx, namedTimeline)
 	if err != nil {
 		return barman.Backup{}, Plan{}, err
 	}
@@ -85,7 +89,7 @@ func (p Planner) ForSnapshot(ctx context.Context, backupLabel []byte) (Plan, err
 		startLSN = postgres.ParseLSN(match[1])
 		base.firstSegment = match[2]
 	}
-	archived, err := p.readArchive(ctx)
+	archived, err := p.readArchive(ctx, wal.TimelineOf(base.firstSegment))
 	if err != nil {
 		return Plan{}, err
 	}
@@ -104,8 +108,26 @@ func (p Planner) targetTimeline() uint64 {
 	return timeline
 }
 
-func (p Planner) readArchive(ctx context.Context) (*archive, error) {
-	return readArchive(ctx, p.Store, p.Layout.Path(contract.ScratchMount), p.targetTimeline())
+// readArchive takes the timeline of the named backup or of the snapshots, or 0.
+func (p Planner) readArchive(ctx context.Context, baseTimeline uint64) (*archive, error) {
+	listing, err := p.Store.ListWAL(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("listing the WAL of %s: %w", p.Store, err)
+	}
+	// A turn is recorded before its first upload, so these cover the listing.
+	turns, err := readTurns(ctx, p.Store)
+	if err != nil {
+		return nil, err
+	}
+	limit := p.timelineLimit(turns, baseTimeline)
+	a := &archive{
+		store:      p.Store,
+		scratchDir: p.Layout.Path(contract.ScratchMount),
+		listing:    slices.DeleteFunc(listing, func(name string) bool { return wal.TimelineOf(name) >= limit }),
+		local:      map[string]string{},
+		turns:      turns,
+	}
+	return a, a.findHistory(ctx, p.targetTimeline())
 }
 
 func (p Planner) pickBackup(ctx context.Context, catalog barman.Catalog, a *archive, id string) (barman.Backup, error) {

@@ -1,0 +1,223 @@
+package decide
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/statehook/statehook/internal/contract"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster/internal/condition"
+	"github.com/statehook/statehook/sync/cluster/internal/names"
+	"github.com/statehook/statehook/sync/cluster/internal/observe"
+	"github.com/statehook/statehook/sync/cluster/internal/record"
+	"github.com/statehook/statehook/sync/cluster/internal/spechash"
+)
+
+// maxRemembered is how many requests, and how many discarded generations, a Cluster remembers.
+const maxRemembered = 32
+
+// restoreInPlace carries out spec.restore, by giving another generation of instances its turn:
+//
+//  1. Stage a generation: a new one, or for an undo the kept one.
+//  2. Run it beside the serving one, until all its instances are ready. A new one is first restored from the archive.
+//  3. Cut over: stop the serving instances.
+//  4. Once their Pods have gone, let the staged generation serve. The former one's volumes are kept.
+//
+// Each step is a change of [record.Restores], and the next waits until that has come back.
+func restoreInPlace(state *observe.State, d *draft) {
+	if !state.Initialized {
+		return
+	}
+	wanted := wantedStaging(state, d.conditions)
+	staged := state.Restores.Staged
+	switch {
+	case staged == nil && wanted == nil:
+	case staged == nil:
+		beginStaging(*wanted, state, d)
+	case wanted == nil || !isSameStaging(*staged, *wanted):
+		callOff(*staged, d)
+	default:
+		runStaged(state.Staged, d)
+		advanceStaging(*staged, state, d)
+	}
+	if !reflect.DeepEqual(d.restores, state.Restores) {
+		d.restores.Version++
+		d.conditions.Wait(condition.Restored, "Restoring",
+			"Waiting for ConfigMap %s to record the next step of spec.restore.", names.ConfigMap(state.Name))
+	}
+}
+
+// wantedStaging returns nil, and says why, if the spec asks for no other generation than the serving one.
+func wantedStaging(state *observe.State, conditions condition.Reporter) *record.Staging {
+	restore, restores := state.Spec.Restore, state.Restores
+	request := spechash.Restore(restore)
+	switch {
+	case restore == nil:
+		return nil
+	case request == restores.Last.Request:
+		return wantedKeptGeneration(state, conditions)
+	case slices.Contains(restores.Done, request):
+		conditions.Note(condition.Restored, true, "AlreadyDone",
+			"spec.restore was carried out before, or is older than this Cluster's data, and is left alone. "+
+				"To carry it out now, give it another id.")
+		return nil
+	case restore.Undo:
+		conditions.Note(condition.Restored, false, "CalledOff", "spec.restore is not carried out while undo is set.")
+		return nil
+	}
+	return &record.Staging{Generation: restores.HighestGeneration + 1, Request: request}
+}
+
+// wantedKeptGeneration follows the field undo of the last request, in either direction.
+func wantedKeptGeneration(state *observe.State, conditions condition.Reporter) *record.Staging {
+	restores, undo := state.Restores, state.Spec.Restore.Undo
+	generation := restores.Last.After
+	if undo {
+		generation = restores.Last.Before
+	}
+	since := restores.Serving.Since.UTC().Format(time.RFC3339)
+	isStaged := restores.Staged != nil && restores.Staged.Generation == generation
+	switch {
+	case generation == restores.Serving.Generation && undo:
+		conditions.Note(condition.Restored, true, "Undone", "The data from before the restore serves since %s.", since)
+	case generation == restores.Serving.Generation:
+		conditions.Note(condition.Restored, true, "Restored", "The restored data serves since %s.", since)
+	case isStaged || state.Kept.Of(generation).Any(hasKeptData):
+		return &record.Staging{Generation: generation}
+	default:
+		conditions.Stall(condition.Restored, "VolumesGone",
+			"The volumes that spec.restore.undo asks for were deleted, so the present data goes on serving. "+
+				"Change undo back, or restore to a time.")
+	}
+	return nil
+}
+
+func hasKeptData(one *observe.Instance) bool { return one.HasData() && !one.DataClaim.IsDeleted() }
+
+// isSameStaging compares a new generation by its request, because each attempt has another number.
+func isSameStaging(staged, wanted record.Staging) bool {
+	if wanted.Request != "" {
+		return staged.Request == wanted.Request
+	}
+	return staged.Request == "" && staged.Generation == wanted.Generation
+}
+
+func beginStaging(wanted record.Staging, state *observe.State, d *draft) {
+	if wanted.Request == "" {
+		// Kept data must not go on with its old timeline, which the archive has left behind.
+		wanted.FirstTimeline = max(servingTimeline(state), d.restores.HighestTimeline) + contract.TimelineGap
+		d.restores.HighestTimeline = wanted.FirstTimeline
+	}
+	d.restores.HighestGeneration = max(d.restores.HighestGeneration, wanted.Generation)
+	d.restores.Staged = &wanted
+}
+
+// servingTimeline is 0 if no manager says.
+func servingTimeline(state *observe.State) (timeline uint64) {
+	for _, one := range state.Instances {
+		timeline = max(timeline, one.Report.Timeline)
+	}
+	return timeline
+}
+
+// callOff leaves the serving generation as it is. If its Pods were stopped already, it gets new ones.
+func callOff(staged record.Staging, d *draft) {
+	d.restores.Staged = nil
+	if staged.Request != "" {
+		d.restores.Discarded = withLatest(d.restores.Discarded, staged.Generation)
+	}
+}
+
+// withLatest returns a new list, without the oldest items if it would get too long.
+func withLatest[T any](list []T, item T) []T {
+	list = append(slices.Clone(list), item)
+	return list[max(0, len(list)-maxRemembered):]
+}
+
+// advanceStaging takes the steps from a running staged generation to a serving one.
+func advanceStaging(staged record.Staging, state *observe.State, d *draft) {
+	d.restores.Staged = &staged
+	primary := state.Staged.Primary
+	switch {
+	case primary == nil:
+		// In a cut-over too: the present data serves again, rather than none.
+		staged.CutOver = false
+	case staged.FirstTimeline == 0:
+		staged.FirstTimeline = primary.Report.Timeline
+		d.restores.HighestTimeline = max(d.restores.HighestTimeline, staged.FirstTimeline)
+	case servingTimeline(state) >= staged.FirstTimeline:
+		staged.CutOver = false
+		d.conditions.Stall(condition.Restored, "TimelineTaken",
+			"The primary has changed so often during the restore that it has reached the timeline %d, which the "+
+				"staged instances use. Give spec.restore another id, to start again.", staged.FirstTimeline)
+	case staged.CutOver:
+		cutOver(staged, state, d)
+	case d.staged.isReady && primary.Report.Timeline >= staged.FirstTimeline:
+		staged.CutOver = true
+	}
+	d.conditions.Wait(condition.Restored, "Restoring", "Waiting for the staged instances to be ready.")
+}
+
+// cutOver stops the serving instances, and then gives the staged ones their turn.
+func cutOver(staged record.Staging, state *observe.State, d *draft) {
+	d.isCuttingOver = true
+	var running []string
+	for _, one := range state.Instances {
+		d.ReleaseWorkloads(one)
+		// A lost node never confirms the end of its Pod. The Services and the archive both shut that Pod out.
+		if one.Pod != nil && one.LostNode == "" && one.Phase != observe.Detached {
+			running = append(running, one.Name)
+		}
+	}
+	if len(running) > 0 {
+		d.conditions.Wait(condition.Restored, "CuttingOver",
+			"The staged instances take over once these Pods have stopped, within spec.stopDelay: %s.",
+			strings.Join(running, ", "))
+		return
+	}
+
+	if staged.Request != "" {
+		before := d.restores.Serving.Generation
+		d.restores.Last = record.Restore{Request: staged.Request, Before: before, After: staged.Generation}
+		d.restores.Done = withLatest(d.restores.Done, staged.Request)
+	}
+	now := state.Objects.Now.UTC().Truncate(time.Second)
+	d.restores.Serving = record.Turn{Generation: staged.Generation, FirstTimeline: staged.FirstTimeline, Since: now}
+	d.restores.Staged = nil
+}
+
+// unlessCuttingOver skips an operation that would start, move or report on the instances that are being stopped.
+func unlessCuttingOver(run operation) operation {
+	return func(state *observe.State, d *draft) {
+		if !d.isCuttingOver {
+			run(state, d)
+		}
+	}
+}
+
+// keepSetAside leaves the generations that neither serve nor are staged their PVCs, and nothing else.
+func keepSetAside(state *observe.State, d *draft) {
+	var kept []string
+	for _, one := range state.Kept {
+		d.ReleaseWorkloads(one)
+		if slices.Contains(state.Restores.Discarded, one.Generation()) {
+			// They hold a copy from the archive, to which no client has ever written.
+			d.ReleaseClaims(one)
+			continue
+		}
+		for _, claim := range one.Claims {
+			if !claim.IsDeleted() {
+				d.KeptClaims = append(d.KeptClaims, mc.Claims.Applied(state.Objects, claim.Name))
+				kept = append(kept, claim.Name)
+			}
+		}
+	}
+	if len(kept) > 0 {
+		d.conditions.Note(condition.VolumesKept, true, "SetAside",
+			"A restore in place has set these PVCs aside: %s. When you no longer need them, run "+
+				"`kubectl -n %s delete pvc -l %s=%s`.",
+			strings.Join(kept, ", "), state.Namespace, names.KeptLabel, state.Name)
+	}
+}

@@ -1,0 +1,65 @@
+package observe
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/statehook/statehook/internal/contract"
+	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster/internal/names"
+	"github.com/statehook/statehook/sync/cluster/internal/record"
+	"github.com/statehook/statehook/sync/cluster/internal/spechash"
+)
+
+// readRestores returns the newest copy. One that cannot be read does not count.
+func readRestores(objects *mc.Observed, memory Memory) record.Restores {
+	copies := []string{memory.Data[names.RestoresKey]}
+	for _, claim := range mc.Claims.Children(objects) {
+		copies = append(copies, claim.Annotations[names.RestoresAnnotation])
+	}
+	var newest record.Restores
+	for _, text := range copies {
+		if text == "" {
+			continue
+		}
+		var restores record.Restores
+		err := json.Unmarshal([]byte(text), &restores)
+		if err == nil && restores.Version > newest.Version && isPlausible(restores) {
+			newest = restores
+		}
+	}
+	return newest
+}
+
+// maxGeneration keeps the names of instances within the length of a replication slot's.
+const maxGeneration = 9998
+
+// isPlausible guards against an edit by hand.
+func isPlausible(restores record.Restores) bool {
+	isGivenOut := func(generation int) bool { return generation >= 0 && generation <= restores.HighestGeneration }
+	staged := restores.Staged
+	isStagedApart := staged == nil || (isGivenOut(staged.Generation) && staged.Generation != restores.Serving.Generation)
+	return restores.HighestGeneration <= maxGeneration && isGivenOut(restores.Serving.Generation) && isStagedApart
+}
+
+// withRequestDone is for a Cluster that has no data yet. Its manifest may still have the request of an earlier Cluster
+// of its name, which would take the new data back to that old target.
+func withRequestDone(restores record.Restores, cluster *Cluster) record.Restores {
+	request := spechash.Restore(cluster.Spec.Restore)
+	if request != "" && !slices.Contains(restores.Done, request) {
+		restores.Version++
+		restores.Done = []string{request}
+	}
+	return restores
+}
+
+// Generation is the number of the instance's.
+func (i *Instance) Generation() int { return contract.GenerationOfSerial(i.Serial) }
+
+// Of returns the instances of one generation.
+func (list Instances) Of(generation int) Instances {
+	return list.Where(func(one *Instance) bool { return one.Generation() == generation })
+}
+
+// HasHadRestore reports whether any generation has ever taken another's place.
+func (s *State) HasHadRestore() bool { return !s.Restores.Serving.Since.IsZero() }

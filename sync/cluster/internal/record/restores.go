@@ -1,0 +1,52 @@
+package record
+
+import "time"
+
+// Restores is what a Cluster remembers of its restores in place. A change goes into the ConfigMap first, and counts
+// once it has come back from there. The PVCs have copies, in case the ConfigMap is lost.
+type Restores struct {
+	// Version counts the changes. Of several copies, the one with the highest counts.
+	Version int `json:"version"`
+
+	// Serving is the generation that clients reach.
+	Serving Turn `json:"serving,omitzero"`
+	// Staged is the generation that is to take its place, or nil.
+	Staged *Staging `json:"staged,omitempty"`
+
+	// Last is the latest request that was carried out. Only that one can be undone.
+	Last Restore `json:"last,omitzero"`
+	// Done are the hashes of the latest requests that must not be carried out again.
+	Done []string `json:"done,omitempty"`
+	// Discarded are the latest generations that were called off before they had ever served.
+	Discarded []int `json:"discarded,omitempty"`
+
+	// HighestGeneration and HighestTimeline have been given out, and never are again.
+	HighestGeneration int    `json:"highestGeneration,omitempty"`
+	HighestTimeline   uint64 `json:"highestTimeline,omitempty"`
+}
+
+// Turn is the time during which one generation serves.
+type Turn struct {
+	Generation    int       `json:"generation,omitempty"`
+	FirstTimeline uint64    `json:"firstTimeline,omitempty"`
+	Since         time.Time `json:"since,omitzero"`
+}
+
+// Staging is the preparation of a generation's turn.
+type Staging struct {
+	Generation int `json:"generation"`
+	// Request is the hash of the request for which it is restored. It is "" for kept volumes that come back.
+	Request string `json:"request,omitempty"`
+	// FirstTimeline is 0 until restored data has said which timeline it is on.
+	FirstTimeline uint64 `json:"firstTimeline,omitempty"`
+	// CutOver is set once it is ready, and the serving generation is being stopped.
+	CutOver bool `json:"cutOver,omitempty"`
+}
+
+// Restore is a request that was carried out.
+type Restore struct {
+	Request string `json:"request"`
+	// Before is the generation that it has set aside, and After the one that it has made.
+	Before int `json:"before"`
+	After  int `json:"after"`
+}
