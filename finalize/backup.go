@@ -9,7 +9,7 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-// Backup lets a Backup go once the owners of its snapshots match its deletion policy.
+// Backup lets a Backup go once the owners of its snapshots are those that [backup.Owners] asks for.
 // It deletes nothing from an object store.
 func Backup(_ context.Context, req *backup.Request, res *mc.Response) {
 	if req.NamespaceTerminating() || len(foreign.Snapshots.Children(req.Observed)) == 0 {
@@ -17,11 +17,19 @@ func Backup(_ context.Context, req *backup.Request, res *mc.Response) {
 		return
 	}
 	wayOut := howToRelease(backup.Type.Resource, "VolumeSnapshot")
-	owners, ok := cluster.SecondOwners(req.Observed, req.Parent.Spec.DeletionPolicy)
+	owners, ok := backup.NewOwners(req.Observed, req.Parent)
 	if !ok {
 		cluster.HoldForSecondOwner(res, mc.ConditionFinalized, wayOut)
 		return
 	}
-	pending := cluster.SetOwners(req.Observed, res, foreign.Snapshots, owners)
+	var pending []string
+	for _, snapshot := range foreign.Snapshots.Children(req.Observed) {
+		wanted := foreign.Snapshots.Applied(req.Observed, snapshot.Name)
+		isInPlace := owners.Apply(wanted)
+		if !isInPlace && snapshot.DeletionTimestamp == nil {
+			res.Want(wanted)
+			pending = append(pending, foreign.Snapshots.Kind+" "+snapshot.Name)
+		}
+	}
 	awaitOwners(res, pending, wayOut)
 }

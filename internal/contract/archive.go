@@ -12,6 +12,8 @@ type ArchiveReport struct {
 	// Oldest is the archive's first segment, for a store without base backups. A snapshot from before it lacks
 	// its WAL.
 	Oldest string `json:"oldest,omitempty"`
+	// Recoverable comes from a primary with [RecoverableRange]. It may be out of date while there is a Failure.
+	Recoverable *Recoverable `json:"recoverable,omitempty"`
 }
 
 // ArchiveHole is a run of WAL segments that the archive lacks, and that the primary no longer has.

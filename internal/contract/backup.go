@@ -27,6 +27,8 @@ const (
 	// SnapshotFinishedAnnotation holds the end of the backup, in RFC 3339. It is put on every snapshot, and only
 	// once all of them are usable.
 	SnapshotFinishedAnnotation = api.KeyPrefix + "backup-finished"
+	// SnapshotRecordAnnotation repeats the Backup's record, whose key plan is the [BackupPlan].
+	SnapshotRecordAnnotation = api.KeyPrefix + "backup-record"
 	// SnapshotEndAnnotation holds [BackupResult.EndLSN]. The snapshots of release 0.1.0 lack it.
 	SnapshotEndAnnotation = api.KeyPrefix + "backup-end"
 	// BackupLabelAnnotation holds PostgreSQL's file backup_label, in standard base64.

@@ -10,7 +10,7 @@ import (
 type SnapshotWAL struct {
 	// FirstWAL is the segment that holds Start.
 	FirstWAL string
-	// Start and End are positions. End is Start if the snapshot does not say.
+	// Start and End are positions. End is just after Start if the snapshot does not say.
 	Start, End uint64
 }
 
@@ -19,6 +19,12 @@ var labelStart = regexp.MustCompile(`START WAL LOCATION: ([0-9A-F]{1,8})/([0-9A-
 // ReadSnapshotWAL takes a VolumeSnapshot's annotations. ok is false unless they are those of a finished Backup.
 func ReadSnapshotWAL(annotations map[string]string) (needed SnapshotWAL, ok bool) {
 	label, _ := base64.StdEncoding.DecodeString(annotations[BackupLabelAnnotation])
+	end, _ := strconv.ParseUint(annotations[SnapshotEndAnnotation], 10, 64)
+	return ParseSnapshotWAL(label, end)
+}
+
+// ParseSnapshotWAL takes the Label and the EndLSN of a [BackupResult]. ok is false if the label names no start.
+func ParseSnapshotWAL(label []byte, end uint64) (needed SnapshotWAL, ok bool) {
 	match := labelStart.FindStringSubmatch(string(label))
 	if match == nil {
 		return SnapshotWAL{}, false
@@ -26,6 +32,5 @@ func ReadSnapshotWAL(annotations map[string]string) (needed SnapshotWAL, ok bool
 	high, _ := strconv.ParseUint(match[1], 16, 32)
 	low, _ := strconv.ParseUint(match[2], 16, 32)
 	start := high<<32 | low
-	end, _ := strconv.ParseUint(annotations[SnapshotEndAnnotation], 10, 64)
-	return SnapshotWAL{FirstWAL: match[3], Start: start, End: max(start, end)}, true
+	return SnapshotWAL{FirstWAL: match[3], Start: start, End: max(start+1, end)}, true
 }

@@ -50,14 +50,15 @@ type Syncer struct {
 // childName is that of every child but the snapshots and the request.
 func childName(backup *v1alpha1.Backup) string { return backup.Name + v1alpha1.BackupSuffix }
 
-// Customize relates the Job's Pod, the Cluster's answer, and the names that the Backup needs. None of
-// these changes once the Backup has finished, whatever happens to the Cluster.
+// Customize relates the Job's Pod, the Cluster's answer and catalog, and the names that the Backup needs. Once the
+// Backup has finished, only the catalog changes, whatever happens to the Cluster.
 func (Syncer) Customize(backup *v1alpha1.Backup) []mc.Rule {
 	namespace, name := backup.Namespace, childName(backup)
+	catalog := cluster.BackupCatalogName(backup.Spec.Cluster.Name)
 	rules := []mc.Rule{
 		cluster.BackupSourceRule(Type.Resource, backup),
 		mc.Pods.Labelled(namespace, jobPodLabels(backup)),
-		mc.ConfigMaps.Named(namespace, name, requestName(backup)),
+		mc.ConfigMaps.Named(namespace, name, requestName(backup), catalog),
 		mc.Jobs.Named(namespace, name),
 		mc.Roles.Named(namespace, name),
 		mc.RoleBindings.Named(namespace, name),

@@ -43,6 +43,10 @@ func finish(seen *observation, out *outcome, snapshots snapshots, record *record
 	}
 
 	if planned := record.Plan.Snapshots; len(planned) > 0 {
+		if snapshots.releaseWithCluster() {
+			out.fail("SnapshotLost", "The snapshots are deleted with their Cluster, as snapshotOwnerReference asked.")
+			return
+		}
 		if lost, isLost := snapshots.firstLost(planned); isLost {
 			out.fail("SnapshotLost",
 				"The VolumeSnapshot %s was deleted, so this Backup cannot be restored. Make another Backup.", lost)
@@ -55,6 +59,9 @@ func finish(seen *observation, out *outcome, snapshots snapshots, record *record
 	}
 	// Until its snapshots say which WAL they need, the request keeps retention from deleting any.
 	res.Release(seen.request)
+	if reportPruned(seen, out, record) {
+		return
+	}
 	out.status.Phase = v1alpha1.BackupCompleted
 	res.Pass(ConditionCompleted, "Completed", "The backup can be restored.")
 }

@@ -46,7 +46,7 @@ func (o *observation) record() (*record, error) {
 		return parseRecord(configMap.Data[recordKey])
 	}
 	for _, snapshot := range foreign.Snapshots.Children(o.Observed) {
-		if text, ok := snapshot.Annotations[recordAnnotation]; ok {
+		if text, ok := snapshot.Annotations[contract.SnapshotRecordAnnotation]; ok {
 			return parseRecord(text)
 		}
 	}

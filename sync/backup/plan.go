@@ -43,6 +43,7 @@ func newPlan(seen *observation, source *v1alpha1.Cluster, from cluster.BackupIns
 		Instance:    from.Name,
 		Address:     from.Address,
 		Incremental: backup.Spec.Incremental,
+		KeepWALFrom: seen.source.KeepWALFrom(backup.Name),
 		System:      primary.System,
 		Store:       settings.BarmanObjectStore.Named(source.Name),
 		Retention:   settings.RetentionPolicy,
@@ -51,7 +52,6 @@ func newPlan(seen *observation, source *v1alpha1.Cluster, from cluster.BackupIns
 		plan.PrimaryAddress = primary.Address
 	}
 	if backup.Spec.Method != v1alpha1.MethodSnapshot {
-		plan.KeepWALFrom = seen.source.KeepWALFrom
 		return plan
 	}
 	plan.SnapshotOptions = snapshotOptions(backup, source)

@@ -7,16 +7,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 )
 
-const (
-	recordKey = "record.json"
-	// recordAnnotation repeats the record on finished snapshots, which may outlive the ConfigMap.
-	recordAnnotation = api.KeyPrefix + "backup-record"
-)
+const recordKey = "record.json"
 
 // record is all that is remembered of a Job that succeeded.
 type record struct {

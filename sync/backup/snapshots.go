@@ -1,9 +1,9 @@
 package backup
 
 import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/foreign"
@@ -17,22 +17,22 @@ type snapshots struct {
 	observed *mc.Observed
 	backup   *v1alpha1.Backup
 
-	// owners keep a snapshot when its Backup is deleted. There are none under the policy Delete.
-	owners      []metav1.OwnerReference
+	owners      Owners
 	ownersKnown bool
 }
 
 func newSnapshots(res *mc.Response, observed *mc.Observed, backup *v1alpha1.Backup) snapshots {
-	owners, known := cluster.SecondOwners(observed, backup.Spec.DeletionPolicy)
+	owners, known := NewOwners(observed, backup)
 	return snapshots{res: res, observed: observed, backup: backup, owners: owners, ownersKnown: known}
 }
 
 func (s snapshots) want(snapshot *foreign.VolumeSnapshot) {
-	snapshot.OwnerReferences = s.owners
+	s.owners.Apply(snapshot)
 	s.res.Want(snapshot)
 }
 
-// keep makes the snapshots follow the deletion policy. It is false if the request does not allow that.
+// keep makes the snapshots follow the deletion policy and snapshotOwnerReference.
+// It is false if the request does not allow that.
 func (s snapshots) keep() bool {
 	if !s.observed.Manages(foreign.Snapshots.Resource) {
 		s.res.Stall(ConditionCompleted, "SnapshotsOff",
@@ -46,10 +46,25 @@ func (s snapshots) keep() bool {
 		return false
 	}
 	for _, snapshot := range foreign.Snapshots.Children(s.observed) {
-		s.want(foreign.Snapshots.Applied(s.observed, snapshot.Name))
-		cluster.AwaitRetention(s.res, s.backup.Spec.DeletionPolicy, snapshot)
+		wanted := foreign.Snapshots.Applied(s.observed, snapshot.Name)
+		s.want(wanted)
+		if cluster.IsRetained(wanted) {
+			cluster.AwaitRetention(s.res, api.Retain, snapshot)
+		}
 	}
 	return true
+}
+
+// releaseWithCluster gives up the snapshots that were to go with a Cluster that has gone. It is true if there are any.
+func (s snapshots) releaseWithCluster() bool {
+	var released bool
+	for _, snapshot := range foreign.Snapshots.Children(s.observed) {
+		if s.owners.hasLostItsCluster(snapshot) {
+			s.res.Release(snapshot)
+			released = true
+		}
+	}
+	return released
 }
 
 // take asks for the planned snapshots, while the Pod with that UID holds PostgreSQL in backup mode.

@@ -30,10 +30,13 @@ func (w *world) start(fields string) {
 	w.MustSettle()
 }
 
-func (w *world) plan() (plan contract.BackupPlan) {
+func (w *world) plan() contract.BackupPlan { return w.planOf(child) }
+
+func (w *world) planOf(name string) (plan contract.BackupPlan) {
 	w.t.Helper()
-	require.NotNil(w.t, w.job())
-	require.NoError(w.t, json.Unmarshal([]byte(w.job().Annotations[backup.PlanAnnotation]), &plan))
+	job := hooktest.Get(w.Harness, mc.Jobs, namespace, name)
+	require.NotNil(w.t, job)
+	require.NoError(w.t, json.Unmarshal([]byte(job.Annotations[backup.PlanAnnotation]), &plan))
 	return plan
 }
 

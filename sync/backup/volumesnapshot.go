@@ -33,6 +33,9 @@ func buildSnapshot(
 		contract.SnapshotAttemptAnnotation: string(pod),
 		contract.SnapshotSystemAnnotation:  plan.System,
 	})
+	if fate := plannedFate(backup, options); fate != "" {
+		snapshot.Annotations[deletedWithAnnotation] = fate
+	}
 	snapshot.Spec.Source.Claim = planned.Claim
 	snapshot.Spec.Class = planned.Class
 	return snapshot
@@ -41,7 +44,7 @@ func buildSnapshot(
 // markFinished annotates a snapshot with all that a recovery needs, which then works without the Backup.
 func markFinished(snapshot *foreign.VolumeSnapshot, record *record) {
 	annotations := map[string]string{
-		recordAnnotation:                    toJSON(record),
+		contract.SnapshotRecordAnnotation:   toJSON(record),
 		contract.SnapshotArchiveAnnotation:  record.Plan.Store.Address(),
 		contract.SnapshotFinishedAnnotation: record.Result.StoppedAt.UTC().Format(time.RFC3339),
 		contract.BackupLabelAnnotation:      base64.StdEncoding.EncodeToString(record.Result.Label),

@@ -52,8 +52,10 @@ type BackupSource struct {
 	Primary *BackupInstance `json:"primary,omitempty"`
 	// Replicas are the other instances whose Pod has an address, ready or not.
 	Replicas []BackupInstance `json:"replicas,omitempty"`
-	// KeepWALFrom is for [contract.BackupPlan.KeepWALFrom].
-	KeepWALFrom string `json:"keepWALFrom,omitempty"`
+	// SnapshotsFrom is the first segment that the Cluster's finished snapshots need, or empty.
+	SnapshotsFrom string `json:"snapshotsFrom,omitempty"`
+	// TakingSnapshots names Backups whose snapshots do not say that yet. Of more than two, it names two.
+	TakingSnapshots []string `json:"takingSnapshots,omitempty"`
 	// ArchiveProblem says why WAL does not reach the archive.
 	ArchiveProblem string `json:"archiveProblem,omitempty"`
 }
@@ -134,6 +136,7 @@ func controllerName(object metav1.Object, kind mc.Resource) string {
 
 // answerBackups comes last in a sync, because it takes the state of the archive from the conditions.
 func answerBackups(state *observe.State, res *mc.Response) {
+	publishBackupCatalog(state, res)
 	name := BackupSourceName(state.Name)
 	readers := backupReaders(state.Objects, state.Namespace, state.Name)
 	if len(readers) == 0 {
@@ -195,7 +198,8 @@ func backupSource(state *observe.State, archiving *metav1.Condition) BackupSourc
 			source.Replicas = append(source.Replicas, backupInstance(state, one))
 		}
 	}
-	source.KeepWALFrom = keepWALFrom(state)
+	source.SnapshotsFrom = snapshotsFrom(state)
+	source.TakingSnapshots = takingSnapshots(state)
 	if archiving != nil && archiving.Reason == condition.ReasonArchivingFailed {
 		source.ArchiveProblem = archiving.Message
 	}
@@ -220,18 +224,29 @@ func backupInstance(state *observe.State, one *observe.Instance) BackupInstance 
 // firstSegment precedes all WAL.
 const firstSegment = "000000010000000000000000"
 
-// keepWALFrom returns the first segment that a snapshot of the Cluster needs, or "". It needs a primary.
-func keepWALFrom(state *observe.State) string {
-	takesSnapshots := BackupRequestLabels(state.Name)
-	takesSnapshots[TakesSnapshotsLabel] = "true"
-	if len(mc.ConfigMaps.AllRelated(state.Objects, state.Namespace, takesSnapshots)) > 0 {
+// KeepWALFrom is the [contract.BackupPlan.KeepWALFrom] of the named Backup, whose Job spares its own snapshots' WAL.
+func (s *BackupSource) KeepWALFrom(backup string) string {
+	if slices.ContainsFunc(s.TakingSnapshots, func(name string) bool { return name != backup }) {
 		return firstSegment
 	}
-	// A snapshot may yet begin before the store's first backup does. Later uploads keep an older backup and its WAL.
-	var first string
-	if archive := state.Primary.Report.Archive; archive != nil {
-		first = archive.Oldest
+	return s.SnapshotsFrom
+}
+
+func takingSnapshots(state *observe.State) []string {
+	labels := BackupRequestLabels(state.Name)
+	labels[TakesSnapshotsLabel] = "true"
+	var backups []string
+	for _, request := range mc.ConfigMaps.AllRelated(state.Objects, state.Namespace, labels) {
+		if name := controllerName(request, Backups.Resource); name != "" && len(backups) < 2 {
+			backups = append(backups, name)
+		}
 	}
+	return backups
+}
+
+// snapshotsFrom needs a primary.
+func snapshotsFrom(state *observe.State) string {
+	var first string
 	for _, snapshot := range state.ArchivedSnapshots() {
 		if first == "" || wal.Precedes(snapshot.FirstWAL, first) {
 			first = snapshot.FirstWAL

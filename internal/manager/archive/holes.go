@@ -29,10 +29,12 @@ type coverage struct {
 	hole *contract.ArchiveHole
 	// oldest is the archive's first segment. It is set only while the store has no base backup.
 	oldest string
+	// recoverable is replaced, and never changed, since reports share it.
+	recoverable *contract.Recoverable
 }
 
 func (c coverage) report() *contract.ArchiveReport {
-	return &contract.ArchiveReport{Hole: c.hole, Oldest: c.oldest}
+	return &contract.ArchiveReport{Hole: c.hole, Oldest: c.oldest, Recoverable: c.recoverable}
 }
 
 // interval is the time until the next check.
@@ -47,6 +49,7 @@ func (c coverage) interval() time.Duration {
 }
 
 // holeFinder is the primary's check that the archive has every segment from its start up to the present.
+// It also finds what the store can restore, and keeps that up to date between checks: see recoverable.go.
 type holeFinder struct {
 	queue    queue
 	store    *ownStore
@@ -56,27 +59,61 @@ type holeFinder struct {
 }
 
 func (h holeFinder) run(ctx context.Context) {
-	for {
-		lsn, err := h.position.await(ctx)
-		if err != nil {
-			return
-		}
-		began := time.Now()
-		found, err := h.check(ctx, lsn)
-		pause := recheckInterval
-		if err != nil {
+	stored := &inventory{}
+	for ctx.Err() == nil {
+		if err := h.checkAndWatch(ctx, stored); err != nil {
 			h.state.noteCheckFailure(ctx, err)
-		} else {
-			h.state.noteCheckSuccess(found)
-			pause = max(found.interval(), minPauseFactor*time.Since(began))
+			_ = flow.Pause(ctx, recheckInterval)
 		}
-		_ = flow.Pause(ctx, pause)
 	}
 }
 
-// check queues again what the archive lacks and the primary still has, and finds the newest hole that is left.
-// lsn is how far the primary has written.
-func (h holeFinder) check(ctx context.Context, lsn uint64) (coverage, error) {
+// checkAndWatch lists the whole archive once, and returns when that is due again.
+func (h holeFinder) checkAndWatch(ctx context.Context, stored *inventory) error {
+	lsn, err := h.position.await(ctx)
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	fingerprint, err := h.readFingerprint(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := h.check(ctx, lsn, stored)
+	if err != nil {
+		return err
+	}
+	earliest := time.Now().Add(minPauseFactor * time.Since(began))
+	due := time.Now().Add(max(found.interval(), time.Until(earliest)))
+	publish := func() {
+		found.recoverable = stored.report(h.store.spec.Address())
+		h.state.noteCheckSuccess(found)
+	}
+	// The Cluster's readiness waits for the check, and need not wait for the times.
+	publish()
+	for {
+		h.readTimes(ctx, stored)
+		publish()
+		if err := flow.Pause(ctx, min(watchInterval, time.Until(due))); err != nil || !time.Now().Before(due) {
+			return err
+		}
+		present, err := h.readFingerprint(ctx)
+		if err != nil {
+			return err
+		}
+		if present != fingerprint && time.Now().After(earliest) {
+			return nil
+		}
+		if err := h.followEnd(ctx, stored); err != nil {
+			return err
+		}
+	}
+}
+
+// check queues again what the archive lacks and the primary still has, finds the newest hole that is left, and takes
+// stock of the store. lsn is how far the primary has written.
+func (h holeFinder) check(ctx context.Context, lsn uint64, stored *inventory) (coverage, error) {
+	began := time.Now()
 	history, err := h.queue.history(h.timeline)
 	if err != nil {
 		return coverage{}, err
@@ -86,11 +123,12 @@ func (h holeFinder) check(ctx context.Context, lsn uint64) (coverage, error) {
 	if err != nil {
 		return coverage{}, err
 	}
-	archived, backups, err := h.readStore(ctx, history)
+	archived, catalog, err := h.readStore(ctx, history)
 	if err != nil {
 		return coverage{}, err
 	}
-	known := wal.NewListing(append(archived, queued...))
+	backups := onHistory(catalog, history)
+	known := wal.NewListing(slices.Concat(archived, queued))
 	open := history.Number(lsn)
 	start := archiveStart(history, known, backups, open)
 	requeued, err := h.requeueMissing(history, known, start, open)
@@ -104,17 +142,22 @@ func (h holeFinder) check(ctx context.Context, lsn uint64) (coverage, error) {
 		found.oldest = history.Segment(start)
 	}
 	if holes := known.Holes(history, start, open); len(holes) > 0 {
-		found.hole = describeHole(holes[len(holes)-1], backups)
+		newest := holes[len(holes)-1]
+		found.hole = describeHole(newest, backups)
+		lastMissing, _ := history.Parse(newest.Last)
+		start = lastMissing.Number + 1
 	}
+	stored.noteCatalog(catalog, earliestSegment(known, history.Segment(open)), began)
+	stored.noteWAL(history, archived, start, backups)
 	return found, nil
 }
 
-// readStore returns the archive's files, and those of its backups that lie on the history.
+// readStore returns the archive's files and its backups.
 func (h holeFinder) readStore(ctx context.Context, history wal.History) (wal.Listing, barman.Catalog, error) {
 	var archived wal.Listing
 	var backups barman.Catalog
 	err := h.store.use(ctx, func(store *barman.Store) (err error) {
-		// Retention deletes WAL before the backup that needed it, so the backups are read last.
+		// Retention may be at work. A backup that is listed last has kept its WAL until then.
 		archived, err = store.ListOwnWAL(ctx)
 		if err != nil {
 			return err
@@ -133,8 +176,14 @@ func (h holeFinder) readStore(ctx context.Context, history wal.History) (wal.Lis
 	if err != nil {
 		return nil, nil, err
 	}
-	isOffHistory := func(backup barman.Backup) bool { return !history.Includes(backup.BeginWAL) }
-	return archived, slices.DeleteFunc(backups, isOffHistory), nil
+	return archived, backups, nil
+}
+
+// onHistory leaves out the backups of timelines that the history has left before their end.
+func onHistory(catalog barman.Catalog, history wal.History) barman.Catalog {
+	return slices.DeleteFunc(slices.Clone(catalog), func(backup barman.Backup) bool {
+		return !history.Passes(wal.TimelineOf(backup.EndWAL), backup.EndLSN)
+	})
 }
 
 // archiveStart is the number of the oldest segment that a recovery could ask for. At the latest, that is the open

@@ -2,7 +2,9 @@ package decide
 
 import (
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/foreign"
@@ -111,6 +113,14 @@ func recoveryOrigin(
 // requireBackup returns nil, and says why, unless the Backup can be restored.
 func requireBackup(name string, state *observe.State, conditions condition.Reporter) *v1alpha1.Backup {
 	backup := observe.Backups.Related(state.Objects, state.Namespace, name)
+	if backup != nil && backup.Status.Phase == v1alpha1.BackupPruned {
+		var cause string
+		if ready := meta.FindStatusCondition(backup.Status.Conditions, api.ConditionReady); ready != nil {
+			cause = " It reports: " + ready.Message
+		}
+		conditions.Stall(condition.Initialized, "BackupPruned", "Backup %s is pruned. Name another.%s", name, cause)
+		return nil
+	}
 	if backup == nil || backup.Status.Phase != v1alpha1.BackupCompleted {
 		conditions.Hold(condition.Initialized, "WaitingForBackup",
 			"Waiting for Backup %s to exist and to be completed.", name)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/service/bounded"
 	"github.com/statehook/statehook/internal/service/foreign"
 )
 
@@ -49,7 +50,48 @@ func (s *State) sharesArchive(snapshot *foreign.VolumeSnapshot) bool {
 
 // CanCatchUpFrom reports whether the archive has the WAL from a snapshot to the present. It needs a primary.
 func (s *State) CanCatchUpFrom(snapshot *foreign.VolumeSnapshot) bool {
-	return s.sharesArchive(snapshot) && s.Spec.Backup.Retains(snapshot.CreationTimestamp.Time, s.Objects.Now)
+	if !s.sharesArchive(snapshot) {
+		return false
+	}
+	needed, isKnown := contract.ReadSnapshotWAL(snapshot.Annotations)
+	if stored := s.Recoverable(); stored != nil && isKnown {
+		return stored.WAL.Continues(needed)
+	}
+	// Release 0.1.0 spared no WAL for snapshots. Without a check, only their age says that theirs is there.
+	return s.Spec.Backup.Retains(snapshot.CreationTimestamp.Time, s.Objects.Now)
+}
+
+// IsWhole reports whether a snapshot and all others of its Backup are ready to use.
+func (s *State) IsWhole(snapshot *foreign.VolumeSnapshot) bool {
+	var record struct {
+		Plan contract.BackupPlan `json:"plan"`
+	}
+	text := snapshot.Annotations[contract.SnapshotRecordAnnotation]
+	if err := bounded.Unmarshal([]byte(text), &record); err != nil {
+		return false
+	}
+	for _, planned := range record.Plan.Snapshots {
+		other := s.Snapshot(planned.Name)
+		if other == nil || !other.Status.ReadyToUse || other.Annotations[contract.SnapshotRecordAnnotation] != text {
+			return false
+		}
+	}
+	return true
+}
+
+// Recoverable is what the primary has found in the Cluster's present archive. It is nil unless that is up to date.
+func (s *State) Recoverable() *contract.Recoverable {
+	if s.Primary == nil || !s.Primary.Report.Can(contract.RecoverableRange) {
+		return nil
+	}
+	archive := s.Primary.Report.Archive
+	if archive == nil || archive.Failure != "" || archive.Recoverable == nil {
+		return nil
+	}
+	if archive.Recoverable.Archive != s.Spec.Backup.BarmanObjectStore.Named(s.Name).Address() {
+		return nil
+	}
+	return archive.Recoverable
 }
 
 // SnapshotName returns the name of the snapshot that a recovery has for a volume, or "".

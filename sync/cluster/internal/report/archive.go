@@ -1,8 +1,6 @@
 package report
 
 import (
-	"encoding/base64"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -132,17 +130,14 @@ func lostStart(oldest string, snapshotStarts []string, conditions condition.Repo
 		"The archive lacks all WAL before the segment %s, which every Backup needs. Take a new Backup now.", oldest)
 }
 
-// startSegment finds the first WAL segment in a backup label.
-var startSegment = regexp.MustCompile(`START WAL LOCATION: \S+ \(file (\w+)\)`)
-
-// snapshotStarts returns the first segment that each snapshot needs from the Cluster's present archive.
+// snapshotStarts returns the first segment that each snapshot on the primary's history needs from the present archive.
 func snapshotStarts(state *observe.State) []string {
 	var segments []string
-	for _, snapshot := range state.OwnSnapshots() {
-		label, _ := base64.StdEncoding.DecodeString(snapshot.Annotations[contract.BackupLabelAnnotation])
-		match := startSegment.FindSubmatch(label)
-		if match != nil && snapshot.DeletionTimestamp == nil && state.CanCatchUpFrom(snapshot) {
-			segments = append(segments, string(match[1]))
+	stored := state.Recoverable()
+	for _, snapshot := range state.ArchivedSnapshots() {
+		isOnHistory := stored != nil && stored.WAL.DescendsFrom(snapshot.SnapshotWAL)
+		if isOnHistory || state.CanCatchUpFrom(snapshot.VolumeSnapshot) {
+			segments = append(segments, snapshot.FirstWAL)
 		}
 	}
 	return segments

@@ -11,9 +11,10 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/plan"
 )
 
-// Status counts the instances, and sorts their PVCs into lists.
+// Status counts the instances, sorts their PVCs into lists, and says what can be recovered.
 func Status(state *observe.State, lineup plan.Lineup) *v1alpha1.ClusterStatus {
 	status := &v1alpha1.ClusterStatus{Image: state.Spec.ImageName}
+	fillRecoverableRange(status, state)
 	for _, one := range lineup.All() {
 		if one.DataClaim != nil && one.Phase != observe.Detached {
 			status.Instances++
