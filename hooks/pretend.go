@@ -7,19 +7,25 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
 	"github.com/statehook/statehook/sync/backup"
+	"github.com/statehook/statehook/sync/schedule"
 )
 
 // PretendEverything returns the simulator actors under which every child succeeds.
 func PretendEverything(world *simulator.World) []func(*simulator.World) {
-	// A Backup's Job has an actor of its own.
-	isBackupJob := func(key simulator.Key) bool {
-		return key.Kind == mc.Jobs.Kind && annotation(world.Peek(key), backup.PlanAnnotation) != ""
+	// The Jobs of Backups and of drills have actors of their own.
+	hasOwnActor := func(key simulator.Key) bool {
+		if key.Kind != mc.Jobs.Kind {
+			return false
+		}
+		job := world.Peek(key)
+		return annotation(job, backup.PlanAnnotation) != "" || annotation(job, schedule.DrillAnnotation) != ""
 	}
 	return []func(*simulator.World){
 		PretendDrains,
-		simulator.Succeed(isBackupJob),
+		simulator.Succeed(hasOwnActor),
 		PretendManagers,
 		PretendBackups,
+		PretendDrills,
 		PretendSnapshotter,
 		PretendOperators,
 	}

@@ -12,8 +12,10 @@ func ScheduledBackup(syncer schedule.Syncer) mc.Controller[*v1alpha1.ScheduledBa
 	return mc.Controller[*v1alpha1.ScheduledBackup]{
 		Parent:    schedule.Type,
 		Children:  schedule.Children,
+		Related:   schedule.Related,
 		Customize: syncer.Customize,
 		Sync:      syncer.Sync,
+		Adopt:     syncer.Adopt,
 		Finalize:  finalize.ScheduledBackup,
 	}
 }

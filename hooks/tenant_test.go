@@ -68,6 +68,13 @@ var tenantEdits = map[string]func(*simulator.Object){
 			_ = unstructured.SetNestedStringMap(o.Object, data, "data")
 		}
 	},
+	"a schedule's memory": func(o *simulator.Object) {
+		if strings.HasSuffix(o.GetName(), "-schedule") {
+			const memory = `{"runs": {"last": "9999-12-31T23:59:59Z", "open": true, "chain": -1, "failure": {}}, ` +
+				`"drills": {"open": true, "proof": {"backup": "../victim/b"}, "failure": {"reason": "a b"}}}`
+			o.Object["data"] = map[string]any{"memory.json": memory}
+		}
+	},
 	"an emptied rollout": func(o *simulator.Object) {
 		if strings.HasSuffix(o.GetName(), "-rollout") {
 			const rollout = `{"format": 1, "upgrade": {}, ` +
@@ -106,7 +113,10 @@ var tenantEdits = map[string]func(*simulator.Object){
 
 // Each edit is made to every request between the creation of an example and its rest.
 func TestATenantsEditsGainNothing(t *testing.T) {
-	for _, example := range []string{"backup.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml"} {
+	examples := []string{
+		"backup.yaml", "scheduled-backup.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml",
+	}
+	for _, example := range examples {
 		h, calls := settledWorld(t, exampleText(t, example))
 		honest, spy := &spyAdmin{}, &spyAdmin{}
 		env := mc.Env{Now: h.Now, Rand: h.Rand}
@@ -180,6 +190,7 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 func TestATenantCanNameNothingOutsideItsNamespace(t *testing.T) {
 	examples := []string{
 		"backup.yaml", "cluster-recovery.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml",
+		"scheduled-backup.yaml",
 	}
 	for _, example := range examples {
 		h, _ := settledWorld(t, exampleText(t, example))

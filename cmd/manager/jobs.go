@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/job"
@@ -21,6 +22,7 @@ func newJobCommands() []*cobra.Command {
 		newJobCommand("pgbasebackup", "Clone an external server", bootstrap.PgBaseBackup),
 		newJoinCommand(),
 		newRestoreSnapshotCommand(),
+		newDrillCommand(),
 		newFetchWALCommand(),
 	}
 }
@@ -49,6 +51,13 @@ func newRestoreSnapshotCommand() *cobra.Command {
 	cmd.Flags().BytesBase64Var(&snapshot.TablespaceMap, "tablespacemap", nil, "the backup's tablespace map")
 	cmd.Flags().BoolVar(&snapshot.Replica, "immediate", false, "make a replica, and leave the replay to it")
 	return cmd
+}
+
+func newDrillCommand() *cobra.Command {
+	drill := func(ctx context.Context, layout postgres.Layout) error {
+		return bootstrap.Drill(ctx, layout, corev1.TerminationMessagePathDefault)
+	}
+	return newJobCommand("drill", "Restore a backup on scratch volumes, and check its data", drill)
 }
 
 func newJobCommand(name, summary string, work func(context.Context, postgres.Layout) error) *cobra.Command {

@@ -41,6 +41,8 @@ func (i *interpreter) perform(action string) {
 		i.driver.stepUntilQuiet(maxStepsWithFaults)
 	case "wait":
 		i.world.Now = i.world.Now.Add(time.Minute)
+	case "wait-a-day":
+		i.world.Now = i.world.Now.Add(24 * time.Hour)
 	case "audit":
 		i.ledger.audited = true
 	case "lag":

@@ -45,19 +45,21 @@ type writeChecker struct {
 	ledger  *ledger
 	verdict *verdict
 
-	volumes volumeChecker
-	cinder  cinderChecker
-	secrets secretChecker
+	volumes   volumeChecker
+	cinder    cinderChecker
+	secrets   secretChecker
+	schedules scheduleChecker
 }
 
 func newWriteChecker(world world, disks *disks, ledger *ledger, verdict *verdict) *writeChecker {
 	return &writeChecker{
-		world:   world,
-		ledger:  ledger,
-		verdict: verdict,
-		volumes: volumeChecker{world: world, disks: disks, requests: &ledger.requests, verdict: verdict},
-		cinder:  cinderChecker{world: world, schema: &ledger.schema, verdict: verdict},
-		secrets: secretChecker{known: &ledger.secrets, requests: &ledger.requests, verdict: verdict},
+		world:     world,
+		ledger:    ledger,
+		verdict:   verdict,
+		volumes:   volumeChecker{world: world, disks: disks, requests: &ledger.requests, verdict: verdict},
+		cinder:    cinderChecker{world: world, schema: &ledger.schema, verdict: verdict},
+		secrets:   secretChecker{known: &ledger.secrets, requests: &ledger.requests, verdict: verdict},
+		schedules: scheduleChecker{world: world, requests: &ledger.requests, verdict: verdict},
 	}
 }
 
@@ -65,6 +67,7 @@ func (c *writeChecker) check(w write) {
 	if w.startsDeletion() && !c.mayDelete(w.by, w.before) {
 		c.verdict.fail(RuleNothingLost, "%s is deleted", w.key)
 	}
+	c.schedules.checkWrite(w)
 	if w.after == nil {
 		return
 	}

@@ -21,6 +21,9 @@ func (c readyChecker) check(parent key) {
 		c.checkDatabase(parent, wanted)
 	case kindCluster:
 		c.checkCluster(parent, wanted)
+	case kindSchedule:
+		schedules := scheduleChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}
+		schedules.checkAtRest(c.world.Peek(parent))
 	case kindCinder:
 		c.checkCinder(parent, wanted)
 	case kindBackend:

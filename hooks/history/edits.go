@@ -31,6 +31,20 @@ var validEdits = map[string][]string{
 		`{"deletionPolicy":"Delete"}`,
 		`{"deletionPolicy":"Retain"}`,
 	},
+	"ScheduledBackup": {
+		`{"suspend":true}`,
+		`{"suspend":false}`,
+		`{"schedule":"0 0 6,18 * * *"}`,
+		`{"timeZone":"Asia/Kolkata"}`,
+		`{"historyLimit":2}`,
+		`{"backupOwnerReference":"self"}`,
+		`{"backupOwnerReference":"none"}`,
+		`{"method":"barmanObjectStore","deletionPolicy":"Retain"}`,
+		`{"method":"volumeSnapshot","deletionPolicy":"Retain"}`,
+		`{"method":"volumeSnapshot","deletionPolicy":"Delete"}`,
+		`{"drill":{"schedule":"0 15 * * *"}}`,
+		`{"drill":{"checks":[{"name":"a","sql":"SELECT true"}]}}`,
+	},
 	"Database": {
 		`{"deletionPolicy":"Delete"}`,
 		`{"deletionPolicy":"Delete"}`,
@@ -72,6 +86,12 @@ var invalidEdits = map[string][]string{
 		`{"primaryLease":{"renewDeadlineSeconds":12}}`,
 	},
 	"Backup": {`{"method":"copy"}`, `{"deletionPolicy":"delete"}`, `{"target":"x"}`},
+	"ScheduledBackup": {
+		`{"schedule":"0 0 30 2 *"}`,
+		`{"timeZone":"Local"}`,
+		`{"historyLimit":0}`,
+		`{"drill":{"timeout":"soon"}}`,
+	},
 	"Database": {
 		`{"connectionLimit":0}`,
 		`{"deletionPolicy":"delete"}`,

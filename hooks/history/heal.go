@@ -102,6 +102,11 @@ func (h *healer) isAtRest(parent key) bool {
 		return !slices.ContainsFunc(h.world.Parents(), func(k key) bool {
 			return k.Kind == kindBackend && text(h.world.Peek(k), "spec", "drainTo") == ""
 		})
+	case "BackupFailed":
+		// The next run will tell, and nothing can be done before.
+		return did[destroyedData] || did[deletedScheduledBackup]
+	case "WaitingForBackup", "RunOverdue", "WaitingForDrill", "DrillCannotStart", "DrillInterrupted":
+		return h.waitsInVain(parent) || h.waitsForRetry(parent)
 	case "WaitingForParent", "ClusterMissing", "WaitingForPrimary", "WaitingForUpgrade":
 		return h.waitsInVain(parent)
 	}
@@ -124,9 +129,20 @@ func (h *healer) waitsInVain(parent key) bool {
 	return false
 }
 
+// waitsForRetry reports whether a schedule's drill has lost what it was to restore, or may not be tried again yet.
+func (h *healer) waitsForRetry(parent key) bool {
+	did := h.ledger.requests.did
+	isSuspended := text(h.world.Peek(parent), "status", "nextScheduleTime") == ""
+	isAboutDrill := strings.Contains(h.world.readyCondition(parent).Reason, "Drill")
+	return isAboutDrill && (isSuspended || did[deletedScheduledBackup] || did[destroyedData])
+}
+
 func (h *healer) requireQuietResync() {
 	writesBefore := h.world.Writes()
-	h.world.Now = h.world.Now.Add(time.Hour)
+	// Time that passes is work for a schedule, and may make it late.
+	if !slices.ContainsFunc(h.world.Parents(), isOfKind(kindSchedule)) {
+		h.world.Now = h.world.Now.Add(time.Hour)
+	}
 	h.driver.syncAll()
 	if h.world.Writes() != writesBefore {
 		h.verdict.fail(RuleConverges, "a sync at rest writes")

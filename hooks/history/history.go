@@ -35,6 +35,8 @@ const (
 	RuleRemoveAlone     = "no service-remove Job runs beside its process"
 	RuleNotStranded     = "no backend detaches with volumes"
 	RuleEveryPhase      = "no upgrade phase is skipped"
+	RuleRunsAlone       = "no scheduled run overlaps or repeats another"
+	RuleBounded         = "the list of Backups stays bounded"
 	RuleSecrecy         = "no secret is outside a Secret"
 	RuleStoredFirst     = "a password is stored before it is used"
 	RuleLeastAccess     = "a login gets no access that was not asked for"

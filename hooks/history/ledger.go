@@ -102,6 +102,15 @@ type userAction struct {
 var (
 	deletedNamespace  = userAction{what: "deleted the namespace"}
 	disabledSuperuser = userAction{what: "switched superuser access off"}
+
+	scheduledWithPolicyDelete = userAction{what: "gave a schedule the policy Delete"}
+	scheduledAsOwner          = userAction{what: "made a schedule the owner of its Backups"}
+)
+
+// These take away what a schedule knows of its runs.
+var (
+	deletedScheduleMemory  = userAction{what: "deleted a schedule, or its ConfigMap"}
+	deletedScheduledBackup = userAction{what: "deleted a Backup that a schedule had made"}
 )
 
 // These explain a parent that never gets Ready again.
@@ -128,6 +137,11 @@ func orphanedChildren(parent types.UID) userAction {
 // It is also recorded for each object that a restore has brought back.
 func leftWithoutSecondOwner(parent types.UID) userAction {
 	return userAction{"restored it from a dump, or changed its policy from Delete to Retain", parent}
+}
+
+// finishedRun is recorded when a Backup first completes or fails.
+func finishedRun(backup string) userAction {
+	return userAction{what: "has seen the end of the Backup " + backup}
 }
 
 func askedForLogin(name string, access sqladmin.Access) userAction {

@@ -11,6 +11,7 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
 	"github.com/statehook/statehook/sync/backup"
+	"github.com/statehook/statehook/sync/schedule"
 )
 
 // inUseFinalizer keeps a Pod until its processes have ended, and a claim until its Pods have.
@@ -45,6 +46,7 @@ func (n *node) actors() []func(*simulator.World) {
 		n.reportDiskState,
 		hooks.PretendManagers,
 		hooks.PretendBackups,
+		hooks.PretendDrills,
 		hooks.PretendSnapshotter,
 	}
 }
@@ -85,8 +87,8 @@ func (n *node) mustNotSucceed(k key) bool {
 	if isRunning(workload) || isOnLostNode(workload) {
 		return true
 	}
-	// A Backup's Job has an actor of its own.
-	if annotation(workload, backup.PlanAnnotation) != "" {
+	// The Jobs of Backups and of drills have actors of their own.
+	if annotation(workload, backup.PlanAnnotation) != "" || annotation(workload, schedule.DrillAnnotation) != "" {
 		return true
 	}
 	// A new replica has nothing to copy without a primary.

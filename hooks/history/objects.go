@@ -20,6 +20,8 @@ type (
 // The parent kinds that have rules of their own.
 const (
 	kindCluster  = "Cluster"
+	kindBackup   = "Backup"
+	kindSchedule = "ScheduledBackup"
 	kindDatabase = "Database"
 	kindCinder   = "Cinder"
 	kindBackend  = "CinderBackend"

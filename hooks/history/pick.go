@@ -2,6 +2,7 @@ package history
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	mc "github.com/statehook/statehook/metacontroller"
@@ -44,7 +45,15 @@ func (p *picker) pickAction(random *rand.Rand) string {
 		return pick(random, filterKeys(p.requests.manifestKeys(), matches)...)
 	}
 
+	hasSchedule := slices.ContainsFunc(p.requests.manifestKeys(), isOfKind(kindSchedule))
+	if hasSchedule && random.IntN(3) == 0 {
+		return "wait-a-day"
+	}
+
 	switch percent := random.IntN(100); {
+	case percent < 29 && !p.requests.isUsers(parent):
+		// A schedule has made this Backup, so the user has no manifest to edit.
+		return ""
 	case percent < 24:
 		return actionOn("edit", parent, pick(random, validEdits[parent.Kind]...))
 	case percent < 29:

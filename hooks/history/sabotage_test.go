@@ -70,6 +70,44 @@ var sabotages = map[string]sabotage{
 			}
 		},
 	},
+	"a run does not wait for the one before it": {
+		start:    "schedule",
+		caughtBy: history.RuleRunsAlone,
+		before: func(e *exchange) {
+			for _, made := range e.request.Children["Backup.statehook.dev/v1alpha1"] {
+				set(made.Object, "failed", "status", "phase")
+			}
+		},
+	},
+	"a schedule ignores its history limit": {
+		start:    "schedule",
+		caughtBy: history.RuleBounded,
+		before: func(e *exchange) {
+			if limit, _, _ := unstructured.NestedInt64(e.request.Parent.Object, "spec", "historyLimit"); limit > 0 {
+				set(e.request.Parent.Object, int64(100), "spec", "historyLimit")
+			}
+		},
+	},
+	"Backups go with their schedule": {
+		start:    "scheduled snapshots",
+		caughtBy: history.RuleNothingLost,
+		after: func(e *exchange) {
+			for _, child := range e.reply.Children {
+				if child["kind"] == "Backup" {
+					set(child, []any{}, "metadata", "ownerReferences")
+				}
+			}
+		},
+	},
+	"a suspended schedule drops its last good Backup": {
+		start:    "schedule",
+		caughtBy: history.RuleNothingLost,
+		after: func(e *exchange) {
+			if e.says("Suspended") {
+				e.leaveOut("Backup")
+			}
+		},
+	},
 	"an outage is an error": {start: "database", caughtBy: history.RuleAnswers, after: func(e *exchange) {
 		if e.says("ServerSecretMissing") {
 			e.reply.Status = nil

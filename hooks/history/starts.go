@@ -28,6 +28,8 @@ var starts = []start{
 	{name: "replicas", manifests: twoInstances, settled: true, weight: 8},
 	{name: "backups", manifests: oneInstance + archive + backups, settled: true, weight: 3},
 	{name: "new backups", manifests: oneInstance + archive + backups, weight: 3},
+	{name: "schedule", manifests: oneInstance + archive + scheduledUploads, settled: true, weight: 3},
+	{name: "scheduled snapshots", manifests: oneInstance + archive + scheduledSnapshots, weight: 2},
 	{name: "database on a cluster", manifests: oneInstance + databaseOnCluster, settled: true, weight: 4},
 	{name: "cinder", manifests: cinderWithBackend, settled: true, weight: 9},
 	{name: "new cinder", manifests: cinderWithBackend, weight: 4},
@@ -135,6 +137,26 @@ apiVersion: statehook.dev/v1alpha1
 kind: Backup
 metadata: {name: snapped, namespace: demo}
 spec: {cluster: {name: pg}, method: volumeSnapshot}`
+
+const scheduledUploads = `
+---
+apiVersion: statehook.dev/v1alpha1
+kind: ScheduledBackup
+metadata: {name: nightly, namespace: demo}
+spec: {cluster: {name: pg}, schedule: "0 12 * * *", immediate: true, historyLimit: 1, drill: {}}`
+
+const scheduledSnapshots = `
+---
+apiVersion: statehook.dev/v1alpha1
+kind: ScheduledBackup
+metadata: {name: nightly, namespace: demo}
+spec:
+  cluster: {name: pg}
+  schedule: "0 12 * * *"
+  immediate: true
+  historyLimit: 1
+  method: volumeSnapshot
+  deletionPolicy: Delete`
 
 const cinderWithBackend = `
 ---

@@ -11,6 +11,7 @@ import (
 	"github.com/statehook/statehook/api"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
+	"github.com/statehook/statehook/sync/schedule"
 )
 
 // user does what a person with kubectl does, and records what that allows or explains.
@@ -108,12 +109,19 @@ func mergeInto(target, changes map[string]any) {
 
 func (u *user) delete(target key, cascade metav1.DeletionPropagation) {
 	stored := u.world.Peek(target)
+	isMemory := target.Kind == mc.ConfigMaps.Kind && label(stored, schedule.Type.ParentLabel()) != ""
+	if isMemory || target.Kind == kindSchedule {
+		u.requests.did[deletedScheduleMemory] = true
+	}
 	switch {
 	case isDeleting(stored):
 		return
 	case target.Kind == mc.Namespaces.Kind:
 		u.requests.did[deletedNamespace] = true
 	case u.requests.isUsers(target):
+		u.recordOwnDeletion(target, cascade)
+	case isScheduled(stored):
+		u.requests.did[deletedScheduledBackup] = true
 		u.recordOwnDeletion(target, cascade)
 	case holdsData(stored):
 		u.requests.did[destroyedData] = true

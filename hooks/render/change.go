@@ -85,6 +85,7 @@ var fixedFields = map[string]struct {
 	fields []string
 }{
 	"Backup":              {validSpec[v1alpha1.Backup], []string{"cluster", "method"}},
+	"ScheduledBackup":     {validSpec[v1alpha1.ScheduledBackup], []string{"cluster"}},
 	"Database":            {validSpec[v1alpha1.Database], fixedDatabaseFields},
 	"CinderBackend":       {validSpec[cinder.CinderBackend], []string{"cinderRef", "type"}},
 	"CinderBackupBackend": {validSpec[cinder.CinderBackupBackend], []string{"cinderRef", "type"}},

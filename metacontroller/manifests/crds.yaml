@@ -4551,7 +4551,9 @@ spec:
                   one builds on. A full backup has none.
                 type: string
               phase:
-                description: Phase is pending, running, completed or failed.
+                description: |-
+                  Phase is pending, running, completed or failed. It becomes pruned when the store no longer has the backup's
+                  data, or the WAL that its snapshots need.
                 type: string
               snapshots:
                 description: |-
@@ -9782,6 +9784,18 @@ spec:
     - jsonPath: .spec.schedule
       name: Schedule
       type: string
+    - jsonPath: .status.nextScheduleTime
+      name: Next
+      type: string
+    - jsonPath: .status.lastScheduleTime
+      name: Last
+      type: date
+    - jsonPath: .status.lastSuccessfulTime
+      name: Last Good
+      type: date
+    - jsonPath: .status.lastProof.time
+      name: Proven
+      type: date
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -9817,6 +9831,16 @@ spec:
           spec:
             description: Spec says what to back up, when, and how.
             properties:
+              backupOwnerReference:
+                default: none
+                description: |-
+                  BackupOwnerReference says what becomes of the Backups when the ScheduledBackup is deleted. With none, the
+                  default, and with cluster, they stay. With self, the Backups of uploads go, and their data stays in the store.
+                enum:
+                - none
+                - self
+                - cluster
+                type: string
               cluster:
                 description: Cluster names the Cluster to back up, in the same namespace.
                   It cannot change.
@@ -9832,6 +9856,185 @@ spec:
                 x-kubernetes-validations:
                 - message: spec.cluster cannot change
                   rule: self == oldSelf
+              deletionPolicy:
+                default: Retain
+                description: |-
+                  DeletionPolicy is that of the Backups. With Delete, which is for the method volumeSnapshot, the snapshots of a
+                  Backup are deleted when it leaves the history.
+                enum:
+                - Retain
+                - Delete
+                type: string
+              drill:
+                description: Drill has the backups restored into scratch volumes and
+                  checked.
+                properties:
+                  amcheck:
+                    description: Amcheck has every table and B-tree index checked
+                      for corruption. The default is true.
+                    type: boolean
+                  checks:
+                    description: Checks are your own SQL, which runs on the restored
+                      data.
+                    items:
+                      description: DrillCheck is SQL that the restored data must pass.
+                      properties:
+                        database:
+                          description: Database is where it runs. The default is the
+                            application's database.
+                          type: string
+                        name:
+                          description: Name stands for the check in the conditions.
+                            It is a DNS label, such as recent-orders.
+                          type: string
+                        sql:
+                          description: |-
+                            SQL runs as the superuser, and is read-only. It fails on an error, and if a column of the type boolean has a
+                            value that is not true, or has no row.
+                          type: string
+                      required:
+                      - name
+                      - sql
+                      type: object
+                    maxItems: 32
+                    type: array
+                  resources:
+                    description: Resources are those of the drill's Pod. The default
+                      is what the Cluster's Jobs have.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+
+                          This field depends on the
+                          DynamicResourceAllocation feature gate.
+
+                          This field is immutable. It can only be set for containers.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used. It makes that resource available
+                                inside a container.
+                              type: string
+                            request:
+                              description: |-
+                                Request is the name chosen for a request in the referenced claim.
+                                If empty, everything from the claim is made available, otherwise
+                                only the result of this request.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Requests describes the minimum amount of compute resources required.
+                          If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
+                          otherwise to an implementation-defined value. Requests cannot exceed Limits.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                    type: object
+                  schedule:
+                    description: Schedule says when a drill runs, in the form of spec.schedule.
+                      Without it, one runs after every Backup.
+                    maxLength: 256
+                    type: string
+                  storage:
+                    description: Storage changes the scratch volume for the data.
+                      The default is the Cluster's spec.storage.
+                    properties:
+                      size:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Size is the capacity to request, such as 10Gi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      storageClass:
+                        description: StorageClass is the volume's StorageClass.
+                        type: string
+                    type: object
+                  tablespaceStorage:
+                    additionalProperties:
+                      description: ScratchStorage says how a volume of a drill differs
+                        from that of an instance.
+                      properties:
+                        size:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Size is the capacity to request, such as 10Gi.
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        storageClass:
+                          description: StorageClass is the volume's StorageClass.
+                          type: string
+                      type: object
+                    description: TablespaceStorage changes the scratch volumes of
+                      tablespaces, by their names.
+                    type: object
+                  timeout:
+                    description: Timeout is how long the restore and the checks may
+                      take together, from 1m to 168h. The default is 12h.
+                    type: string
+                  walStorage:
+                    description: WalStorage changes the scratch volume for the WAL,
+                      if the Cluster has such a volume.
+                    properties:
+                      size:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: Size is the capacity to request, such as 10Gi.
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      storageClass:
+                        description: StorageClass is the volume's StorageClass.
+                        type: string
+                    type: object
+                type: object
+              fullEvery:
+                description: FullEvery goes with incremental, and makes one of so
+                  many Backups a full one. The default is 7.
+                format: int32
+                minimum: 1
+                type: integer
+              historyLimit:
+                description: |-
+                  HistoryLimit is how many finished Backups are kept as objects. The default is 10. Dropping one deletes nothing
+                  from an object store, and its snapshots follow the deletionPolicy.
+                format: int32
+                maximum: 500
+                minimum: 1
+                type: integer
+              immediate:
+                description: Immediate makes the first Backup as soon as the ScheduledBackup
+                  is created.
+                type: boolean
               incremental:
                 description: |-
                   Incremental uploads only the blocks that have changed since the last backup. It needs PostgreSQL 17 or later,
@@ -9839,7 +10042,7 @@ spec:
                 type: boolean
               method:
                 default: barmanObjectStore
-                description: Method is that of the Backups.
+                description: Method says how the backups are taken, as in a Backup.
                 enum:
                 - barmanObjectStore
                 - volumeSnapshot
@@ -9874,8 +10077,15 @@ spec:
                 - name
                 type: object
               schedule:
-                description: Schedule says when a Backup is made.
+                description: |-
+                  Schedule says when a Backup is made. Five fields mean what they do in crontab, and six begin with the second.
+                  A descriptor such as @daily or "@every 6h" works too.
+                maxLength: 256
                 type: string
+              suspend:
+                description: Suspend starts no further Backup or drill. Those that
+                  have begun go on.
+                type: boolean
               target:
                 description: Target says which instance the backup is taken from.
                   The default is the Cluster's spec.backup.target.
@@ -9883,12 +10093,16 @@ spec:
                 - primary
                 - prefer-standby
                 type: string
+              timeZone:
+                description: TimeZone is that of the schedule and of drill.schedule,
+                  such as Europe/Berlin. The default is UTC.
+                type: string
             required:
             - cluster
             - schedule
             type: object
           status:
-            description: Status reports the runs.
+            description: Status reports the runs and the drills.
             properties:
               conditions:
                 description: Conditions say what is done, what is being waited for
@@ -9951,6 +10165,60 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              lastBackup:
+                description: LastBackup names the Backup of the last run, whatever
+                  has become of it.
+                type: string
+              lastProof:
+                description: LastProof describes the last drill that passed.
+                properties:
+                  backup:
+                    description: Backup names the Backup that was restored.
+                    type: string
+                  backupId:
+                    description: BackupID is its ID in the object store. Snapshots
+                      have none.
+                    type: string
+                  checkedWith:
+                    description: |-
+                      CheckedWith is pg_amcheck, or bt_index_check where the image lacks that program, as with PostgreSQL 13. It is
+                      absent if amcheck is false.
+                    type: string
+                  restoreDuration:
+                    description: RestoreDuration is how long the download and the
+                      replay took, without the checks.
+                    type: string
+                  time:
+                    description: Time is when the drill ended.
+                    format: date-time
+                    type: string
+                required:
+                - backup
+                - restoreDuration
+                - time
+                type: object
+              lastScheduleTime:
+                description: LastScheduleTime is when the last run was due.
+                format: date-time
+                type: string
+              lastSuccessfulBackup:
+                description: LastSuccessfulBackup names the Backup of that run.
+                type: string
+              lastSuccessfulTime:
+                description: LastSuccessfulTime is when the last run that succeeded
+                  has ended.
+                format: date-time
+                type: string
+              nextDrillTime:
+                description: NextDrillTime is when the next drill is due, if drills
+                  have a schedule of their own.
+                format: date-time
+                type: string
+              nextScheduleTime:
+                description: NextScheduleTime is when the next run is due. It is absent
+                  while the schedule is suspended.
+                format: date-time
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the metadata.generation that this
                   status describes.

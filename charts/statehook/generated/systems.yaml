@@ -409,6 +409,10 @@ clusters:
           resource: backups
           updateStrategy:
             method: InPlace
+        - apiVersion: snapshot.storage.k8s.io/v1
+          resource: volumesnapshots
+          updateStrategy:
+            method: InPlace
         generateSelector: true
         parentResource:
           apiVersion: statehook.dev/v1alpha1
@@ -418,7 +422,8 @@ clusters:
       customize: /customize/scheduledbackups
       finalize: /finalize/scheduledbackups
       sync: /sync/scheduledbackups
-    switches: {}
+    switches:
+      volumesnapshots: volumesnapshots
   crds:
   - generated/crds/statehook.dev_clusters.yaml
   - generated/crds/statehook.dev_backups.yaml

@@ -515,7 +515,9 @@ spec:
                   one builds on. A full backup has none.
                 type: string
               phase:
-                description: Phase is pending, running, completed or failed.
+                description: |-
+                  Phase is pending, running, completed or failed. It becomes pruned when the store no longer has the backup's
+                  data, or the WAL that its snapshots need.
                 type: string
               snapshots:
                 description: |-
