@@ -179,7 +179,8 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 		case mc.Roles.Kind:
 			for _, rule := range child.Rules {
 				require.Regexp(t, `^(leases:create,get,update,watch:pg|pods:get,patch:(pg-\d+,?)+|`+
-					`jobs:patch:(pg-\d+-join,?)+|volumesnapshots:get:(snapped(-wal|-tbs-archive)?,?)+)$`,
+					`jobs:patch:(pg-\d+-join,?)+|jobs:patch:(uploaded|snapped|nightly-\d+)-backup|`+
+					`volumesnapshots:get:(snapped(-wal|-tbs-archive)?,?)+)$`,
 					strings.Join(rule.Resources, ",")+":"+strings.Join(rule.Verbs, ",")+":"+
 						strings.Join(rule.ResourceNames, ","))
 			}

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -107,10 +108,13 @@ func (s Syncer) followDrill(seen *observation, known drills, res *mc.Response) d
 	switch {
 	case ended != nil && ended.ExitCode == 0:
 		return withResult(seen, known, job, ended)
-	case ended != nil, mc.JobFailed(job):
+	case ended != nil:
 		return withFailure(seen, known, failureOf(seen, job))
-	case mc.JobSucceeded(job):
-		return withFailure(seen, known, contract.ReadDrillError("its Pod is gone, and the result with it"))
+	case mc.JobFailed(job), mc.JobSucceeded(job):
+		// The Pod, which has the result, may reach the cache later than its Job.
+		if res.Overdue(mc.JobEnd(job)) {
+			return withFailure(seen, known, failureOf(seen, job))
+		}
 	case main.State.Running == nil && hasPassed(seen, job.CreationTimestamp.Add(startLimit), res):
 		cause := fmt.Sprintf("its Pod has not started within %s: %s", startLimit, whyNotStarted(seen, job))
 		return withFailure(seen, known, contract.DrillError{Reason: contract.DrillCannotStart, Cause: cause})
@@ -176,7 +180,7 @@ func failureOf(seen *observation, job *batchv1.Job) contract.DrillError {
 	if ranPastDeadline {
 		return contract.DrillError{Reason: contract.DrillTimedOut, Cause: "its Job ran past spec.drill.timeout"}
 	}
-	return contract.ReadDrillError(seen.JobFailure(job))
+	return contract.ReadDrillError(cmp.Or(seen.JobFailure(job), "its Pod is gone, and the result with it"))
 }
 
 // whyNotStarted says what the Job's Pod waits for, as far as its status tells.

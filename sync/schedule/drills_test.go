@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
@@ -257,6 +258,28 @@ func TestADrillThatHangsHoldsUpNoRunAndKeepsItsBackup(t *testing.T) {
 	w.apply(nightly)
 	w.require(mc.ReasonAllReady)
 	assert.Nil(t, w.drillJob())
+}
+
+func TestADrillWaitsAMinuteForThePodOfAJobThatHasEnded(t *testing.T) {
+	w := newWorld(t, archive)
+	w.apply(drilled)
+	completeJob := func(dayOfMonth int) {
+		hooktest.Edit(w.Harness, mc.Jobs, namespace, w.beginDrill(dayOfMonth).Name, func(job *batchv1.Job) {
+			job.Status.Succeeded = 1
+			job.Status.Conditions = []batchv1.JobCondition{
+				{Type: batchv1.JobComplete, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(w.Now)},
+			}
+		})
+		w.MustSettle()
+	}
+	completeJob(1)
+	w.drillsRun = true
+	w.MustSettle()
+	w.require(mc.ReasonAllReady)
+
+	completeJob(2)
+	w.wait(time.Minute)
+	assert.Contains(t, w.require("DrillInterrupted"), "its Pod is gone")
 }
 
 func TestAScratchVolumeThatTheClusterLacksIsRefusedByName(t *testing.T) {

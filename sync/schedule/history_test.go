@@ -78,7 +78,7 @@ func TestAPrunedBackupIsNoFailedRun(t *testing.T) {
 	w.apply(nightly + ", historyLimit: 2")
 	w.passNights(1, 2)
 	hooktest.Edit(w.Harness, backup.Type, namespace, night(2), func(b *v1alpha1.Backup) {
-		b.Status.Phase = "pruned"
+		b.Status.Phase = v1alpha1.BackupPruned
 	})
 	require.NoError(t, w.Sync(t.Context(), theSchedule))
 	w.require(mc.ReasonAllReady)

@@ -122,17 +122,13 @@ func hasFinished(backup *v1alpha1.Backup) bool { return hasSucceeded(backup) || 
 
 // hasSucceeded is also true of a Backup whose data the retention policy has deleted since.
 func hasSucceeded(backup *v1alpha1.Backup) bool {
-	return backup.Status.Phase == v1alpha1.BackupCompleted || isPruned(backup)
+	return backup.Status.Phase == v1alpha1.BackupCompleted || backup.Status.Phase == v1alpha1.BackupPruned
 }
 
-func hasFailed(backup *v1alpha1.Backup) bool {
-	return backup.Status.Phase == v1alpha1.BackupFailed && !isPruned(backup)
-}
-
-func isPruned(backup *v1alpha1.Backup) bool { return backup.Status.Phase == "pruned" }
+func hasFailed(backup *v1alpha1.Backup) bool { return backup.Status.Phase == v1alpha1.BackupFailed }
 
 func isRestorable(backup *v1alpha1.Backup) bool {
-	return backup != nil && hasSucceeded(backup) && !isPruned(backup) && backup.DeletionTimestamp == nil
+	return backup != nil && backup.Status.Phase == v1alpha1.BackupCompleted && backup.DeletionTimestamp == nil
 }
 
 // readyCondition is what a Backup says of itself.
