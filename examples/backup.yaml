@@ -14,8 +14,7 @@ metadata:
   name: pg
   namespace: demo
 spec:
-  # Use an image that has barman-cloud.
-  imageName: registry.example.com/postgres-barman:17
+  imageName: postgres:17
   storage:
     size: 1Gi
   walStorage:

@@ -5,7 +5,7 @@ metadata:
   name: restored
   namespace: demo
 spec:
-  imageName: registry.example.com/postgres-barman:17
+  imageName: postgres:17
   storage:
     size: 1Gi
   # Each of the source's tablespaces needs a volume.

@@ -81,7 +81,7 @@ const (
 	ConditionVolumesKept = condition.VolumesKept
 )
 
-// DefaultPostgresImage is CloudNativePG's "system" flavour, which has barman-cloud.
+// DefaultPostgresImage is CloudNativePG's "system" flavour.
 const DefaultPostgresImage = "ghcr.io/cloudnative-pg/postgresql:18.6-system-trixie"
 
 // Request is a hook call for a Cluster.

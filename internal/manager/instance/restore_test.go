@@ -241,7 +241,8 @@ func TestAClusterGoesOnFromItsOwnArchiveOnlyOnceItsPredecessorHasStopped(t *test
 	second.awaitWholeArchive()
 
 	t.Log("The first one comes back, and is shut out")
-	first.run()
+	first.start()
+	first.awaitPrimary()
 	unwanted := first.writeSegments(8)
 	first.awaitArchive(func(report contract.ArchiveReport) bool { return strings.Contains(report.Failure, "taken over") })
 	assert.False(t, slices.ContainsFunc(unwanted, func(name string) bool { return store.HasWAL("pg", name) }))
