@@ -1,6 +1,7 @@
 package basebackup
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -23,15 +24,16 @@ import (
 
 // barmanCloud is an installation of the real programs.
 type barmanCloud struct {
-	bin   string
-	store folderInStore
+	python string
+	store  folderInStore
 }
 
 func (b barmanCloud) run(t *testing.T, program string, options []string, operands ...string) []byte {
 	t.Helper()
 	spec := b.store.server.Spec
 	arguments := slices.Concat(options, []string{"--endpoint-url", spec.EndpointURL, spec.DestinationPath, serverName})
-	cmd := exec.CommandContext(t.Context(), filepath.Join(b.bin, "barman-cloud-"+program), append(arguments, operands...)...)
+	module := "barman.clients.cloud_" + strings.ReplaceAll(program, "-", "_")
+	cmd := exec.CommandContext(t.Context(), b.python, slices.Concat([]string{"-m", module}, arguments, operands)...)
 	cmd.Env = []string{
 		"PATH=/usr/bin:/bin", "AWS_ACCESS_KEY_ID=any", "AWS_SECRET_ACCESS_KEY=any", "AWS_EC2_METADATA_DISABLED=true",
 		"AWS_REQUEST_CHECKSUM_CALCULATION=when_required", "AWS_RESPONSE_CHECKSUM_VALIDATION=when_required",
@@ -71,19 +73,20 @@ func (f folderInStore) age(t *testing.T, id string, days int) {
 }
 
 func TestBarmanCloudAndTheArchiverUseEachOthersBackups(t *testing.T) {
-	for name, test := range map[string]struct {
-		bin         string
+	cache := cmp.Or(os.Getenv("STATEHOOK_CACHE"), filepath.Join(os.Getenv("HOME"), ".cache", "statehook"))
+	for tool, test := range map[string]struct {
+		python      string
 		compression codec.Codec
 	}{
-		"Debian's":   {"/usr/bin", codec.Gzip},
-		"the newest": {os.Getenv("BARMAN_NEWEST"), codec.Snappy},
+		"barman":        {"/usr/bin/python3", codec.Gzip},
+		"barman-newest": {filepath.Join(cache, "tools/barman-newest/bin/python3"), codec.LZ4},
 	} {
-		t.Run(name, func(t *testing.T) {
-			if test.bin == "" {
-				t.Skip()
+		t.Run(tool, func(t *testing.T) {
+			if _, err := os.Stat(test.python); err != nil {
+				t.Skipf("%v; run: hack/install %s", err, tool)
 			}
 			d := newDatabase(t, sqltest.PostgresBin(t), nil)
-			testBothWays(t, d, barmanCloud{bin: test.bin, store: d.store}, test.compression)
+			testBothWays(t, d, barmanCloud{python: test.python, store: d.store}, test.compression)
 		})
 	}
 }

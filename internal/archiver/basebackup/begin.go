@@ -95,7 +95,7 @@ func (a *attempt) offerParent(ctx context.Context, server *replication.Server, a
 // noteDirectories takes the tablespaces' names from rows of an OID and a name.
 func (a *attempt) noteDirectories(directories []replication.Directory, names [][]string) error {
 	for _, directory := range directories {
-		a.info.size += directory.Size
+		a.info.extras.DatabaseBytes += directory.Size
 		if directory.OID == dataDirOID {
 			continue
 		}

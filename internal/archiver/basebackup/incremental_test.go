@@ -32,7 +32,8 @@ func TestAChainOfIncrementalBackupsIsRestored(t *testing.T) {
 	assert.Equal(t, "the store has no backup to build on", full.WhyFull)
 
 	execute(t, d.Pod, "DROP TABLE public.gone", "DROP TABLESPACE dropped",
-		"UPDATE public.here SET n = -n WHERE n < 100", "DELETE FROM public.there WHERE n > 20000", "VACUUM public.there")
+		"UPDATE public.here SET n = -n WHERE n < 100",
+		"DELETE FROM public.there WHERE n > 20000", "VACUUM public.there")
 	first := take(t, d.settings(), request)
 	atFirst := content(d.Pod)
 	assert.Equal(t, full.Backup.ID, first.Backup.ParentID)
@@ -66,7 +67,8 @@ func TestAChainOfIncrementalBackupsIsRestored(t *testing.T) {
 
 	t.Log("Without its summaries, PostgreSQL refuses")
 	execute(t, d.Pod, "CHECKPOINT")
-	awaitTrue(t, d.Pod, "SELECT summarized_lsn >= (pg_control_checkpoint()).redo_lsn FROM pg_get_wal_summarizer_state()")
+	awaitTrue(t, d.Pod,
+		"SELECT summarized_lsn >= (pg_control_checkpoint()).redo_lsn FROM pg_get_wal_summarizer_state()")
 	summaries, err := filepath.Glob(d.Path(contract.DataDir, "pg_wal/summaries/*"))
 	require.NoError(t, err)
 	for _, summary := range summaries {
@@ -98,7 +100,7 @@ func TestWhichBackupAnIncrementalOneBuildsOn(t *testing.T) {
 	}
 	for want, backups := range map[string][]sketch{
 		"b":                                 {good, {id: "b", parent: "a", day: 2, timeline: 2}},
-		"a":                                 {good, {id: "b", day: 2, timeline: 1}, {id: "c", parent: "x", day: 3, timeline: 2}},
+		"a":                                 {good, {id: "b", day: 2}, {id: "c", parent: "x", day: 3, timeline: 2}},
 		"29":                                long[:maxIncrementals],
 		"30 incremental backups":            long,
 		"no backup of the present timeline": {{id: "a", timeline: 1}},

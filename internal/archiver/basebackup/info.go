@@ -37,8 +37,8 @@ type info struct {
 	began, ended     time.Time
 	beginWAL, endWAL string
 	beginLSN, endLSN uint64
-	// size is that of the databases, in bytes, or 0.
-	size        int64
+	// clusterSize is 0 unless a newer barman-cloud has written it. Older ones refuse the field.
+	clusterSize int64
 	segmentSize wal.SegmentSize
 	// extras are nil in a backup that barman-cloud wrote.
 	extras *extras
@@ -50,6 +50,8 @@ type extras struct {
 	Parent string `json:"parent,omitempty"`
 	// EndTimeline is the timeline on which the backup ends. That of a replica may have begun on an earlier one.
 	EndTimeline uint64 `json:"endTimeline"`
+	// DatabaseBytes is the server's estimate of all its files.
+	DatabaseBytes int64 `json:"databaseBytes"`
 	// FileBytes is the size of the files in the backup.
 	FileBytes int64 `json:"fileBytes"`
 	// Objects has the size of each object but backup.info, by its name.
@@ -70,9 +72,17 @@ func (i *info) endTimeline() uint64 {
 	return i.extras.EndTimeline
 }
 
+// size is that of the databases, in bytes, or 0.
+func (i *info) size() int64 {
+	if i.extras == nil {
+		return i.clusterSize
+	}
+	return i.extras.DatabaseBytes
+}
+
 func (i *info) major() int { return i.version / 10000 }
 
-// encode writes only fields that barman-cloud 3.4 knows.
+// encode writes only fields that barman-cloud 3.4 knows. It leaves out size, which its backup-show fails on.
 func (i *info) encode() ([]byte, error) {
 	extras, err := json.Marshal(i.extras)
 	if err != nil {
@@ -92,7 +102,6 @@ func (i *info) encode() ([]byte, error) {
 	field("mode", "postgres")
 	field("pgdata", i.dataDir)
 	field("server_name", "cloud")
-	field("size", i.size)
 	field("status", i.status)
 	field("systemid", i.system)
 	field("tablespaces", formatTablespaces(i.tablespaces))
@@ -132,7 +141,7 @@ func parseInfo(content []byte) (*info, error) {
 		endWAL:      fields.segment("end_wal"),
 		beginLSN:    wal.ParseLSN(fields.text("begin_xlog")),
 		endLSN:      wal.ParseLSN(fields.text("end_xlog")),
-		size:        cmp.Or(fields.number("cluster_size"), fields.number("size")),
+		clusterSize: fields.number("cluster_size"),
 		segmentSize: fields.segmentSize(),
 		extras:      extras,
 	}

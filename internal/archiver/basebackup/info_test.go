@@ -74,6 +74,8 @@ func FuzzBackupInfo(f *testing.F) {
 		if err != nil || parsed.status != statusDone {
 			return
 		}
+		// That field is only read.
+		parsed.clusterSize = 0
 		encoded, err := parsed.encode()
 		require.NoError(t, err)
 		if len(encoded) > maxInfoBytes {

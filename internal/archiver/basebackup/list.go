@@ -52,7 +52,7 @@ func describe(id string, i *info) protocol.Backup {
 		EndLSN:      i.endLSN,
 		Timeline:    i.endTimeline(),
 		Tablespaces: tablespaces,
-		Size:        i.size,
+		Size:        i.size(),
 		Major:       i.major(),
 		SegmentSize: i.segmentSize,
 	}

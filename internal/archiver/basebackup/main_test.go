@@ -219,6 +219,8 @@ func (d database) recoveredIn(t *testing.T, p *pgtest.Pod) string {
 		"recovery_target":        "immediate",
 		"recovery_target_action": "promote",
 		"fsync":                  "off",
+		// barman-cloud has stored the source's configuration.
+		"archive_mode": "off",
 	}
 	start(t, p)
 	defer p.Stop()

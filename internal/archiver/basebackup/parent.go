@@ -56,7 +56,7 @@ func extend(chain []*folder) (parent *folder, whyNot string) {
 	switch {
 	case len(chain) > maxIncrementals:
 		return nil, fmt.Sprintf("%d incremental backups have followed the last full one", maxIncrementals)
-	case changes > max(newest.info.size/2, smallChangeBytes):
+	case changes > max(newest.info.size()/2, smallChangeBytes):
 		return nil, "the incremental backups since the last full one hold more than half of the database's size"
 	}
 	return newest, ""

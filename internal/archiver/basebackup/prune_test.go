@@ -37,12 +37,14 @@ func (s sketch) write(t *testing.T, store folderInStore) {
 	t.Helper()
 	timeline := cmp.Or(s.timeline, 1)
 	described := info{
-		status: statusDone, system: "7", version: 170002, began: day(s.day), ended: day(s.day), size: 1 << 30,
+		status: statusDone, system: "7", version: 170002, began: day(s.day), ended: day(s.day),
 		beginWAL: segment(timeline, s.day), endWAL: segment(timeline, s.day),
 		endLSN: uint64(s.day)*defaultSegmentSize + 100, segmentSize: defaultSegmentSize,
 	}
 	if !s.isBarmans {
-		described.extras = &extras{Parent: s.parent, EndTimeline: timeline, FileBytes: s.fileBytes}
+		described.extras = &extras{
+			Parent: s.parent, EndTimeline: timeline, DatabaseBytes: 1 << 30, FileBytes: s.fileBytes,
+		}
 	}
 	encoded, err := described.encode()
 	require.NoError(t, err)

@@ -103,7 +103,7 @@ func partsOf(f *folder) []tarObject {
 
 // spaceFor is an estimate. It is 0 if barman-cloud has not recorded a size.
 func spaceFor(chain []*folder) int64 {
-	space := chain[0].info.size
+	space := chain[0].info.size()
 	for _, f := range chain[:len(chain)-1] {
 		space += f.info.extras.FileBytes
 	}

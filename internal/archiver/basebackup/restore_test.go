@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,6 +20,8 @@ import (
 	"github.com/statehook/statehook/internal/archiver/bucket"
 	"github.com/statehook/statehook/internal/archiver/codec"
 	"github.com/statehook/statehook/internal/archiver/protocol"
+	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/testing/sqltest"
 )
 
@@ -77,6 +81,18 @@ func TestDamageToABackupIsNamed(t *testing.T) {
 		require.ErrorContains(t, restore(d.store, id), manifestName+" is missing")
 	}
 	assert.Empty(t, d.store.listed(t))
+
+	t.Run("a volume that is too small", func(t *testing.T) {
+		p := d.SiblingIn(t, 9)
+		p.MountDisk(contract.DataMount)
+		space, err := disk.SpaceOf(p.Path(contract.DataMount))
+		require.NoError(t, err)
+		ballast := p.Path(contract.DataMount, "ballast")
+		require.NoError(t, exec.Command("fallocate", "--length", fmt.Sprint(space.Free-8<<20), ballast).Run())
+		err = Restore(t.Context(), d.store, restoreInto(p, take(t, settings, d.request()).Backup.ID), ignore)
+		assert.Regexp(t, `a volume is too small for the backup, which needs about [1-9]\d MiB`, err)
+		require.NotErrorAs(t, err, &DamageError{})
+	})
 }
 
 // tarOf gives each regular file its name as its content.

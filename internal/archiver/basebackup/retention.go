@@ -27,7 +27,9 @@ type retention struct {
 }
 
 // decideRetention touches nothing. keeps has the targets of barman-cloud-backup-keep, by ID.
-func decideRetention(all catalog, keeps map[string]string, present wal.History, window protocol.Prune) (retention, error) {
+func decideRetention(
+	all catalog, keeps map[string]string, present wal.History, window protocol.Prune,
+) (retention, error) {
 	needed := retention{backups: map[string]bool{}, walFrom: window.KeepWALFrom}
 	anchors := anchorsOf(all, present, window.Since)
 	for _, f := range all.byAge() {
@@ -94,7 +96,8 @@ func (c catalog) lineage(f *folder) []*folder {
 func (c catalog) hasUnfinishedBefore(moment time.Time) bool {
 	for id, f := range c {
 		marker, isMarked := f.objects[markerKey(id)]
-		if isMarked && !f.isDone() && id < moment.UTC().Format(idLayout) && time.Since(marker.Modified) < markerLifetime {
+		isRunning := isMarked && !f.isDone() && time.Since(marker.Modified) < markerLifetime
+		if isRunning && id < moment.UTC().Format(idLayout) {
 			return true
 		}
 	}

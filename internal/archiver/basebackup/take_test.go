@@ -136,7 +136,7 @@ func TestAFailedBackupLeavesNothing(t *testing.T) {
 			}}
 			return takeWith(t.Context(), settings, request, func() {})
 		},
-		"another database has the server's address": func(t *testing.T, settings Settings, request protocol.Take) error {
+		"another database has": func(t *testing.T, settings Settings, request protocol.Take) error {
 			t.Helper()
 			request.System = "1"
 			return takeWith(t.Context(), settings, request, func() {})

@@ -126,8 +126,8 @@ func (a *attempt) noteCopied(bytes int64) {
 	a.info.extras.FileBytes += bytes
 	progress := protocol.Progress{Bytes: a.info.extras.FileBytes}
 	// Nobody knows beforehand how much has changed, or how much the database will grow.
-	if a.info.parent() == "" && progress.Bytes < a.info.size {
-		progress.Total = a.info.size
+	if a.info.parent() == "" && progress.Bytes < a.info.size() {
+		progress.Total = a.info.size()
 	}
 	a.report(progress)
 }

@@ -10,7 +10,7 @@ import (
 const (
 	// ListBackups reads the description of every backup.
 	ListBackups Command[Nothing, Backups] = "backup-list"
-	// TakeBackup reports the bytes of the files as it receives them, and then [AllObjects] while it waits for their WAL.
+	// TakeBackup reports the bytes of the files as it receives them, and then [AllObjects].
 	TakeBackup Command[Take, Taken] = "backup-take"
 	// RestoreBackup reports the bytes of the objects as it receives them. For an incremental backup, it then reports
 	// [AllObjects], with the bytes that it has combined. Damage to the backup is hopeless.

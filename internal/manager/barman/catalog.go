@@ -23,8 +23,14 @@ type Catalog []Backup
 
 // List returns the folder's backups that can be restored: they have all their objects, and so have all that they
 // build on. It logs what is wrong with the others.
-func (s *Store) List(ctx context.Context) (Catalog, error) {
+func (s *Store) List(ctx context.Context) (Catalog, error) { return s.ListWith(ctx, "") }
+
+// ListWith is [Store.List] for a recovery that may ask for one backup. If that is broken, the error names the object.
+func (s *Store) ListWith(ctx context.Context, wantedID string) (Catalog, error) {
 	backups, err := ask(ctx, s, protocol.ListBackups, protocol.Nothing{})
+	if problem := backups.Broken[wantedID]; problem != "" && wantedID != "" {
+		return nil, contract.HopelessError{Err: fmt.Errorf("the backup %s cannot be restored: %s", wantedID, problem)}
+	}
 	for id, problem := range backups.Broken {
 		slog.Warn("a backup cannot be restored", "id", id, "error", problem)
 	}

@@ -108,7 +108,8 @@ func TestBackupsOfAReplicaAreRecoveredToTheirEndTime(t *testing.T) {
 	full := resultOf(watched, t, job)
 	assert.Equal(t, "the store has no backup to build on", full.WhyFull)
 	assert.Empty(t, full.RetentionProblem)
-	for _, text := range []string{"uploading the backup: N MiB of N MiB", "waiting for the backup's WAL to be archived"} {
+	steps := []string{"uploading the backup: N MiB of N MiB", "waiting for the backup's WAL to be archived"}
+	for _, text := range steps {
 		_, wasPublished := published.Load(text)
 		assert.True(t, wasPublished, text)
 	}
@@ -197,6 +198,8 @@ func TestAJobAndItsStore(t *testing.T) {
 		catalog, err = folder.List(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, result.ID, catalog[len(catalog)-1].ID)
+		_, err = folder.ListWith(t.Context(), "20200101T000000")
+		require.ErrorContains(t, err, "base/20200101T000000/backup.info is damaged")
 	})
 }
 
