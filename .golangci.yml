@@ -67,6 +67,20 @@ linters:
           deny:
             - {pkg: github.com/statehook/statehook/internal/service, desc: that belongs to the hook service; use internal/contract}
             - {pkg: github.com/statehook/statehook/metacontroller, desc: that belongs to the hook service; use internal/contract}
+        # The archiver alone carries these, so that they take no memory in the service or in an idle manager.
+        archiver-program:
+          files: ["$all", "!$test", "!**/e2e/**", "!**/cmd/archiver/**", "!**/internal/archiver/**", "!**/internal/testing/**"]
+          list-mode: lax
+          allow: [github.com/statehook/statehook/internal/archiver/protocol]
+          deny:
+            - {pkg: github.com/statehook/statehook/internal/archiver, desc: that belongs to the archiver; use its protocol}
+            - {pkg: github.com/aws, desc: only the archiver talks to stores}
+            - {pkg: github.com/Azure, desc: only the archiver talks to stores}
+            - {pkg: google.golang.org/api, desc: only the archiver talks to stores}
+            - {pkg: github.com/klauspost, desc: only the archiver compresses}
+            - {pkg: github.com/pierrec/lz4, desc: only the archiver compresses}
+            - {pkg: github.com/ulikunitz/xz, desc: only the archiver compresses}
+            - {pkg: github.com/dsnet/compress, desc: only the archiver compresses}
         test-support:
           files: ["$all", "!$test", "!**/e2e/**", "!**/internal/testing/**"]
           deny:

@@ -130,6 +130,8 @@ func (o *ObjectStore) ValidateAt(path *field.Path) field.ErrorList {
 		valid.If(o.WAL.MaxParallel >= 0, path.Child("wal", "maxParallel"), o.WAL.MaxParallel, "must be positive"),
 		valid.If(o.Data.MaxParallel == 0,
 			path.Child("data", "maxParallel"), o.Data.MaxParallel, "is for wal; write jobs"),
+		o.validateTags(path.Child("tags"), o.Tags),
+		o.validateTags(path.Child("historyTags"), o.HistoryTags),
 		o.WAL.validate(path.Child("wal"), "gzip", "bzip2", "snappy", "lz4", "xz", "zstd"),
 		o.Data.validate(path.Child("data"), "gzip", "bzip2", "snappy", "lz4"))
 }

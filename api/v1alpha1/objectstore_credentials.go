@@ -1,7 +1,9 @@
 package v1alpha1
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -70,14 +72,15 @@ func (o *ObjectStore) validateProvider(path *field.Path) field.ErrorList {
 			"may have only one of s3Credentials, azureCredentials and googleCredentials")
 	case o.AzureCredentials != nil:
 		return slices.Concat(
-			valid.If(isURL(o.DestinationPath, "https", "http"),
-				destination, valid.Omitted, "must be https://ACCOUNT.blob.core.windows.net/CONTAINER/PATH"),
+			o.validateAzureAddress(path),
+			o.refuseEncryption(path),
 			valid.If(o.AzureCredentials.hasOneLogin(), path.Child("azureCredentials"), valid.Omitted,
 				"needs one of connectionString, inheritFromAzureAD and useDefaultAzureCredentials, "+
 					"or storageAccount with storageKey or storageSasToken"))
 	case o.GoogleCredentials != nil:
 		return slices.Concat(
 			valid.If(isURL(o.DestinationPath, "gs"), destination, valid.Omitted, "must be gs://BUCKET/PATH"),
+			o.refuseEncryption(path),
 			valid.If(*o.GoogleCredentials != GoogleCredentials{}, path.Child("googleCredentials"), valid.Omitted,
 				"needs applicationCredentials or gkeEnvironment"))
 	}
@@ -86,6 +89,40 @@ func (o *ObjectStore) validateProvider(path *field.Path) field.ErrorList {
 			"must be s3://BUCKET/PATH, unless there are azureCredentials or googleCredentials"),
 		valid.If(o.S3Credentials.hasOneLogin(), path.Child("s3Credentials"), valid.Omitted,
 			"needs either accessKeyId and secretAccessKey, or inheritFromIAMRole"))
+}
+
+// validateAzureAddress follows barman-cloud, which expects the account in the path unless the host is in Azure's public
+// cloud.
+func (o *ObjectStore) validateAzureAddress(path *field.Path) field.ErrorList {
+	if o.EndpointURL != "" {
+		return valid.Invalid(path.Child("endpointURL"), valid.Omitted, "is not for Azure; destinationPath has the host")
+	}
+	destination := path.Child("destinationPath")
+	if azurePublicAddress.MatchString(o.DestinationPath) {
+		return nil
+	}
+	match := azureOtherAddress.FindStringSubmatch(o.DestinationPath)
+	if match == nil || strings.HasSuffix(match[1], ".blob.core.windows.net") {
+		return valid.Invalid(destination, valid.Omitted,
+			"must be https://ACCOUNT.blob.core.windows.net/CONTAINER/PATH, or else http(s)://HOST/ACCOUNT/CONTAINER/PATH")
+	}
+	isOtherCloud := strings.Contains(match[1], ".blob.")
+	return valid.If(!isOtherCloud || o.AzureCredentials.ConnectionString != nil, destination, valid.Omitted,
+		"needs azureCredentials.connectionString outside Azure's public cloud")
+}
+
+// Neither has a query, which would be a signature in the spec.
+var (
+	azurePublicAddress = regexp.MustCompile(`^https?://[\w.-]+\.blob\.core\.windows\.net/[^/?]+[^?]*$`)
+	azureOtherAddress  = regexp.MustCompile(`^https?://([^/@?]+)/[^/?]+/[^/?]+[^?]*$`)
+)
+
+// refuseEncryption is for the providers that always encrypt, as their bucket says.
+func (o *ObjectStore) refuseEncryption(path *field.Path) field.ErrorList {
+	const rule = "is only for S3"
+	return slices.Concat(
+		valid.If(o.WAL.Encryption == "", path.Child("wal", "encryption"), o.WAL.Encryption, rule),
+		valid.If(o.Data.Encryption == "", path.Child("data", "encryption"), o.Data.Encryption, rule))
 }
 
 // hasOneLogin reports whether there is either the Pod's identity or a whole access key, and nothing of the other.
@@ -100,7 +137,10 @@ func (c *AzureCredentials) hasOneLogin() bool {
 	logins := valid.Count(c.ConnectionString != nil, c.StorageKey != nil, c.StorageSASToken != nil,
 		c.InheritFromAzureAD, c.UseDefaultAzureCredentials)
 	needsAccount := c.StorageKey != nil || c.StorageSASToken != nil
-	return logins == 1 && (c.StorageAccount != nil || !needsAccount)
+	if c.StorageAccount == nil {
+		return logins == 1 && !needsAccount
+	}
+	return logins == 1 && c.ConnectionString == nil
 }
 
 func (o *ObjectStore) references(path *field.Path, use ReferenceUse) []Reference {

@@ -38,7 +38,7 @@ type Bucket interface {
 	Put(ctx context.Context, key string, content io.Reader, options PutOptions) error
 	// List yields objects in the order of their keys.
 	List(ctx context.Context, options ListOptions) iter.Seq2[Object, error]
-	// Delete takes an absent object for deleted.
+	// Delete takes an absent object for deleted. It goes in no order.
 	Delete(ctx context.Context, keys ...string) error
 }
 

@@ -16,6 +16,9 @@ import (
 	"github.com/statehook/statehook/internal/archiver/protocol"
 )
 
+// errNoListing is for a web page, which an SDK would read as an empty listing.
+var errNoListing = errors.New("the answer is not that of an object store; check the address")
+
 // answerError is a store's answer to a request that it has not carried out. It has no request ID and no time, which
 // would make each repetition look like news.
 type answerError struct {

@@ -8,7 +8,11 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
+
+const parallelDeletes = 16
 
 // provider makes single requests to one kind of store, with whole keys. It retries nothing.
 type provider interface {
@@ -77,12 +81,17 @@ func (f *folder) Delete(ctx context.Context, keys ...string) error {
 	for i, key := range keys {
 		wholeKeys[i] = f.prefix + key
 	}
+	deletes, ctx := errgroup.WithContext(ctx)
+	deletes.SetLimit(parallelDeletes)
 	for batch := range slices.Chunk(wholeKeys, f.provider.deleteLimit()) {
-		if err := f.patience.retry(ctx, func() error { return f.provider.delete(ctx, batch) }); err != nil {
-			return fmt.Errorf("deleting from %s on: %w", batch[0], err)
-		}
+		deletes.Go(func() error {
+			if err := f.patience.retry(ctx, func() error { return f.provider.delete(ctx, batch) }); err != nil {
+				return fmt.Errorf("deleting %s: %w", batch[0], err)
+			}
+			return nil
+		})
 	}
-	return nil
+	return deletes.Wait()
 }
 
 func (f *folder) Get(ctx context.Context, key string) (io.ReadCloser, error) {

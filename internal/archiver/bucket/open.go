@@ -26,8 +26,19 @@ func open(ctx context.Context, store *v1alpha1.ObjectStore, inputDir string, pat
 	if err != nil {
 		return nil, err
 	}
+	var provider provider
 	host, path := splitURL(store.DestinationPath)
-	provider, err := newS3(ctx, store, host, secrets, client)
+	switch {
+	case store.AzureCredentials != nil:
+		address := parseAzureAddress(store.DestinationPath)
+		path = address.path
+		provider, err = newAzure(store.AzureCredentials, address, secrets, client)
+	case store.GoogleCredentials != nil:
+		path = strings.TrimRight(path, "/")
+		provider, err = newGoogle(ctx, store, host, secrets, client)
+	default:
+		provider, err = newS3(ctx, store, host, secrets, client)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"sync/atomic"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 )
@@ -32,14 +31,7 @@ func (b *s3Bucket) get(ctx context.Context, key string, offset int64) (download,
 	if err != nil {
 		return download{}, b.explain(err)
 	}
-	return download{body: output.Body, length: lengthOf(output.ContentLength), version: aws.ToString(output.ETag)}, nil
-}
-
-func lengthOf(header *int64) int64 {
-	if header == nil {
-		return -1
-	}
-	return *header
+	return download{body: output.Body, length: lengthOf(output.ContentLength), version: valueOf(output.ETag)}, nil
 }
 
 func (b *s3Bucket) put(ctx context.Context, key string, content []byte, options PutOptions) error {
@@ -99,33 +91,25 @@ func (b *s3Bucket) listPage(ctx context.Context, options ListOptions, token stri
 	if err != nil {
 		return nil, "", b.explain(err)
 	}
-	// The SDK reads any web page as an empty listing.
 	if page.Name == nil && page.IsTruncated == nil {
-		return nil, "", errors.New("the answer is no listing of S3; check endpointURL")
+		return nil, "", errNoListing
 	}
 	var objects []Object
 	for _, item := range page.Contents {
 		objects = append(objects,
-			Object{Key: aws.ToString(item.Key), Size: aws.ToInt64(item.Size), Modified: aws.ToTime(item.LastModified)})
+			Object{Key: valueOf(item.Key), Size: valueOf(item.Size), Modified: valueOf(item.LastModified)})
 	}
 	for _, item := range page.CommonPrefixes {
-		objects = append(objects, Object{Key: aws.ToString(item.Prefix)})
+		objects = append(objects, Object{Key: valueOf(item.Prefix)})
 	}
-	if !aws.ToBool(page.IsTruncated) {
+	if !valueOf(page.IsTruncated) {
 		return objects, "", nil
 	}
-	next := aws.ToString(page.NextContinuationToken)
+	next := valueOf(page.NextContinuationToken)
 	if next == "" {
 		return nil, "", errors.New("the store has cut the listing short, and names no next page")
 	}
 	return objects, next, nil
-}
-
-func unlessEmpty(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 func (*s3Bucket) deleteLimit() int { return 1000 }
@@ -142,9 +126,9 @@ func (b *s3Bucket) delete(ctx context.Context, keys []string) error {
 	}
 	// The request succeeds even if every key fails.
 	for _, failure := range output.Errors {
-		answer := newS3Answer(http.StatusOK, aws.ToString(failure.Code), aws.ToString(failure.Message))
+		answer := newS3Answer(http.StatusOK, valueOf(failure.Code), valueOf(failure.Message))
 		if answer.kind != ErrNoSuchObject {
-			return fmt.Errorf("%s: %w", aws.ToString(failure.Key), answer)
+			return fmt.Errorf("%s: %w", valueOf(failure.Key), answer)
 		}
 	}
 	return nil
