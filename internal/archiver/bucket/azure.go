@@ -56,6 +56,7 @@ func (c *azureContainer) listPage(ctx context.Context, options ListOptions, toke
 		return c.listShallowPage(ctx, options.Prefix, token)
 	}
 	query := &container.ListBlobsFlatOptions{Prefix: &options.Prefix, Marker: unlessEmpty(token)}
+	query.MaxResults = new(int32(pageSize))
 	if token == "" {
 		query.StartFrom = unlessEmpty(options.StartAfter)
 	}

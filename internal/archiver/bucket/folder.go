@@ -12,7 +12,11 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const parallelDeletes = 16
+const (
+	// pageSize is the most that S3 and Google list at a time.
+	pageSize        = 1000
+	parallelDeletes = 16
+)
 
 // provider makes single requests to one kind of store, with whole keys. It retries nothing.
 type provider interface {

@@ -63,7 +63,7 @@ func (b *googleBucket) put(ctx context.Context, key string, content []byte, opti
 
 func (b *googleBucket) listPage(ctx context.Context, options ListOptions, token string) ([]Object, string, error) {
 	call := b.service.Objects.List(b.name).Context(ctx).Prefix(options.Prefix)
-	call.Fields("kind", "nextPageToken", "prefixes", "items(name,size,updated)").MaxResults(1000)
+	call.Fields("kind", "nextPageToken", "prefixes", "items(name,size,updated)").MaxResults(pageSize)
 	if options.StartAfter != "" {
 		call.StartOffset(options.StartAfter)
 	}
