@@ -37,6 +37,12 @@ func (s *Store) ListWith(ctx context.Context, wantedID string) (Catalog, error) 
 	return backups.Whole, err
 }
 
+// HasBackup also counts one that is broken. A folder that has only such backups is not an empty one.
+func (s *Store) HasBackup(ctx context.Context) (bool, error) {
+	backups, err := ask(ctx, s, protocol.ListBackups, protocol.Nothing{})
+	return len(backups.Whole)+len(backups.Broken) > 0, err
+}
+
 func (c Catalog) newest(fits func(Backup) bool) (Backup, bool) {
 	for _, backup := range slices.Backward(c) {
 		if fits(backup) {

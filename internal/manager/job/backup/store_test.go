@@ -175,6 +175,19 @@ func TestAJobAndItsStore(t *testing.T) {
 		assert.Equal(t, checkpoint, p.Value("SELECT checkpoint_lsn FROM pg_control_checkpoint()"))
 	})
 
+	t.Run("a broken backup is not listed, and still counts", func(t *testing.T) {
+		hasBackup, err := folder.HasBackup(t.Context())
+		require.NoError(t, err)
+		assert.False(t, hasBackup)
+		put(t, store, "base/20200101T000000/backup.info", "?")
+		catalog, err := folder.List(t.Context())
+		require.NoError(t, err)
+		assert.Empty(t, catalog)
+		hasBackup, err = folder.HasBackup(t.Context())
+		require.NoError(t, err)
+		assert.True(t, hasBackup)
+	})
+
 	t.Run("retention follows snapshots and uploads, and its failure fails no backup", func(t *testing.T) {
 		system := p.Value("SELECT system_identifier FROM pg_control_system()")
 		put(t, store, "wals/00000000.history", "# system "+system+" lineage a\n")
