@@ -37,14 +37,16 @@ func PretendBackups(world *simulator.World) {
 		if phase := podPhase(pod); phase == corev1.PodSucceeded || phase == corev1.PodFailed {
 			continue
 		}
-		world.SetStatus(simulator.KeyOf(pod), backupPodStatus(pretendResult(world, pod, &plan)))
+		world.SetStatus(simulator.KeyOf(pod), backupPodStatus(pod, pretendResult(world, pod, &plan)))
 	}
 }
 
 // backupPodStatus shows a Pod that runs until it has a result, which is then its termination message.
-func backupPodStatus(result *contract.BackupResult) map[string]any {
+func backupPodStatus(pod metav1.Object, result *contract.BackupResult) map[string]any {
 	if result == nil {
-		container := map[string]any{"name": backup.Container, "ready": true}
+		running := map[string]any{"startedAt": pod.GetCreationTimestamp().UTC().Format(time.RFC3339)}
+		state := map[string]any{"running": running}
+		container := map[string]any{"name": backup.Container, "ready": true, "state": state}
 		return map[string]any{"phase": "Running", "containerStatuses": []any{container}}
 	}
 	message, _ := json.Marshal(result)
@@ -79,6 +81,8 @@ func pretendResult(world *simulator.World, pod metav1.Object, plan *contract.Bac
 		uids[planned.Name] = string(snapshot.GetUID())
 	}
 	result.Cut = contract.SnapshotDigest(uids)
-	result.Label = fmt.Appendf(nil, "LABEL: %s\n", plan.Name)
+	if !plan.SnapshotOptions.Cold {
+		result.Label = fmt.Appendf(nil, "LABEL: %s\n", plan.Name)
+	}
 	return result
 }

@@ -112,6 +112,9 @@ func (m *pretendedManagers) elect(pods []*simulator.Object) {
 	})
 }
 
+// pretendedStopWAL is where the data of every stopped instance stands.
+var pretendedStopWAL = contract.SnapshotWAL{FirstWAL: "000000010000000000000001", Start: 0x1000028, End: 0x1000029}
+
 // publish writes a Pod's role and report.
 func (m *pretendedManagers) publish(world *simulator.World, pod *simulator.Object) {
 	role := contract.Replica
@@ -124,6 +127,10 @@ func (m *pretendedManagers) publish(world *simulator.World, pod *simulator.Objec
 	labels[contract.ShortRoleLabel] = role
 	annotations := pod.GetAnnotations()
 	report := m.nextReport(pod.GetName(), annotations)
+	if stop := m.plan.Stopped; stop.Instance == pod.GetName() && stop.IsInForce(world.Now) {
+		report.Streaming = false
+		report.Stopped = &contract.StopReport{Stop: stop, WAL: pretendedStopWAL}
+	}
 	annotations[contract.ReportAnnotation] = report.String()
 	world.Amend(simulator.KeyOf(pod), func(pod *simulator.Object) {
 		pod.SetLabels(labels)

@@ -65,6 +65,8 @@ type BackupPlan struct {
 
 // SnapshotOptions are what the Cluster and the Backup say of all snapshots. The zero value has the defaults.
 type SnapshotOptions struct {
+	// Cold is the opposite of online: the instance is stopped while the snapshots are taken.
+	Cold bool `json:"cold,omitempty"`
 	// SpreadCheckpoint and SkipArchiveWait are the opposites of the fields of onlineConfiguration.
 	SpreadCheckpoint bool `json:"spreadCheckpoint,omitempty"`
 	SkipArchiveWait  bool `json:"skipArchiveWait,omitempty"`

@@ -21,8 +21,8 @@ type Plan struct {
 	Switchover Switchover `json:"switchover,omitzero"`
 	// Retiring are being given up. Each answers with [Report.Retired].
 	Retiring []string `json:"retiring,omitempty"`
-	// Stopped are to keep PostgreSQL shut down for now, and to keep their role.
-	Stopped []string `json:"stopped,omitempty"`
+	// Stopped is the instance that is to keep PostgreSQL shut down for now, and to keep its role.
+	Stopped Stop `json:"stopped,omitzero"`
 	// DefaultTiming overrules spec.primaryLease, because some manager knows only the default timing.
 	DefaultTiming bool `json:"defaultTiming,omitempty"`
 	// Zones holds the zone of each instance for which that is known, if the spec has a constraint on zones.

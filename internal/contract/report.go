@@ -46,7 +46,7 @@ type Report struct {
 	// Retired is set for good once the instance is not the primary, and can never become it.
 	Retired bool `json:"retired,omitempty"`
 	// Stopped is set while PostgreSQL is shut down because of [Plan.Stopped].
-	Stopped bool `json:"stopped,omitempty"`
+	Stopped *StopReport `json:"stopped,omitempty"`
 	// Timeline is the one that a primary writes on. The managers of release 0.1.0 do not say.
 	Timeline uint64 `json:"timeline,omitempty"`
 	// Roster is the primary's list of the replicas that have caught up, and may succeed it.

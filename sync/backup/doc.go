@@ -10,7 +10,7 @@
 //
 //	observe   observation.go answers questions about the request
 //	decide    start.go, follow.go and finish.go are the stages of a Backup's life, of which one applies;
-//	          they share snapshots.go and owners.go, and say how the Backup stands through outcome.go;
+//	          they share snapshots.go, cold.go and owners.go, and say how the Backup stands through outcome.go;
 //	          refusal.go and plan.go belong to the start, and pruned.go to the finish
 //	build     job.go, rbac.go, request.go, record.go and volumesnapshot.go make the children from values
 package backup

@@ -43,6 +43,10 @@ func finish(seen *observation, out *outcome, snapshots snapshots, record *record
 	}
 
 	if planned := record.Plan.Snapshots; len(planned) > 0 {
+		if seen.request != nil {
+			// This one asks for no stop, so the instance need not wait until the snapshots are ready to use.
+			res.Want(buildRequest(seen.backup, seen.failures))
+		}
 		if snapshots.releaseWithCluster() {
 			out.fail("SnapshotLost", "The snapshots are deleted with their Cluster, as snapshotOwnerReference asked.")
 			return

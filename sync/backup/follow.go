@@ -35,7 +35,10 @@ func followJob(seen *observation, out *outcome, snapshots snapshots) {
 	pod, main := seen.jobPod()
 	ended := main.State.Terminated
 	change := seen.sourceChange(plan)
+	coldFault := seen.coldFault(plan, pod)
 	switch {
+	case coldFault != "" && (ended == nil || ended.ExitCode == 0):
+		out.retry(attempt, coldFault)
 	case ended != nil && ended.ExitCode == 0:
 		recordResult(seen, out, plan, ended.Message)
 	case ended != nil && ended.ExitCode == contract.ExitHopeless, failedByPolicy(job):
@@ -49,10 +52,12 @@ func followJob(seen *observation, out *outcome, snapshots snapshots) {
 	case attempt > 0 && change != "":
 		// The Job may be waiting for a server that will never answer.
 		out.retry(attempt, change)
-	case main.Ready && len(plan.Snapshots) > 0:
+	case main.State.Running != nil && plan.SnapshotOptions.Cold:
+		takeCold(seen, out, snapshots, plan, pod.UID, main.State.Running.StartedAt.Time)
+	case main.Ready && len(plan.Snapshots) > 0 && !plan.SnapshotOptions.Cold:
 		// The container is ready while it holds PostgreSQL in backup mode.
 		res.Want(buildRequest(seen.backup, seen.failures))
-		snapshots.take(plan, pod.UID)
+		snapshots.take(plan, pod.UID, nil)
 		holdForArchive(res, seen.backup, seen.source)
 	case main.State.Running != nil:
 		res.Want(buildRequest(seen.backup, seen.failures))

@@ -55,6 +55,8 @@ func buildJob(
 		container.Env = slices.DeleteFunc(container.Env, func(variable corev1.EnvVar) bool {
 			return variable.Name == contract.EnvJobName || variable.Name == contract.EnvJobUID
 		})
+	}
+	if len(plan.Snapshots) > 0 && !plan.SnapshotOptions.Cold {
 		container.ReadinessProbe = backupBegunProbe()
 	}
 

@@ -17,13 +17,16 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-// chooseInstance returns the one that an attempt is to back up. The answer must have a primary.
+// wantsPrimary follows the target of the Backup, or else that of the Cluster.
+func wantsPrimary(backup *v1alpha1.Backup, source *v1alpha1.Cluster) bool {
+	return cmp.Or(backup.Spec.Target, source.Spec.Backup.Target) == v1alpha1.TargetPrimary
+}
+
+// chooseInstance returns the running one that an attempt is to back up. The answer must have a primary.
 func chooseInstance(seen *observation, source *v1alpha1.Cluster) cluster.BackupInstance {
-	spec := &seen.backup.Spec
-	wantsPrimary := cmp.Or(spec.Target, source.Spec.Backup.Target) == v1alpha1.TargetPrimary
 	// A fault of the replica alone must not use up all attempts.
 	hasFailedOften := seen.failures.Count >= MaxAttempts/2
-	if wantsPrimary || hasFailedOften || spec.Method == v1alpha1.MethodSnapshot {
+	if wantsPrimary(seen.backup, source) || hasFailedOften || seen.backup.Spec.Method == v1alpha1.MethodSnapshot {
 		return *seen.source.Primary
 	}
 	for _, replica := range seen.source.Replicas {
@@ -74,6 +77,7 @@ func snapshotOptions(backup *v1alpha1.Backup, source *v1alpha1.Cluster) contract
 	own := ptr.Deref(backup.Spec.OnlineConfiguration, v1alpha1.OnlineConfiguration{})
 	usual := ptr.Deref(settings.OnlineConfiguration, v1alpha1.OnlineConfiguration{})
 	options := contract.SnapshotOptions{
+		Cold:             isCold(backup, source),
 		SpreadCheckpoint: !ptr.Deref(cmp.Or(own.ImmediateCheckpoint, usual.ImmediateCheckpoint), true),
 		SkipArchiveWait:  !ptr.Deref(cmp.Or(own.WaitForArchive, usual.WaitForArchive), true),
 		Labels:           settings.Labels,
@@ -86,9 +90,10 @@ func snapshotOptions(backup *v1alpha1.Backup, source *v1alpha1.Cluster) contract
 	return options
 }
 
-// isOnline reports whether PostgreSQL runs while the Backup's snapshots are taken.
-func isOnline(backup *v1alpha1.Backup, source *v1alpha1.Cluster) bool {
-	return ptr.Deref(cmp.Or(backup.Spec.Online, source.Spec.Backup.VolumeSnapshot.Online), true)
+// isCold reports whether the Backup takes snapshots of a stopped instance.
+func isCold(backup *v1alpha1.Backup, source *v1alpha1.Cluster) bool {
+	isOnline := ptr.Deref(cmp.Or(backup.Spec.Online, source.Spec.Backup.VolumeSnapshot.Online), true)
+	return backup.Spec.Method == v1alpha1.MethodSnapshot && !isOnline
 }
 
 // snapshotClass is the class that is set for this volume, or else the one for all.

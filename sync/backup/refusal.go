@@ -43,14 +43,13 @@ func findSnapshotRefusal(backup *v1alpha1.Backup, source *v1alpha1.Cluster) *ref
 	spec := &source.Spec
 	hasSeveralVolumes := spec.WalStorage != nil || len(spec.Tablespaces) > 0
 	isOwnedByCluster := spec.Backup.VolumeSnapshot.SnapshotOwnerReference == v1alpha1.SnapshotOwnerCluster
+	isOnline := !isCold(backup, source)
 	switch {
-	case !isOnline(backup, source):
-		return refuse("ColdSnapshotsUnavailable",
-			"Snapshots of a stopped instance (online: false) are not supported. Set spec.online to true.")
-	case backup.Spec.Target == v1alpha1.TargetPreferStandby:
+	case isOnline && backup.Spec.Target == v1alpha1.TargetPreferStandby:
 		return refuse("TargetUnavailable",
-			"Online snapshots are taken of the primary, so spec.target cannot be %s. Remove it.", backup.Spec.Target)
-	case hasSeveralVolumes && !spec.HasArchive():
+			"Online snapshots are taken of the primary, so spec.target cannot be %s. "+
+				"Remove it, or set spec.online to false.", backup.Spec.Target)
+	case isOnline && hasSeveralVolumes && !spec.HasArchive():
 		return refuse("NoWALArchive",
 			"The Cluster %s has several volumes. Their snapshots are of different moments, and only archived WAL "+
 				"makes them consistent. Set its spec.backup.barmanObjectStore.", source.Name)

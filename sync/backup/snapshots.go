@@ -1,6 +1,8 @@
 package backup
 
 import (
+	"maps"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/statehook/statehook/api"
@@ -67,8 +69,9 @@ func (s snapshots) releaseWithCluster() bool {
 	return released
 }
 
-// take asks for the planned snapshots, while the Pod with that UID holds PostgreSQL in backup mode.
-func (s snapshots) take(plan *contract.BackupPlan, pod types.UID) {
+// take asks for the planned snapshots, while the Pod with that UID holds PostgreSQL in backup mode, or waits
+// for those of a stopped instance. They get the annotations too.
+func (s snapshots) take(plan *contract.BackupPlan, pod types.UID, annotations map[string]string) {
 	s.res.Wait(ConditionCompleted, "TakingSnapshots",
 		"Waiting for the snapshots to be taken. If that takes long, see their Events, and the Backup's.")
 	for _, snapshot := range foreign.Snapshots.Children(s.observed) {
@@ -81,7 +84,9 @@ func (s snapshots) take(plan *contract.BackupPlan, pod types.UID) {
 	}
 	for _, planned := range plan.Snapshots {
 		if foreign.Snapshots.Child(s.observed, planned.Name) == nil {
-			s.want(buildSnapshot(s.backup, plan, planned, pod))
+			snapshot := buildSnapshot(s.backup, plan, planned, pod)
+			maps.Copy(snapshot.Annotations, annotations)
+			s.want(snapshot)
 		}
 	}
 }

@@ -40,11 +40,18 @@ func startJob(seen *observation, out *outcome, clusters cluster.Settings) {
 				"Its conditions say why it has none.%s", source.Name, seen.failures.messageSuffix())
 		return
 	}
-	plan := newPlan(seen, source, chooseInstance(seen, source))
+	from, isChosen := chooseInstance(seen, source), true
+	if isCold(backup, source) {
+		from, isChosen = chooseInstanceToStop(res, seen, source)
+	}
+	if !isChosen {
+		return
+	}
+	plan := newPlan(seen, source, from)
 	for _, snapshot := range plan.Snapshots {
-		if !slices.Contains(primary.Claims, snapshot.Claim) {
+		if !slices.Contains(from.Claims, snapshot.Claim) {
 			res.Wait(ConditionCompleted, "WaitingForVolume",
-				"Waiting for the primary %s to use the PVC %s.", primary.Name, snapshot.Claim)
+				"Waiting for the Pod %s to use the PVC %s.", from.Name, snapshot.Claim)
 			return
 		}
 	}

@@ -56,6 +56,10 @@ type BackupSource struct {
 	SnapshotsFrom string `json:"snapshotsFrom,omitempty"`
 	// TakingSnapshots names Backups whose snapshots do not say that yet. Of more than two, it names two.
 	TakingSnapshots []string `json:"takingSnapshots,omitempty"`
+	// CanSpareInstance is set while one may be stopped for cold snapshots.
+	CanSpareInstance bool `json:"canSpareInstance,omitempty"`
+	// Stopped is the report of the instance that is stopped for them, or nil.
+	Stopped *contract.StopReport `json:"stopped,omitempty"`
 	// ArchiveProblem says why WAL does not reach the archive.
 	ArchiveProblem string `json:"archiveProblem,omitempty"`
 }
@@ -72,6 +76,10 @@ type BackupInstance struct {
 	Current bool `json:"current,omitempty"`
 	// CanStandIn is set for a replica that can take a backup off the primary.
 	CanStandIn bool `json:"canStandIn,omitempty"`
+	// CanStop is set if its manager has [contract.ColdSnapshot].
+	CanStop bool `json:"canStop,omitempty"`
+	// IsNeededForCommits is set for a replica without which synchronous commits wait.
+	IsNeededForCommits bool `json:"isNeededForCommits,omitempty"`
 }
 
 // Cluster returns the Cluster as it has described itself, with its defaults. An error says what is wrong with its spec.
@@ -188,6 +196,11 @@ func backupSource(state *observe.State, archiving *metav1.Condition) BackupSourc
 			source.Annotations[key] = value
 		}
 	}
+	source.CanSpareInstance = state.CanSpareInstance()
+	stop := state.Memory.Plan.Stopped
+	if one := state.Instances.Named(stop.Instance); one != nil && stop.IsInForce(state.Objects.Now) {
+		source.Stopped = one.Report.Stopped
+	}
 	primary := state.Primary
 	if primary == nil || primary.Pod.Status.PodIP == "" {
 		return source
@@ -218,6 +231,9 @@ func backupInstance(state *observe.State, one *observe.Instance) BackupInstance 
 		Claims:     MountedClaims(&one.Pod.Spec),
 		Current:    isCurrent,
 		CanStandIn: isInStep && willStay && !one.Report.Refused && state.Primary.Report.Can(contract.ReplicaBackup),
+		CanStop:    one.Report.Can(contract.ColdSnapshot),
+
+		IsNeededForCommits: state.CommitsWaitWithout(one),
 	}
 }
 

@@ -199,6 +199,9 @@ func (s *supervisor) carryOutOrder(ctx context.Context) error {
 	case s.server.resignation != nil, s.markers.retired:
 		// PostgreSQL stays stopped: until the elector has given the Lease up, or for good.
 		return nil
+	case s.isToStayStopped():
+		s.stayStopped(ctx)
+		return nil
 	case s.goal.order.Role == election.Retire:
 		s.problems[followProblem] = s.retire(ctx)
 		return nil
@@ -247,7 +250,11 @@ func (s *supervisor) choreState() chore.State {
 	}
 }
 
-func (s *supervisor) report() { s.mailbox.postStatus(s.reporter.status(s.goal)) }
+func (s *supervisor) report() {
+	current := s.reporter.status(s.goal)
+	current.report.Stopped = s.stopReport()
+	s.mailbox.postStatus(current)
+}
 
 func (s *supervisor) timeToNextTick() time.Duration {
 	if s.awaitsPeers() && time.Since(s.server.unsettledSince) < stuckAfter {

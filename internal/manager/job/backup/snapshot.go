@@ -31,6 +31,9 @@ type Snapshots interface {
 // takeSnapshots keeps one backup open while all volumes are cut. PostgreSQL aborts a backup when its
 // session ends, so a stop that succeeds proves that it was open all along.
 func (j Job) takeSnapshots(ctx context.Context) (contract.BackupResult, error) {
+	if j.Plan.SnapshotOptions.Cold {
+		return j.awaitColdSnapshots(ctx)
+	}
 	conn, err := j.connect(ctx)
 	if err != nil {
 		return contract.BackupResult{}, err

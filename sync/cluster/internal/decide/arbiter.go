@@ -14,6 +14,8 @@ type disruption struct {
 	instance *observe.Instance
 	// successor takes over in a switchover.
 	successor *observe.Instance
+	// stop is zero but for [stopPostgres].
+	stop contract.Stop
 }
 
 // disruptionKind is also a priority: a later kind displaces an earlier one.
@@ -29,6 +31,8 @@ const (
 	automaticSwitchover
 	// requestedSwitchover moves the role to the instance that the user has named.
 	requestedSwitchover
+	// stopPostgres keeps the server shut down for a Backup's cold snapshots.
+	stopPostgres
 )
 
 // arbiter grants at most one disruption in a sync. Operations ask it, and never disrupt anything themselves:

@@ -68,6 +68,7 @@ func planForManagers(state *observe.State, d *draft) contract.Plan {
 		Restart:            d.arbiter.restart(),
 		Stay:               d.stayingPrimary,
 		Switchover:         d.arbiter.switchover(),
+		Stopped:            d.arbiter.granted.stop,
 		Retiring:           d.Lineup.Retiring(),
 		DefaultTiming:      needsDefaultTiming(state),
 		Zones:              map[string]string{},
@@ -92,15 +93,18 @@ func needsDefaultTiming(state *observe.State) bool {
 	return hasOwnTiming && state.Instances.Lacking(contract.FailoverTiming) != nil
 }
 
-// writeSwitchoverOnly leaves the rest of the ConfigMap as the last valid spec had it.
+// writeSwitchoverOnly also ends a stop. It leaves the rest of the ConfigMap as the last valid spec had it.
 func writeSwitchoverOnly(state *observe.State, d *draft) {
 	memory := state.Memory
 	switchover := d.arbiter.switchover()
-	if switchover.Equal(memory.Plan.Switchover) && d.doneSwitchover == memory.DoneSwitchover {
+	stop := d.arbiter.granted.stop
+	isSamePlan := switchover.Equal(memory.Plan.Switchover) && stop.Equal(memory.Plan.Stopped)
+	if isSamePlan && d.doneSwitchover == memory.DoneSwitchover {
 		return
 	}
 	forManagers := memory.Plan
 	forManagers.Switchover = switchover
+	forManagers.Stopped = stop
 
 	data := maps.Clone(memory.Data)
 	data[contract.PlanFile] = record.Encode(forManagers)

@@ -45,9 +45,11 @@ var operations = []operation{
 	check(report.MissingReferences),
 
 	// Which instance is given up or disrupted. These ask the arbiter.
+	keepStop,
 	unlessCuttingOver(scaleDown),
 	unlessCuttingOver(switchOver),
 	unlessCuttingOver(roll),
+	unlessCuttingOver(beginStop),
 
 	// What each instance has, and how it is doing. From here on, the decisions above are carried out.
 	unlessCuttingOver(runInstances),
@@ -74,6 +76,7 @@ var upkeep = []operation{
 	check(report.LostVolumes),
 	check(report.LostNodes),
 
+	keepStop,
 	switchOver,
 	writeSwitchoverOnly,
 

@@ -1,0 +1,45 @@
+package instance
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/postgres"
+)
+
+// isToStayStopped is true while a Backup takes cold snapshots of this instance. That ends by the clock too, so the
+// instance comes back if the hooks do not.
+func (s *supervisor) isToStayStopped() bool {
+	stop := s.goal.input.Plan.Stopped
+	return stop.Instance == s.server.process.Instance && stop.IsInForce(time.Now())
+}
+
+// stayStopped does not resign, so a primary keeps the Lease, as during a restart.
+func (s *supervisor) stayStopped(ctx context.Context) {
+	if s.server.started {
+		slog.Info("stopping PostgreSQL for cold snapshots", "until", s.goal.input.Plan.Stopped.Until)
+		s.server.ready.Store(false)
+		if err := s.server.stop(s.goal, anySuccessor); err != nil {
+			// The volumes are at rest all the same, and a restore replays their WAL.
+			slog.Warn("PostgreSQL has not shut down in good order", "error", err)
+		}
+		s.server.noteStopped(ctx, s.goal)
+	}
+}
+
+// stopReport is nil unless the data is at rest because the plan says so.
+func (s *supervisor) stopReport() *contract.StopReport {
+	control := s.observer.control
+	if !s.isToStayStopped() || s.server.started || control.RedoSegment() == "" {
+		return nil
+	}
+	start := postgres.ParseLSN(control["Latest checkpoint's REDO location"])
+	// A replica's data may have changes from after its last restartpoint.
+	end := max(control.Checkpoint()+1, postgres.ParseLSN(control["Minimum recovery ending location"]))
+	return &contract.StopReport{
+		Stop: s.goal.input.Plan.Stopped,
+		WAL:  contract.SnapshotWAL{FirstWAL: control.RedoSegment(), Start: start, End: end},
+	}
+}
