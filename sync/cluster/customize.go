@@ -30,7 +30,8 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 		names.InputSecret(name))
 	configMaps := append(objectNames(references.ConfigMaps(uses...)),
 		names.ConfigMap(name),
-		names.BackupSource(name))
+		names.BackupSource(name),
+		BackupCatalogName(name))
 	services := []string{
 		names.WriteService(name),
 		names.ReadOnlyService(name),

@@ -2,7 +2,6 @@ package barman
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -56,16 +55,11 @@ func describeBytes(p protocol.Progress) string {
 
 // CheckSystem fails if the folder is that of a database with another system identifier. It passes for a clone's.
 func (s *Store) CheckSystem(ctx context.Context, system string) error {
-	owner, err := s.ReadWAL(ctx, ownerFile)
-	switch {
-	case errors.Is(err, ErrNoSuchWAL):
-		return nil
-	case err != nil:
-		return err
-	case !strings.HasPrefix(string(owner), "# system "+system+" "):
+	identity, err := s.WritersIdentity(ctx)
+	if identity != "" && !strings.HasPrefix(identity, "# system "+system+" ") {
 		return fmt.Errorf("%s %w", s, ErrNotEmpty)
 	}
-	return nil
+	return err
 }
 
 // Retention says what [Store.DeleteObsolete] must leave.

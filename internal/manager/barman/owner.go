@@ -81,7 +81,7 @@ func (s *Store) WritersIdentity(ctx context.Context) (string, error) {
 		return writer.Identity, err
 	}
 	owner, err := s.ReadWAL(ctx, ownerFile)
-	if err != nil && !errors.Is(err, ErrNoSuchWAL) {
+	if err != nil && !errors.Is(err, ErrNoSuchWAL) && !errors.Is(err, errNoBucket) {
 		return "", fmt.Errorf("reading whose archive %s is: %w", s, err)
 	}
 	return string(owner), nil

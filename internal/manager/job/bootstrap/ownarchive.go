@@ -61,7 +61,7 @@ func readLeftovers(ctx context.Context, store *barman.Store) (leftovers, error) 
 	if err != nil {
 		return leftovers{}, err
 	}
-	backups, err := store.List(ctx)
+	hasBackup, err := store.HasBackup(ctx)
 	if err != nil {
 		return leftovers{}, fmt.Errorf("listing the backups of %s: %w", store, err)
 	}
@@ -69,7 +69,7 @@ func readLeftovers(ctx context.Context, store *barman.Store) (leftovers, error) 
 	if err != nil {
 		return leftovers{}, fmt.Errorf("listing the WAL of %s: %w", store, err)
 	}
-	return leftovers{writer: writer, hasBackup: len(backups) > 0, wal: listing}, nil
+	return leftovers{writer: writer, hasBackup: hasBackup, wal: listing}, nil
 }
 
 func (a attempt) continueArchive(

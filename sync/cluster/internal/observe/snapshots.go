@@ -57,6 +57,10 @@ func (s *State) CanCatchUpFrom(snapshot *foreign.VolumeSnapshot) bool {
 	if stored := s.Recoverable(); stored != nil && isKnown {
 		return stored.WAL.Continues(needed)
 	}
+	if snapshot.CreationTimestamp.Time.Before(s.Restores.Serving.Since) {
+		// It may be of data that a restore in place has left behind.
+		return false
+	}
 	// Release 0.1.0 spared no WAL for snapshots. Without a check, only their age says that theirs is there.
 	return s.Spec.Backup.Retains(snapshot.CreationTimestamp.Time, s.Objects.Now)
 }
