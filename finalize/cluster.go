@@ -25,9 +25,11 @@ func Cluster(_ context.Context, req *cluster.Request, res *mc.Response) {
 	// What the Cluster has told its Backups is never retained.
 	backupSource := cluster.BackupSourceName(req.Parent.Name)
 	res.Release(mc.ConfigMaps.Child(req.Observed, backupSource))
+	// The catalog is left to the garbage collector. If it outlives the Cluster, Backups know of an orphan deletion.
+	catalog := cluster.BackupCatalogName(req.Parent.Name)
 	pending := slices.Concat(
 		cluster.SetOwners(req.Observed, res, mc.Claims, owners),
 		cluster.SetOwners(req.Observed, res, mc.Secrets, owners),
-		cluster.SetOwners(req.Observed, res, mc.ConfigMaps, owners, backupSource))
+		cluster.SetOwners(req.Observed, res, mc.ConfigMaps, owners, backupSource, catalog))
 	awaitOwners(res, pending, wayOut)
 }

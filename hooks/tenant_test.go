@@ -175,8 +175,8 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 		case mc.RoleBindings.Kind:
 			require.Equal(t, rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: child.Name}, child.RoleRef)
 			account := []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: "demo", Name: child.Name}}
-			if definition.Parent.Kind == "Backup" && !slices.Equal(account, child.Subjects) {
-				// An upload runs as its Cluster, for the identity that the store knows.
+			if definition.Parent.Kind == "Backup" {
+				// A Backup runs as its Cluster, for the identity that the store knows.
 				account[0].Name = "pg"
 			}
 			require.Equal(t, account, child.Subjects)

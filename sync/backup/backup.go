@@ -17,6 +17,7 @@ var Type = cluster.Backups
 // Children are the kinds that a Backup owns.
 var Children = []mc.Resource{
 	mc.ConfigMaps.Resource,
+	// Only a Job of release 0.1.0 has a ServiceAccount of its own.
 	mc.ServiceAccounts.Resource,
 	mc.Roles.Resource,
 	mc.RoleBindings.Resource,
@@ -66,9 +67,7 @@ func (Syncer) Customize(backup *v1alpha1.Backup) []mc.Rule {
 	if backup.Spec.Method != v1alpha1.MethodSnapshot {
 		return rules
 	}
-	return append(rules,
-		mc.ServiceAccounts.Named(namespace, name),
-		foreign.Snapshots.Named(namespace, backup.Name, backup.Name+contract.WALSuffix))
+	return append(rules, foreign.Snapshots.Named(namespace, backup.Name, backup.Name+contract.WALSuffix))
 }
 
 // Sync takes a Backup one step further.

@@ -51,7 +51,6 @@ func buildJob(
 	container.Env = append(container.Env, corev1.EnvVar{Name: contract.EnvBackup, Value: podspec.Literal(planJSON)})
 	if len(plan.Snapshots) > 0 {
 		// This Pod only holds PostgreSQL in backup mode and watches the snapshots. It has no progress to tell.
-		pod.ServiceAccountName = childName(backup)
 		container.Env = slices.DeleteFunc(container.Env, func(variable corev1.EnvVar) bool {
 			return variable.Name == contract.EnvJobName || variable.Name == contract.EnvJobUID
 		})

@@ -107,15 +107,9 @@ func (o Owners) hasClusterOwner(snapshot *foreign.VolumeSnapshot) bool {
 	})
 }
 
-// catalog is the Cluster's. It is nil if that has gone, or if the Cluster's finalizer has retained it, which an
-// orphan deletion does not do.
+// catalog is the Cluster's, or nil if that has gone.
 func (o Owners) catalog() *corev1.ConfigMap {
-	name := cluster.BackupCatalogName(o.backup.Spec.Cluster.Name)
-	catalog := mc.ConfigMaps.Related(o.observed, o.backup.Namespace, name)
-	if catalog == nil || cluster.IsRetained(catalog) {
-		return nil
-	}
-	return catalog
+	return mc.ConfigMaps.Related(o.observed, o.backup.Namespace, cluster.BackupCatalogName(o.backup.Spec.Cluster.Name))
 }
 
 // isOrphaned is true if the catalog has outlived the Cluster with which a snapshot was to go.

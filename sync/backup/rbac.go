@@ -2,7 +2,6 @@ package backup
 
 import (
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -14,8 +13,8 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-// buildRBAC lets a Job read its own snapshots, and nothing else. An upload keeps the Cluster's ServiceAccount, which
-// may be its identity at the store, and gets the right to report its progress.
+// buildRBAC lets a Job read its own snapshots or, for an upload, report its progress. The Job keeps the Cluster's
+// ServiceAccount, which may be its identity at the store.
 func buildRBAC(backup *v1alpha1.Backup, plan *contract.BackupPlan, job *batchv1.Job) []mc.Object {
 	if len(plan.Snapshots) == 0 {
 		return cluster.GrantProgress(backup.Namespace, job)
@@ -28,7 +27,7 @@ func buildRBAC(backup *v1alpha1.Backup, plan *contract.BackupPlan, job *batchv1.
 	for _, snapshot := range plan.Snapshots {
 		rule.ResourceNames = append(rule.ResourceNames, snapshot.Name)
 	}
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: childName(backup)}}
-	role, binding := podspec.Grant(account.ObjectMeta, backup.Namespace, account.Name, rule)
-	return []mc.Object{account, role, binding}
+	metadata := metav1.ObjectMeta{Name: childName(backup)}
+	role, binding := podspec.Grant(metadata, backup.Namespace, job.Spec.Template.Spec.ServiceAccountName, rule)
+	return []mc.Object{role, binding}
 }

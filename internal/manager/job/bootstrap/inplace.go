@@ -117,7 +117,7 @@ func readPrimary(ctx context.Context, server postgres.Primary) (servingPrimary, 
 		now:      time.UnixMicro(microseconds),
 	}
 
-	// An older target may be reachable without these, as on a full disk or under the manager of release 0.1.0.
+	// An older target may be reachable without these, as on a full disk.
 	_, commitErr := session.Column(ctx, commitNow)
 	closed, switchErr := session.Column(ctx, "SELECT pg_walfile_name(pg_switch_wal())")
 	if err := errors.Join(commitErr, switchErr); err != nil {

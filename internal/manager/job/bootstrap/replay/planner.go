@@ -42,7 +42,7 @@ type baseCopy struct {
 // ForBackup chooses a base backup, and plans its replay. An empty ID means the newest one before the target.
 func (p Planner) ForBackup(ctx context.Context, id string) (barman.Backup, Plan, error) {
 	// The backups are listed first, so that the listing of WAL has all that each of them needs.
-	catalog, err := p.Store.List(ctx)
+	catalog, err := p.Store.ListWith(ctx, id)
 	if err != nil {
 		return barman.Backup{}, Plan{}, fmt.Errorf("listing the backups of %s: %w", p.Store, err)
 	}
