@@ -34,7 +34,7 @@ const (
 	LogicalSlotFailover Capability = "logical-slots"
 	// ArchiveClient archives without barman-cloud, to any provider, with every compression and with tags.
 	ArchiveClient Capability = "archive-client"
-	// ReplicaBackup lets a base backup be taken from a replica: a primary lets [ReplicationRole] close its WAL segment.
+	// ReplicaBackup says that a base backup can be taken from the replicas of this primary.
 	ReplicaBackup Capability = "replica-backup"
 	// RecoverableRange reports what the store can restore.
 	RecoverableRange Capability = "recoverable-range"
