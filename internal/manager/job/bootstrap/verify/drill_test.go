@@ -15,8 +15,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/barman"
+	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/testing/pgtest"
 	"github.com/statehook/statehook/internal/testing/sqltest"
 	"github.com/statehook/statehook/internal/testing/testproc"
@@ -88,6 +91,12 @@ func TestADrillOnlyReads(t *testing.T) {
 		defer s.hangsAtData.Store(false)
 		assert.Contains(t, d.fails(t, contract.DrillTimedOut), "during the restore")
 	})
+	t.Run("a scratch volume that is too small", func(t *testing.T) {
+		d := s.newDrill(t, id)
+		d.MountDisk(contract.DataMount)
+		leaveFree(t, d.Path(contract.DataMount), 8<<20)
+		assert.Contains(t, d.fails(t, contract.DrillVolumeFull), "raise its size in spec.drill")
+	})
 	t.Run("a database that is lost", func(t *testing.T) {
 		require.NoError(t, s.Execute(t.Context(),
 			"ALTER DATABASE "+pgtext.Identifier(pgtest.AppName)+" RENAME TO elsewhere"))
@@ -129,6 +138,34 @@ func TestADrillFindsCorruptionInAWellFormedBackup(t *testing.T) {
 			assert.Contains(t, s.newDrill(t, s.backUp(t)).fails(t, contract.DrillDataCorrupt), "orders")
 		})
 	}
+}
+
+func TestADrillCombinesAnIncrementalBackup(t *testing.T) {
+	t.Setenv("PATH", sqltest.NewestPostgresBin(t)+":"+os.Getenv("PATH"))
+	s := newSource(t)
+	s.sql(t, "ALTER SYSTEM SET summarize_wal = on", "SELECT pg_reload_conf()",
+		"CREATE TABLESPACE cold LOCATION "+pgtext.Literal(s.TablespaceDir("cold")),
+		"CREATE TABLE orders (n int PRIMARY KEY) TABLESPACE cold")
+	s.backUp(t)
+	s.sql(t, "INSERT INTO orders VALUES (1)")
+
+	store, err := barman.Open(s.Layout, s.store.Spec.Named(serverName))
+	require.NoError(t, err)
+	request := protocol.Take{Name: "incremental", Source: s.connInfo(), Incremental: true, Patience: pgtest.Patience}
+	taken, err := store.TakeBackup(t.Context(), request)
+	require.NoError(t, err)
+	require.Empty(t, taken.WhyFull)
+	s.newDrill(t, taken.Backup.ID, check("SELECT count(*) = 1 FROM orders")).passes(t)
+}
+
+// leaveFree fills a volume but for so many bytes.
+func leaveFree(t *testing.T, volume string, free int64) {
+	t.Helper()
+	space, err := disk.SpaceOf(volume)
+	require.NoError(t, err)
+	size := fmt.Sprint(int64(space.Free) - free)
+	output, err := exec.CommandContext(t.Context(), "fallocate", "--length", size, volume+"/filler").CombinedOutput()
+	require.NoError(t, err, "%s", output)
 }
 
 // newListener returns the connection string of a port on loopback, and counts who calls it.

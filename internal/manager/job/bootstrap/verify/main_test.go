@@ -132,6 +132,8 @@ func (s *source) sql(t *testing.T, statements ...string) string {
 
 func (s *source) awaitArchive(t *testing.T) {
 	t.Helper()
+	// An empty segment would not be closed.
+	s.Value("SELECT txid_current()")
 	segment := s.Value("SELECT pg_walfile_name(pg_switch_wal())")
 	isArchived := func() bool { return s.store.HasWAL(serverName, segment) }
 	require.Eventually(t, isArchived, pgtest.Patience, 20*time.Millisecond)
