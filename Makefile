@@ -60,7 +60,7 @@ check-compatible: check-generated ## Fail on a change that is incompatible with 
 
 # Tests that need no Kubernetes
 
-.PHONY: test simulate power-cuts fuzz
+.PHONY: test cross-check simulate power-cuts fuzz
 
 test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 	@hack/install postgres barman pgbouncer mariadb mariadb-plugins galera curl jq controller-gen xfs
@@ -72,11 +72,16 @@ test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 	fi
 	PATH=$(HELM_BIN):$(PROMTOOL_BIN):$(CONTROLLER_GEN_BIN):$$PATH go test -timeout 30m ./...
 
+cross-check: ## Test the archiver on SeaweedFS, Azurite and fake-gcs-server, and against the newest barman-cloud
+	@hack/install postgres barman barman-newest seaweedfs azurite fake-gcs-server
+	STATEHOOK_CROSS_CHECK=yes BARMAN_NEWEST=$(TOOLS)/barman-newest/bin \
+	  go test -count=1 -p 1 -timeout 1h ./internal/archiver/...
+
 simulate: ## Run 100,000 random histories of edits and faults; HISTORIES and SEED choose others
 	@GOGC=400 go run ./hack/simulate -histories $(or $(HISTORIES),100000) -seed $(or $(SEED),0)
 
 power-cuts: ## Cut the power at 20 more moments of each operation; POWER_CUTS and SEED choose others. Needs root
-	@hack/install postgres barman xfs
+	@hack/install postgres xfs
 	POWER_CUTS=$(or $(POWER_CUTS),20) SEED=$(or $(SEED),0) \
 	  go test -count=1 -timeout 3h -v -run '^TestPowerCuts' ./internal/manager/job/bootstrap ./internal/manager/instance
 
@@ -101,6 +106,7 @@ e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller
 	@e2e/run
 
 e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
+	@$(MAKE) --no-print-directory cross-check
 	@RUN=^TestFull IMAGES="official cloud cinder-forky" RELEASES=yes e2e/run
 	@$(MAKE) --no-print-directory e2e-machines
 

@@ -36,7 +36,8 @@ const (
 var suffixes = map[Codec]string{Gzip: ".gz", Bzip2: ".bz2", Snappy: ".snappy", LZ4: ".lz4", XZ: ".xz", Zstd: ".zst"}
 
 const (
-	gzipLevel = 3
+	// On pgbench's WAL, this gives 5% more bytes than barman-cloud's levels 6 and 9, and is several times as fast.
+	gzipLevel = 4
 	// A parallel writer holds a few blocks for each core, so both are limited.
 	parallelBlockSize = 1 << 20
 	maxCores          = 8

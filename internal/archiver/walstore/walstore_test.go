@@ -108,17 +108,23 @@ func TestFilesAppearInOrderAndNoneAfterAFailure(t *testing.T) {
 	assert.Equal(t, names[:4], listed)
 }
 
-func TestOnlyWhatFollowsTheLastRecordMayDiffer(t *testing.T) {
+// realSegment returns one that PostgreSQL has closed early, and the offset at which its last record ends.
+func realSegment(t *testing.T) (name string, segment []byte, end int) {
+	t.Helper()
 	uri := sqltest.StartPostgres(t).SuperuserIn("postgres")
 	require.NoError(t, sqltest.Login(uri, "CREATE TABLE t AS SELECT generate_series(1, 300000)"))
 	name, offset, _ := strings.Cut(
 		sqltest.Value(t, uri, "SELECT file_name || ' ' || file_offset FROM pg_walfile_name_offset(pg_switch_wal())"), " ")
 	end, err := strconv.Atoi(offset)
 	require.NoError(t, err)
-	segment, err := base64.StdEncoding.DecodeString(
+	segment, err = base64.StdEncoding.DecodeString(
 		sqltest.Value(t, uri, "SELECT encode(pg_read_binary_file('pg_wal/"+name+"'), 'base64')"))
 	require.NoError(t, err)
+	return name, segment, end
+}
 
+func TestOnlyWhatFollowsTheLastRecordMayDiffer(t *testing.T) {
+	name, segment, end := realSegment(t)
 	server := storetest.Memory(t)
 	require.NoError(t, upload(t, openArchive(t, server, "gzip"), name, segment))
 	a := openArchive(t, server, "zstd")

@@ -1,14 +1,13 @@
-// Package barman keeps WAL and base backups in an object store, through barman-cloud's programs.
+// Package barman keeps WAL and base backups in an object store, in barman-cloud's format.
 //
-// It runs those programs, which use the network, and read or fill the volumes for a base backup. Besides scratch
-// files, it writes two of its own on the data volume, which say whose an archive is.
+// It runs the archiver for each piece of work. That uses the network, and reads or writes the files that it is told to.
+// Besides scratch files, the package writes two of its own on the data volume, which say whose an archive is.
 package barman
 
 import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -27,57 +26,16 @@ type Store struct {
 
 	layout postgres.Layout
 	spec   *v1alpha1.ObjectStore
-	env    []string
 }
 
-// Open reads the store's credentials from the input directory. Its ServerName must be set.
+// Open fails unless the input directory has the store's credentials. Its ServerName must be set.
 func Open(layout postgres.Layout, spec *v1alpha1.ObjectStore) (*Store, error) {
-	env, err := environment(layout, spec)
-	if err != nil {
-		return nil, err
-	}
-	return &Store{Limit: defaultLimit, layout: layout, spec: spec, env: env}, nil
-}
-
-// environment is that of barman-cloud's programs.
-func environment(layout postgres.Layout, spec *v1alpha1.ObjectStore) ([]string, error) {
-	env := append(os.Environ(),
-		// The root file system is read-only.
-		"TMPDIR="+layout.Path(contract.ScratchMount),
-		// Older versions print the session's times without their zone.
-		"PGTZ=UTC")
-
-	credentials := spec.S3Credentials
-	secretKeys := map[string]*v1alpha1.KeyRef{
-		"AWS_ACCESS_KEY_ID":     credentials.AccessKeyID,
-		"AWS_SECRET_ACCESS_KEY": credentials.SecretAccessKey,
-		"AWS_SESSION_TOKEN":     credentials.SessionToken,
-		"AWS_DEFAULT_REGION":    credentials.Region,
-	}
-	for name, ref := range secretKeys {
-		if ref == nil {
-			continue
-		}
-		value, err := os.ReadFile(layout.InputFile(contract.SecretFile(*ref)))
-		if err != nil {
+	for _, ref := range spec.SecretRefs() {
+		if _, err := os.Stat(layout.InputFile(contract.SecretFile(ref))); err != nil {
 			return nil, fmt.Errorf("reading the key %s of the Secret %s: %w", ref.Key, ref.Name, err)
 		}
-		env = append(env, name+"="+strings.TrimSpace(string(value)))
 	}
-	if !credentials.InheritFromIAMRole {
-		// An empty key must not fall back to the node's identity.
-		env = append(env, "AWS_EC2_METADATA_DISABLED=true")
-	}
-	if spec.EndpointCA != nil {
-		env = append(env, "AWS_CA_BUNDLE="+layout.InputFile(contract.SecretFile(*spec.EndpointCA)))
-	}
-	if spec.EndpointURL != "" {
-		// Many stores other than Amazon's refuse the checksums that boto3 sends since 1.36.
-		env = append(env,
-			"AWS_REQUEST_CHECKSUM_CALCULATION=when_required",
-			"AWS_RESPONSE_CHECKSUM_VALIDATION=when_required")
-	}
-	return env, nil
+	return &Store{Limit: defaultLimit, layout: layout, spec: spec}, nil
 }
 
 // Spec is what the store was opened with.
