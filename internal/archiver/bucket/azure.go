@@ -90,6 +90,10 @@ func azureObjects(blobs []*container.BlobItem) []Object {
 	var objects []Object
 	for _, item := range blobs {
 		properties := valueOf(item.Properties)
+		// An account with a hierarchical namespace lists its folders too.
+		if valueOf(properties.ResourceType) == "directory" {
+			continue
+		}
 		objects = append(objects, Object{
 			Key:      valueOf(item.Name),
 			Size:     valueOf(properties.ContentLength),

@@ -51,20 +51,16 @@ func (u *googleUpload) send(
 		return nil, err
 	}
 	request.Header = header
+	request.Header.Set("X-GUploader-No-308", "yes")
 	answer, err := u.client.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer answer.Body.Close()
-	// Google uses this status for an upload that is not complete yet.
-	if answer.StatusCode == http.StatusPermanentRedirect {
-		answer.Header.Set(incompleteHeader, "308")
-		return answer.Header, nil
-	}
 	return answer.Header, googleapi.CheckResponse(answer)
 }
 
-// incompleteHeader is how Google tells that status to a client that asks for it in a header.
+// incompleteHeader marks an upload that goes on. Google would else use the status 308, which is that of a redirect.
 const incompleteHeader = "X-Http-Status-Code-Override"
 
 func (*googleUpload) needsOrder() bool { return true }
