@@ -74,8 +74,7 @@ test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 
 cross-check: ## Test the archiver on SeaweedFS, Azurite and fake-gcs-server, and against the newest barman-cloud
 	@hack/install postgres barman barman-newest seaweedfs azurite fake-gcs-server
-	STATEHOOK_CROSS_CHECK=yes BARMAN_NEWEST=$(TOOLS)/barman-newest/bin \
-	  go test -count=1 -p 1 -timeout 1h ./internal/archiver/...
+	STATEHOOK_CROSS_CHECK=yes go test -count=1 -p 1 -timeout 1h ./internal/archiver/...
 
 simulate: ## Run 100,000 random histories of edits and faults; HISTORIES and SEED choose others
 	@GOGC=400 go run ./hack/simulate -histories $(or $(HISTORIES),100000) -seed $(or $(SEED),0)

@@ -2,10 +2,9 @@ package basebackup
 
 import (
 	"context"
+	"iter"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,7 +13,6 @@ import (
 	"github.com/statehook/statehook/internal/archiver/codec"
 	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/contract"
-	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/testing/sqltest"
 	"github.com/statehook/statehook/internal/testing/storetest"
 )
@@ -26,13 +24,12 @@ func TestBarmanCloudAndTheArchiverUseEachOthersBackupsInRealStores(t *testing.T)
 		opened, err := bucket.Open(t.Context(), account.Spec, account.InputDir(t))
 		require.NoError(t, err)
 		folder := folderInStore{Bucket: opened}
-		folder.write(t, "other", "This makes the bucket.")
-		defer mirrorWAL(t, d.store, folder)()
+		withWAL := walMirror{Bucket: opened, t: t, source: d.store, copied: map[string]bool{}}
 
 		var ours []protocol.Backup
 		for _, compression := range []codec.Codec{codec.None, codec.Gzip, codec.Bzip2, codec.Snappy, codec.LZ4} {
 			t.Run("ours with "+string(compression), func(t *testing.T) {
-				settings := Settings{Bucket: folder, Compression: compression, ImmediateCheckpoint: true}
+				settings := Settings{Bucket: withWAL, Compression: compression, ImmediateCheckpoint: true}
 				backup := take(t, settings, d.request()).Backup
 				ours = append(ours, backup)
 				assert.Contains(t, account.Barman(t, "backup-list", nil), backup.ID)
@@ -47,7 +44,8 @@ func TestBarmanCloudAndTheArchiverUseEachOthersBackupsInRealStores(t *testing.T)
 		account.Barman(t, "backup-delete", []string{"--retention-policy=REDUNDANCY 1"})
 		first, last := ours[0], ours[len(ours)-1]
 		assert.Equal(t, []string{last.ID}, folder.listed(t))
-		assert.Empty(t, folder.keys(t, fullPrefix+first.ID+"/"))
+		manifest := fullPrefix + first.ID + "/backup_manifest" + codec.Gzip.Suffix()
+		assert.Equal(t, []string{manifest}, folder.keys(t, fullPrefix+first.ID+"/"), "barman-cloud knows no manifest")
 		remainingWAL := strings.Join(folder.keys(t, "wals/"), "\n") + "\n"
 		assert.NotContains(t, remainingWAL, first.BeginWAL+"\n")
 		assert.Contains(t, remainingWAL, last.BeginWAL+"\n")
@@ -67,29 +65,20 @@ func TestBarmanCloudAndTheArchiverUseEachOthersBackupsInRealStores(t *testing.T)
 	})
 }
 
-// mirrorWAL copies each file that a database archives into another folder, once.
-func mirrorWAL(t *testing.T, from, to bucket.Bucket) (stop func()) {
-	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() {
-		copied := map[string]bool{}
-		for flow.Pause(ctx, 100*time.Millisecond) == nil {
-			for object, err := range from.List(t.Context(), bucket.ListOptions{Prefix: "wals/"}) {
-				if !assert.NoError(t, err) || copied[object.Key] {
-					continue
-				}
-				content, err := from.Get(t.Context(), object.Key)
-				if assert.NoError(t, err) {
-					assert.NoError(t, to.Put(t.Context(), object.Key, content, bucket.PutOptions{}))
-					assert.NoError(t, content.Close())
-				}
-				copied[object.Key] = true
-			}
+// walMirror is a folder that gets each file of WAL from the one that the database archives into, before it is listed.
+type walMirror struct {
+	bucket.Bucket
+	t      *testing.T
+	source folderInStore
+	copied map[string]bool
+}
+
+func (m walMirror) List(ctx context.Context, options bucket.ListOptions) iter.Seq2[bucket.Object, error] {
+	for _, key := range m.source.keys(m.t, "wals/") {
+		if !m.copied[key] {
+			folderInStore{Bucket: m.Bucket}.write(m.t, key, m.source.read(m.t, key))
+			m.copied[key] = true
 		}
-	})
-	return func() {
-		cancel()
-		running.Wait()
 	}
+	return m.Bucket.List(ctx, options)
 }

@@ -1,13 +1,17 @@
 package storetest
 
 import (
+	"bytes"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
 	"io"
+	"mime/multipart"
 	"net/http"
+	"net/http/httptest"
+	"net/textproto"
 	"os/exec"
 	"testing"
 
@@ -50,5 +54,31 @@ func FakeGCS(tb testing.TB) Server {
 		account.Spec.GoogleCredentials = &v1alpha1.GoogleCredentials{ApplicationCredentials: account.Secret("key", key)}
 		return account
 	}
-	return Server{URL: url, account: googleAccount}
+	return Server{URL: url, account: googleAccount}.Behind(tb, splitBatches)
+}
+
+// splitBatches adds what the emulator lacks, and barman-cloud deletes with: a request that holds several others.
+func splitBatches(w http.ResponseWriter, r *http.Request, store http.Handler) {
+	if r.URL.Path != "/batch/storage/v1" {
+		store.ServeHTTP(w, r)
+		return
+	}
+	requests, err := r.MultipartReader()
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	var body bytes.Buffer
+	answers := multipart.NewWriter(&body)
+	for part, err := requests.NextPart(); err == nil; part, err = requests.NextPart() {
+		var method, target string
+		_, _ = fmt.Fscan(part, &method, &target)
+		answer := httptest.NewRecorder()
+		store.ServeHTTP(answer, httptest.NewRequest(method, target, nil))
+		out, _ := answers.CreatePart(textproto.MIMEHeader{"Content-Type": {"application/http"}})
+		fmt.Fprintf(out, "HTTP/1.1 %d Status\r\nContent-Type: application/json\r\n\r\n%s", answer.Code, answer.Body)
+	}
+	_ = answers.Close()
+	w.Header().Set("Content-Type", "multipart/mixed; boundary="+answers.Boundary())
+	_, _ = body.WriteTo(w)
 }
