@@ -104,7 +104,8 @@ func (o *ObjectStore) validateAzureAddress(path *field.Path) field.ErrorList {
 	match := azureOtherAddress.FindStringSubmatch(o.DestinationPath)
 	if match == nil || strings.HasSuffix(match[1], ".blob.core.windows.net") {
 		return valid.Invalid(destination, valid.Omitted,
-			"must be https://ACCOUNT.blob.core.windows.net/CONTAINER/PATH, or else http(s)://HOST/ACCOUNT/CONTAINER/PATH")
+			"must be https://ACCOUNT.blob.core.windows.net/CONTAINER/PATH, "+
+				"or else http(s)://HOST/ACCOUNT/CONTAINER/PATH")
 	}
 	isOtherCloud := strings.Contains(match[1], ".blob.")
 	return valid.If(!isOtherCloud || o.AzureCredentials.ConnectionString != nil, destination, valid.Omitted,

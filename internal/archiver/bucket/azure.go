@@ -25,7 +25,8 @@ func (c *azureContainer) get(ctx context.Context, key string, offset int64) (dow
 	if err != nil {
 		return download{}, explainAzure(err)
 	}
-	return download{body: answer.Body, length: lengthOf(answer.ContentLength), version: string(valueOf(answer.ETag))}, nil
+	version := string(valueOf(answer.ETag))
+	return download{body: answer.Body, length: lengthOf(answer.ContentLength), version: version}, nil
 }
 
 func (c *azureContainer) put(ctx context.Context, key string, content []byte, options PutOptions) error {

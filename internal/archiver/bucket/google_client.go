@@ -43,7 +43,9 @@ type googleIdentity struct {
 }
 
 // newGoogleIdentity looks for the Pod's identity only if the spec asks for it.
-func newGoogleIdentity(ctx context.Context, login *v1alpha1.GoogleCredentials, secrets secrets) (googleIdentity, error) {
+func newGoogleIdentity(
+	ctx context.Context, login *v1alpha1.GoogleCredentials, secrets secrets,
+) (googleIdentity, error) {
 	const scope = storage.DevstorageReadWriteScope
 	if ref := login.ApplicationCredentials; ref != nil {
 		key, err := google.CredentialsFromJSONWithType(ctx, []byte(secrets.value(ref)), google.ServiceAccount, scope)
@@ -65,7 +67,8 @@ func newGoogleIdentity(ctx context.Context, login *v1alpha1.GoogleCredentials, s
 func (i googleIdentity) Token() (*oauth2.Token, error) {
 	token, err := i.credentials.TokenSource.Token()
 	if refusal, found := errors.AsType[*oauth2.RetrieveError](err); found {
-		answer := newAnswerError(refusal.Response.StatusCode, "", strings.Join(strings.Fields(string(refusal.Body)), " "))
+		message := strings.Join(strings.Fields(string(refusal.Body)), " ")
+		answer := newAnswerError(refusal.Response.StatusCode, "", message)
 		// This is the answer to a key that has expired or was deleted.
 		if answer.status == http.StatusBadRequest {
 			answer.kind = ErrRefused

@@ -49,7 +49,8 @@ func (t holdingTransport) RoundTrip(request *http.Request) (*http.Response, erro
 		return t.next.RoundTrip(request)
 	}
 	held := request.Clone(ctx)
-	held.Body = &heldBody{Closer: request.Body, ctx: ctx, turn: turn, content: bufio.NewReaderSize(request.Body, 64<<10)}
+	content := bufio.NewReaderSize(request.Body, 64<<10)
+	held.Body = &heldBody{Closer: request.Body, ctx: ctx, turn: turn, content: content}
 	held.GetBody = nil
 	return t.next.RoundTrip(held)
 }

@@ -101,14 +101,16 @@ func TestAnExpiredTokenIsARefusal(t *testing.T) {
 	server := storetest.Memory(t).Behind(t, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 		s3Error(w, http.StatusBadRequest, "ExpiredToken", "The provided token has expired.")
 	})
-	err := openAccount(t, server.Account("backups"), brisk).Put(t.Context(), "a", http.NoBody, PutOptions{OnlyNew: true})
+	b := openAccount(t, server.Account("backups"), brisk)
+	err := b.Put(t.Context(), "a", http.NoBody, PutOptions{OnlyNew: true})
 	require.ErrorIs(t, err, ErrRefused)
 	require.ErrorContains(t, err, "token has expired")
 }
 
 func TestADeleteThatFailsForOneKeyFails(t *testing.T) {
 	server := storetest.Memory(t).Behind(t, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		_, _ = io.WriteString(w, "<DeleteResult><Error><Key>locked</Key><Code>AccessDenied</Code></Error></DeleteResult>")
+		_, _ = io.WriteString(w,
+			"<DeleteResult><Error><Key>locked</Key><Code>AccessDenied</Code></Error></DeleteResult>")
 	})
 	require.ErrorContains(t, openAccount(t, server.Account("backups"), brisk).Delete(t.Context(), "locked"), "locked")
 }
@@ -120,12 +122,13 @@ func TestThePodsIAMRoleIsUsedOnlyOnRequest(t *testing.T) {
 	t.Setenv("AWS_ENDPOINT_URL_STS", storetest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		logins.Add(1)
 		if !isTrusted.Load() || r.FormValue("WebIdentityToken") != "the-pods-token" {
-			http.Error(w, "<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>", http.StatusForbidden)
+			const refusal = "<ErrorResponse><Error><Code>AccessDenied</Code></Error></ErrorResponse>"
+			http.Error(w, refusal, http.StatusForbidden)
 			return
 		}
 		_, _ = io.WriteString(w, "<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>"+
-			"<AccessKeyId>of-the-role</AccessKeyId><SecretAccessKey>key</SecretAccessKey><SessionToken>t</SessionToken>"+
-			"<Expiration>2999-01-01T00:00:00Z</Expiration>"+
+			"<AccessKeyId>of-the-role</AccessKeyId><SecretAccessKey>key</SecretAccessKey>"+
+			"<SessionToken>t</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration>"+
 			"</Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>")
 	}))
 	tokenFile := filepath.Join(t.TempDir(), "token")

@@ -86,8 +86,8 @@ func (c Codec) NewWriter(w io.Writer) (io.WriteCloser, error) {
 	return uncompressed{w}, nil
 }
 
-// NewParallelWriter is [Codec.NewWriter] for one long stream. With gzip it uses several cores, and still writes a single
-// member, which is all that Python reads of a streamed tar file.
+// NewParallelWriter is [Codec.NewWriter] for one long stream. With gzip it uses several cores, and still writes a
+// single member, which is all that Python reads of a streamed tar file.
 func (c Codec) NewParallelWriter(w io.Writer) (io.WriteCloser, error) {
 	if c != Gzip {
 		return c.NewWriter(w)

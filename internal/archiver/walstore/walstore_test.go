@@ -113,8 +113,8 @@ func realSegment(t *testing.T) (name string, segment []byte, end int) {
 	t.Helper()
 	uri := sqltest.StartPostgres(t).SuperuserIn("postgres")
 	require.NoError(t, sqltest.Login(uri, "CREATE TABLE t AS SELECT generate_series(1, 300000)"))
-	name, offset, _ := strings.Cut(
-		sqltest.Value(t, uri, "SELECT file_name || ' ' || file_offset FROM pg_walfile_name_offset(pg_switch_wal())"), " ")
+	const switchWAL = "SELECT file_name || ' ' || file_offset FROM pg_walfile_name_offset(pg_switch_wal())"
+	name, offset, _ := strings.Cut(sqltest.Value(t, uri, switchWAL), " ")
 	end, err := strconv.Atoi(offset)
 	require.NoError(t, err)
 	segment, err = base64.StdEncoding.DecodeString(
@@ -187,7 +187,9 @@ func TestADamagedObjectIsNeitherRestoredNorTakenForArchived(t *testing.T) {
 			require.NoError(t, object.Close())
 			damaged := [][]byte{nil, whole[:len(whole)/2]}
 			if compression != "" {
-				damaged = append(damaged, slices.Concat(whole[:len(whole)/2], []byte("garbage"), whole[len(whole)/2+7:]))
+				corrupt := slices.Clone(whole)
+				copy(corrupt[len(whole)/2:], "garbage")
+				damaged = append(damaged, corrupt)
 			}
 			for _, content := range damaged {
 				require.NoError(t, a.Bucket.Put(t.Context(), key, bytes.NewReader(content), bucket.PutOptions{}))

@@ -41,9 +41,8 @@ func Memory(tb testing.TB) Server {
 func SeaweedFS(tb testing.TB) Server {
 	tb.Helper()
 	config := filepath.Join(tb.TempDir(), "s3.json")
-	identities := fmt.Sprintf(
-		`{"identities": [{"name": %[1]q, "credentials": [{"accessKey": %[1]q, "secretKey": %q}], "actions": ["Admin"]}]}`,
-		s3KeyID, s3Key)
+	identities := fmt.Sprintf(`{"identities": [{"name": %[1]q, "actions": ["Admin"], `+
+		`"credentials": [{"accessKey": %[1]q, "secretKey": %q}]}]}`, s3KeyID, s3Key)
 	require.NoError(tb, os.WriteFile(config, []byte(identities), 0o600))
 	port := testproc.FreePort(tb)
 	args := []string{
