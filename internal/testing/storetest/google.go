@@ -54,7 +54,7 @@ func FakeGCS(tb testing.TB) Server {
 		account.Spec.GoogleCredentials = &v1alpha1.GoogleCredentials{ApplicationCredentials: account.Secret("key", key)}
 		return account
 	}
-	return Server{URL: url, account: googleAccount}.Behind(tb, splitBatches)
+	return Server{URL: url, account: googleAccount}.Behind(tb, splitBatches).Behind(tb, joinParts())
 }
 
 // splitBatches adds what the emulator lacks, and barman-cloud deletes with: a request that holds several others.
