@@ -61,8 +61,8 @@ func (f *folder) tars(oid uint32) []tarObject {
 	return parts
 }
 
-// checkWhole fails unless the backup is done, and has all its objects. barman-cloud does not record their number,
-// so the absence of the last part of its backups does not show here.
+// checkWhole fails unless the backup is done, and has all its objects. barman-cloud records neither their number nor
+// their sizes, so a truncated one of its backups, or the absence of the last part, does not show here.
 func (f *folder) checkWhole() error {
 	switch {
 	case f.unreadable != nil:
@@ -70,12 +70,8 @@ func (f *folder) checkWhole() error {
 	case !f.isDone():
 		return fmt.Errorf("the backup %s is not finished", f.id)
 	}
-	if f.info.extras != nil {
-		for _, name := range slices.Sorted(maps.Keys(f.info.extras.Objects)) {
-			if !f.has(name) {
-				return errMissing(f.key(name))
-			}
-		}
+	if err := f.checkRecordedObjects(); err != nil {
+		return err
 	}
 	for _, oid := range f.oids() {
 		parts := f.tars(oid)
@@ -90,13 +86,17 @@ func (f *folder) checkWhole() error {
 
 func errMissing(key string) error { return damagef("the object %s is missing", key) }
 
-// checkSizes finds a truncated object of ours without downloading it.
-func (f *folder) checkSizes() error {
+// checkRecordedObjects finds a missing or truncated object of ours without downloading it.
+func (f *folder) checkRecordedObjects() error {
 	if f.info.extras == nil {
 		return nil
 	}
-	for name, written := range f.info.extras.Objects {
-		if object := f.objects[f.key(name)]; object.Size != written {
+	for _, name := range slices.Sorted(maps.Keys(f.info.extras.Objects)) {
+		object, isListed := f.objects[f.key(name)]
+		switch written := f.info.extras.Objects[name]; {
+		case !isListed:
+			return errMissing(f.key(name))
+		case object.Size != written:
 			return damagef("the object %s is damaged: it has %d bytes, but was written with %d",
 				object.Key, object.Size, written)
 		}

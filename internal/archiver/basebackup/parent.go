@@ -46,9 +46,6 @@ func extend(chain []*folder) (parent *folder, whyNot string) {
 	newest := chain[0]
 	var changes int64
 	for _, f := range chain {
-		if err := f.checkSizes(); err != nil {
-			return nil, err.Error()
-		}
 		if f.info.parent() != "" {
 			changes += f.info.extras.FileBytes
 		}

@@ -24,6 +24,8 @@ type sketch struct {
 	timeline               uint64
 	fileBytes              int64
 	isBarmans, lacksItsTar bool
+	// objects are the sizes that backup.info records. The tar file is empty.
+	objects map[string]int64
 }
 
 // day is in the future, so that every object was uploaded before it.
@@ -43,7 +45,7 @@ func (s sketch) write(t *testing.T, store folderInStore) {
 	}
 	if !s.isBarmans {
 		described.extras = &extras{
-			Parent: s.parent, EndTimeline: timeline, DatabaseBytes: 1 << 30, FileBytes: s.fileBytes,
+			Parent: s.parent, EndTimeline: timeline, DatabaseBytes: 1 << 30, FileBytes: s.fileBytes, Objects: s.objects,
 		}
 	}
 	encoded, err := described.encode()
@@ -145,6 +147,10 @@ func TestRetentionKeepsWhatTheWindowNeeds(t *testing.T) {
 		},
 		"a broken backup is no anchor": {
 			[]sketch{a, {id: "b", day: 5, lacksItsTar: true}, c}, protocol.Prune{Since: day(6)}, "a c", "23456789",
+		},
+		"nor is a truncated one": {
+			[]sketch{a, {id: "b", day: 5, objects: map[string]int64{"data.tar": 1}}, c},
+			protocol.Prune{Since: day(6)}, "a c", "23456789",
 		},
 		"an anchor on each history": {
 			[]sketch{{id: "z", day: 1}, a, b, {id: "d", day: 6}, {id: "c", day: 8, timeline: 2}},

@@ -80,9 +80,6 @@ func destinationOf(backup *info, request protocol.Restore) (tree, error) {
 // prepare finds what would otherwise show only after a long download.
 func (r *restorer) prepare(chain []*folder, into tree) error {
 	for _, f := range chain {
-		if err := f.checkSizes(); err != nil {
-			return err
-		}
 		for _, part := range partsOf(f) {
 			r.total += part.size
 		}

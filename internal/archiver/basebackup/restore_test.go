@@ -71,6 +71,7 @@ func TestDamageToABackupIsNamed(t *testing.T) {
 			require.ErrorContains(t, err, "the object "+key+" is damaged")
 			require.ErrorAs(t, err, &DamageError{})
 		}
+		assert.NotContains(t, d.store.listed(t), id, "a listing shows that an object is truncated")
 		d.store.write(t, key, whole)
 
 		err := restore(brokenDownload{d.store, key}, id)
