@@ -2,6 +2,7 @@ package barman
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -21,15 +22,23 @@ func (s *Store) Backup(ctx context.Context, conninfo, name string) (Backup, erro
 }
 
 // TakeBackup streams a base backup into the store. It returns once the primary has archived the backup's WAL there.
+// Its error is a [protocol.ErrRefused] only if the store has refused the credentials from the start.
 func (s *Store) TakeBackup(ctx context.Context, request protocol.Take) (protocol.Taken, error) {
 	progress.Say(ctx, "waiting for a checkpoint")
-	return call(ctx, s, protocol.TakeBackup, request, callOptions{onProgress: func(p protocol.Progress) {
+	var hasBegun bool
+	taken, err := call(ctx, s, protocol.TakeBackup, request, callOptions{onProgress: func(p protocol.Progress) {
+		hasBegun = true
 		if p.Finished == protocol.AllObjects {
 			progress.Say(ctx, "waiting for the backup's WAL to be archived")
 		} else {
 			progress.Say(ctx, "uploading the backup: %s", describeBytes(p))
 		}
 	}})
+	if hasBegun && errors.Is(err, protocol.ErrRefused) {
+		// The archiver reads the keys once, and the Secret may have newer ones by now.
+		return taken, errors.New(err.Error() + "; they were good when the backup began")
+	}
+	return taken, err
 }
 
 // RestoreBackup downloads a backup into empty directories. Those of tablespaces are by name.

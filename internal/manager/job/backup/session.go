@@ -83,9 +83,26 @@ func (j Job) connInfo(address, name string) string {
 	return j.PeerConnInfo(address) + " application_name=" + name + " options='-cstatement_timeout=0'"
 }
 
-// dial prefers a WAL sender's slot, which runs SQL too, and which no pool of the application can have taken.
+// liftTimeouts is a statement, because a version that lacks one of them would refuse it at the login.
+const liftTimeouts = `SELECT set_config(name, '0', false) FROM pg_settings
+WHERE name IN ('idle_session_timeout', 'transaction_timeout')`
+
+// dial returns a session that outlasts a checkpoint, whatever limits the user has set.
 func (j Job) dial(ctx context.Context, address, name string) (*session, error) {
-	connInfo := j.connInfo(address, name)
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	conn, err := logIn(ctx, j.connInfo(address, name))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := postgres.Rows(ctx, conn.PgConn, liftTimeouts); err != nil {
+		return nil, errors.Join(err, conn.Close(ctx))
+	}
+	return conn, nil
+}
+
+// logIn prefers a WAL sender's slot, which runs SQL too, and which no pool of the application can have taken.
+func logIn(ctx context.Context, connInfo string) (*session, error) {
 	if sender := dialWALSender(ctx, connInfo+" replication=database"); sender != nil {
 		return sender, nil
 	}

@@ -134,6 +134,20 @@ func TestBackupsOfAReplicaAreRecoveredToTheirEndTime(t *testing.T) {
 	require.ErrorContains(t, job.Run(t.Context(), filepath.Join(t.TempDir(), "message")), "pg-2 is no longer a replica")
 }
 
+func TestTheUsersTimeoutsEndNoBackup(t *testing.T) {
+	primary, _ := startArchivingPrimary(t, sqltest.NewestPostgresBin(t), nil)
+	role := "ALTER ROLE " + contract.ReplicationRole
+	require.NoError(t, primary.Execute(t.Context(),
+		role+" SET idle_session_timeout = '2s'", role+" SET transaction_timeout = '2s'"))
+	conn, err := uploadJob(primary).connect(t.Context())
+	require.NoError(t, err)
+	defer func() { _ = conn.Close(t.Context()) }()
+	t.Log("A replica's session waits while the primary's runs a long checkpoint")
+	time.Sleep(3 * time.Second)
+	_, err = conn.ask(t.Context(), "SELECT pg_sleep(3)")
+	require.NoError(t, err)
+}
+
 var digits = regexp.MustCompile(`\d+`)
 
 func TestAJobAndItsStore(t *testing.T) {
@@ -154,6 +168,18 @@ func TestAJobAndItsStore(t *testing.T) {
 		store.Refuse()
 		defer store.Mend()
 		assert.True(t, fails(t, job, "refuses the credentials"))
+	})
+	t.Run("credentials that expire during the upload are not", func(t *testing.T) {
+		defer store.Mend()
+		ctx := progress.Watch(t.Context(), time.Millisecond, func(_ context.Context, text string) error {
+			if strings.HasPrefix(text, "uploading") {
+				store.Refuse()
+			}
+			return nil
+		})
+		err := job.Run(ctx, filepath.Join(t.TempDir(), "message"))
+		require.ErrorContains(t, err, "refuses the credentials")
+		require.NotErrorAs(t, err, &contract.HopelessError{})
 	})
 	t.Run("a silent store is not", func(t *testing.T) {
 		store.Hang()

@@ -158,6 +158,14 @@ func TestADrillCombinesAnIncrementalBackup(t *testing.T) {
 	s.newDrill(t, taken.Backup.ID, check("SELECT count(*) = 1 FROM orders")).passes(t)
 }
 
+func TestTheUsersTimeoutsFailNoDrill(t *testing.T) {
+	t.Setenv("PATH", sqltest.NewestPostgresBin(t)+":"+os.Getenv("PATH"))
+	s := newSource(t)
+	s.sql(t, "CREATE TABLE orders AS SELECT generate_series(1, 200000) AS n", "CREATE INDEX ON orders (n)",
+		"ALTER DATABASE "+pgtext.Identifier(pgtest.AppName)+" SET transaction_timeout = '20ms'")
+	s.newDrill(t, s.backUp(t), check("SELECT pg_sleep(0.1)")).passes(t)
+}
+
 // leaveFree fills a volume but for so many bytes.
 func leaveFree(t *testing.T, volume string, free int64) {
 	t.Helper()

@@ -13,11 +13,21 @@ import (
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
+// liftTimeouts overrides the spec and the databases' settings, in those versions of PostgreSQL that have these limits.
+const liftTimeouts = `DO $$ DECLARE timeout text; BEGIN
+  FOR timeout IN SELECT name FROM pg_settings WHERE name IN ('idle_session_timeout', 'transaction_timeout') LOOP
+    EXECUTE format('ALTER ROLE SESSION_USER SET %I = 0', timeout);
+  END LOOP;
+END $$`
+
 // Server runs the plan's checks, and returns [contract.DrillResult.CheckedWith]. What a check finds is a
 // [contract.DrillError].
 func Server(
 	ctx context.Context, layout postgres.Layout, applicationDatabase string, plan contract.DrillPlan,
 ) (checkedWith string, err error) {
+	if _, err := layout.Query(ctx, liftTimeouts); err != nil {
+		return "", fmt.Errorf("lifting the timeouts of sessions: %w", err)
+	}
 	// The limit -2 marks what an interrupted DROP DATABASE has left.
 	databases, err := layout.Query(ctx, "SELECT datname FROM pg_database WHERE datallowconn AND datconnlimit <> -2")
 	if err != nil {
