@@ -262,3 +262,9 @@ func TestTheCatalogChangesOnlyWithWhatTheStoreHolds(t *testing.T) {
 	w.storeHas(contract.Recoverable{Until: w.Now}, 1, "20290101T000000")
 	assert.Equal(t, before, catalog())
 }
+
+func TestRetentionSparesTheWALOfSnapshotsWhenTheStoreGetsAnotherAddress(t *testing.T) {
+	w := snapshotWorld(t)
+	w.editCluster(func(c *v1alpha1.Cluster) { c.Spec.Backup.BarmanObjectStore.EndpointURL = "https://s3.example.com" })
+	assert.Equal(t, segment(snapshotStart), w.keptWAL(v1alpha1.MethodObjectStore))
+}

@@ -260,12 +260,19 @@ func takingSnapshots(state *observe.State) []string {
 	return backups
 }
 
-// snapshotsFrom needs a primary.
+// snapshotsFrom needs a primary. It does not compare the archives' addresses, because a store may get a new endpoint,
+// or be copied to another bucket, and still have the snapshots' WAL.
 func snapshotsFrom(state *observe.State) string {
 	var first string
-	for _, snapshot := range state.ArchivedSnapshots() {
-		if first == "" || wal.Precedes(snapshot.FirstWAL, first) {
-			first = snapshot.FirstWAL
+	for _, snapshot := range state.OwnSnapshots() {
+		needed, isKnown := contract.ReadSnapshotWAL(snapshot.Annotations)
+		isOfDatabase := snapshot.Annotations[contract.SnapshotSystemAnnotation] == state.Primary.Report.System
+		wasArchived := snapshot.Annotations[contract.SnapshotArchiveAnnotation] != ""
+		if !isKnown || !isOfDatabase || !wasArchived || snapshot.DeletionTimestamp != nil {
+			continue
+		}
+		if first == "" || wal.Precedes(needed.FirstWAL, first) {
+			first = needed.FirstWAL
 		}
 	}
 	return first
