@@ -16,6 +16,7 @@ import (
 	"github.com/statehook/statehook/internal/service/foreign"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/hooktest"
+	"github.com/statehook/statehook/sync/backup"
 )
 
 const cold = ", method: volumeSnapshot, online: false"
@@ -137,4 +138,24 @@ func TestAStopEndsWhateverBecomesOfItsBackup(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheLastAttemptAtAStopFailsOnceAndForAll(t *testing.T) {
+	w := newWorld(t, ", instances: 2")
+	w.storageUp = false
+	w.start(cold)
+	for range backup.MaxAttempts - 1 {
+		w.setContainer(corev1.PodFailed, ended(1, "fault"))
+		w.MustSettle()
+		w.wait(5 * time.Minute)
+	}
+	w.Actors = nil
+	w.setContainer(corev1.PodRunning, corev1.ContainerStatus{State: corev1.ContainerState{
+		Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(w.Now)},
+	}})
+	w.MustSettle()
+	require.NotZero(t, w.clusterPlan().Stopped)
+	hooktest.Edit(w.Harness, mc.Pods, namespace, "pg-1", func(pod *corev1.Pod) { pod.Status.Conditions = nil })
+	w.MustSettle()
+	assert.Zero(t, w.clusterPlan().Stopped)
 }

@@ -34,10 +34,15 @@ func followJob(seen *observation, out *outcome, snapshots snapshots) {
 
 	pod, main := seen.jobPod()
 	ended := main.State.Terminated
+	isUnderWay := ended == nil && !mc.JobFailed(job) && !mc.JobSucceeded(job)
 	change := seen.sourceChange(plan)
 	coldFault := seen.coldFault(plan, pod)
 	switch {
-	case coldFault != "" && (ended == nil || ended.ExitCode == 0):
+	case isUnderWay && cluster.HasLostItsPod(seen.Observed, res, job):
+		out.retry(attempt, cluster.LostPodCause)
+	case isUnderWay && coldFault != "":
+		out.interrupt(attempt, coldFault, seen.failures)
+	case coldFault != "" && ended != nil && ended.ExitCode == 0:
 		out.retry(attempt, coldFault)
 	case ended != nil && ended.ExitCode == 0:
 		recordResult(seen, out, plan, ended.Message)
@@ -51,7 +56,7 @@ func followJob(seen *observation, out *outcome, snapshots snapshots) {
 			job.Name)
 	case attempt > 0 && change != "":
 		// The Job may be waiting for a server that will never answer.
-		out.retry(attempt, change)
+		out.interrupt(attempt, change, seen.failures)
 	case main.State.Running != nil && plan.SnapshotOptions.Cold:
 		takeCold(seen, out, snapshots, plan, pod.UID, main.State.Running.StartedAt.Time)
 	case main.Ready && len(plan.Snapshots) > 0 && !plan.SnapshotOptions.Cold:

@@ -58,6 +58,18 @@ func (o *outcome) retry(attempt int, cause string) {
 	o.awaitNextAttempt(counted)
 }
 
+// interrupt is [outcome.retry] for a cause that the Cluster's answer shows. The last attempt is left to end by itself,
+// because a failed Backup gets no answer, and would then find nothing wrong with its Job.
+func (o *outcome) interrupt(attempt int, cause string, failed failures) {
+	if attempt < MaxAttempts {
+		o.retry(attempt, cause)
+		return
+	}
+	o.res.Want(buildRequest(o.backup, failed))
+	o.res.Wait(ConditionCompleted, "Running",
+		"Waiting for the Job %s to end. This last attempt will probably fail: %s.", childName(o.backup), cause)
+}
+
 // awaitNextAttempt reports the pause after a failure, and asks for a call at its end.
 func (o *outcome) awaitNextAttempt(failed failures) {
 	next := failed.nextAttempt()

@@ -182,3 +182,33 @@ func TestARunningBackupNamesTheArchiveThatItWaitsFor(t *testing.T) {
 	reportArchive(contract.ArchiveReport{Checked: true, Hole: hole})
 	w.require(v1alpha1.BackupRunning, "Running")
 }
+
+func TestAnAttemptEndsWhenItsPodsNodeIsLost(t *testing.T) {
+	w := startedWorld(t, "")
+	w.setContainer(corev1.PodRunning, running)
+	w.Actors = nil
+	hooktest.Edit(w.Harness, mc.Pods, namespace, w.JobPod(w.Get(theJob)).GetName(), func(pod *corev1.Pod) {
+		pod.Finalizers = []string{batchv1.JobTrackingFinalizer}
+		pod.DeletionTimestamp = &metav1.Time{Time: w.Now}
+	})
+	w.MustSettle()
+	w.require(v1alpha1.BackupRunning, "Running")
+	w.wait(time.Minute)
+	assert.Contains(t, w.require(v1alpha1.BackupRunning, "Retrying"), "its node")
+}
+
+func TestTheLastAttemptIsLeftToEndByItself(t *testing.T) {
+	w := startedWorld(t, ", instances: 2")
+	for range backup.MaxAttempts - 1 {
+		w.setContainer(corev1.PodFailed, ended(1, "fault"))
+		w.MustSettle()
+		w.wait(5 * time.Minute)
+	}
+	w.setContainer(corev1.PodRunning, running)
+	w.askForSwitchover("pg-2")
+	w.MustSettle()
+	w.require(v1alpha1.BackupRunning, "Running")
+	w.setContainer(corev1.PodFailed, ended(1, "the connection to the server broke"))
+	w.MustSettle()
+	assert.Contains(t, w.require(v1alpha1.BackupFailed, "JobFailed"), "the connection to the server broke")
+}
