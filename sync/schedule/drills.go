@@ -115,6 +115,9 @@ func (s Syncer) followDrill(seen *observation, known drills, res *mc.Response) d
 		if res.Overdue(mc.JobEnd(job)) {
 			return withFailure(seen, known, failureOf(seen, job))
 		}
+	case cluster.HasLostItsPod(seen.Observed, res, job):
+		lost := contract.DrillError{Reason: contract.DrillInterrupted, Cause: cluster.LostPodCause}
+		return withFailure(seen, known, lost)
 	case main.State.Running == nil && hasPassed(seen, job.CreationTimestamp.Add(startLimit), res):
 		cause := fmt.Sprintf("its Pod has not started within %s: %s", startLimit, whyNotStarted(seen, job))
 		return withFailure(seen, known, contract.DrillError{Reason: contract.DrillCannotStart, Cause: cause})

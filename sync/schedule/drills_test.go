@@ -289,3 +289,28 @@ func TestAScratchVolumeThatTheClusterLacksIsRefusedByName(t *testing.T) {
 	w.apply(drilled)
 	w.require(mc.ReasonAllReady)
 }
+
+func TestADrillEndsWhenItsPodsNodeIsLost(t *testing.T) {
+	w := newWorld(t, archive)
+	w.apply(drilled)
+	w.passNights(1)
+	job := w.beginDrill(2)
+	w.setContainer(job.Name, cluster.DrillContainer, running)
+	w.Actors = nil
+	pod := w.JobPod(w.Get(simulator.KeyFor(mc.Jobs.Resource, namespace, job.Name)))
+	hooktest.Edit(w.Harness, mc.Pods, namespace, pod.GetName(), func(pod *corev1.Pod) {
+		pod.Finalizers = []string{batchv1.JobTrackingFinalizer}
+		pod.DeletionTimestamp = &metav1.Time{Time: w.Now}
+	})
+	w.wait(time.Minute)
+	assert.Contains(t, w.require("DrillInterrupted"), "its node")
+}
+
+func TestNoBackupBuildsOnOneThatCannotBeRestored(t *testing.T) {
+	w := newWorld(t, archive+`, postgresql: {parameters: {summarize_wal: "on"}}`)
+	w.apply(drilled + ", incremental: true")
+	w.failDrill(1, "RestoreFailed: the object base/a/data.tar is damaged")
+	w.passNights(2, 3)
+	assert.False(t, hooktest.Get(w.Harness, backup.Type, namespace, night(2)).Spec.Incremental)
+	assert.True(t, hooktest.Get(w.Harness, backup.Type, namespace, night(3)).Spec.Incremental)
+}

@@ -81,7 +81,7 @@ func TestAPrunedBackupIsNoFailedRun(t *testing.T) {
 		b.Status.Phase = v1alpha1.BackupPruned
 	})
 	require.NoError(t, w.Sync(t.Context(), theSchedule))
-	w.require(mc.ReasonAllReady)
+	w.require("BackupLost")
 
 	w.applyNamed("s", nightly+", historyLimit: 1")
 	require.NoError(t, w.Sync(t.Context(), theSchedule))

@@ -87,6 +87,9 @@ func reportLastRun(seen *observation, known runs, res *mc.Response) {
 	case known.Failure != nil:
 		res.Hold(ConditionBackedUp, "BackupFailed", "The Backup %s has failed: %s",
 			backupName(seen.schedule, known.Failure.Run), known.Failure.Cause)
+	case hasLostLastBackup(seen, known):
+		lost := seen.backupOf(known.Good)
+		res.Hold(ConditionBackedUp, "BackupLost", "The Backup %s is lost: %s", lost.Name, readyCondition(lost).Message)
 	case !known.Good.IsZero():
 		res.Pass(ConditionBackedUp, "Completed", "The Backup %s has completed.", backupName(seen.schedule, known.Good))
 	case known.Open && !seen.schedule.Spec.Suspend:
@@ -95,6 +98,15 @@ func reportLastRun(seen *observation, known runs, res *mc.Response) {
 	default:
 		res.Note(ConditionBackedUp, false, "NoBackupYet", "No run has finished yet.")
 	}
+}
+
+// hasLostLastBackup is true if the last good Backup is pruned, and the retention policy cannot have done that.
+func hasLostLastBackup(seen *observation, known runs) bool {
+	last := seen.backupOf(known.Good)
+	if last == nil || last.Status.Phase != v1alpha1.BackupPruned || seen.cluster == nil {
+		return false
+	}
+	return seen.cluster.Spec.Backup.Retains(known.GoodEnded, seen.now)
 }
 
 // reportOverdue names a run that gets nowhere, or that holds up the next one.

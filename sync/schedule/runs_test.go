@@ -12,10 +12,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/hooktest"
 	"github.com/statehook/statehook/metacontroller/simulator"
 	"github.com/statehook/statehook/sync/backup"
+	"github.com/statehook/statehook/sync/cluster"
 	"github.com/statehook/statehook/sync/schedule"
 )
 
@@ -247,4 +249,29 @@ func TestWhatCannotWorkIsRefusedByName(t *testing.T) {
 	w.require("NoObjectStore")
 	w.apply(snapshots)
 	w.require("SnapshotsOff")
+}
+
+func TestAScheduleIsNotReadyOnceTheStoreHasLostItsLastBackup(t *testing.T) {
+	w := newWorld(t, archive)
+	w.apply(nightly)
+	w.passNights(1)
+	w.wait(2 * day / 3)
+	hooktest.Edit(w.Harness, mc.Pods, namespace, "pg-1", func(pod *corev1.Pod) {
+		report := contract.ReadReport(pod.Annotations)
+		empty := contract.NewCatalog(nil, "000000010000000000000001", w.Now)
+		report.Archive.Recoverable = &contract.Recoverable{Archive: "s3://backups/pg", Catalog: empty}
+		pod.Annotations[contract.ReportAnnotation] = report.String()
+	})
+	w.MustSettle()
+	assert.Contains(t, w.require("BackupLost"), "no longer has the whole backup")
+
+	t.Log("Retention deletes a backup that has left its window, if there is a later one")
+	w.Now = w.Now.Add(7 * day)
+	w.apply(`schedule: "@yearly"`)
+	w.require("BackupLost")
+	hooktest.Edit(w.Harness, cluster.Type, namespace, "pg", func(c *v1alpha1.Cluster) {
+		c.Spec.Backup.RetentionPolicy = "3d"
+	})
+	w.MustSettle()
+	w.require(mc.ReasonAllReady)
 }
