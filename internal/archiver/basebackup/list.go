@@ -100,11 +100,14 @@ func (c catalog) add(prefix string, object bucket.Object) {
 func (f *folder) readInfo(ctx context.Context, store bucket.Bucket) error {
 	key := f.key(infoName)
 	content, err := readSmall(ctx, store, key)
-	if errors.Is(err, bucket.ErrNoSuchObject) {
+	switch {
+	case errors.Is(err, bucket.ErrNoSuchObject):
 		// The backup is being deleted.
 		return nil
-	}
-	if err != nil {
+	case errors.Is(err, bucket.ErrOffline):
+		f.unreadable = err
+		return nil
+	case err != nil:
 		return err
 	}
 	parsed, err := parseInfo(content)

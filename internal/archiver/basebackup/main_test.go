@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/archiver/bucket"
 	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/contract"
@@ -54,13 +55,19 @@ type folderInStore struct {
 
 func newFolder(t *testing.T) folderInStore {
 	t.Helper()
-	server, input := pgtest.NewStore(t), t.TempDir()
-	for _, ref := range server.Spec.SecretRefs() {
+	server := pgtest.NewStore(t)
+	return folderInStore{Bucket: openBucket(t, server.Spec.Named(serverName)), server: server}
+}
+
+func openBucket(t *testing.T, spec *v1alpha1.ObjectStore) bucket.Bucket {
+	t.Helper()
+	input := t.TempDir()
+	for _, ref := range spec.SecretRefs() {
 		require.NoError(t, os.WriteFile(filepath.Join(input, contract.SecretFile(ref)), []byte("any"), 0o600))
 	}
-	opened, err := bucket.Open(t.Context(), server.Spec.Named(serverName), input)
+	opened, err := bucket.Open(t.Context(), spec, input)
 	require.NoError(t, err)
-	return folderInStore{Bucket: opened, server: server}
+	return opened
 }
 
 func (f folderInStore) keys(t *testing.T, prefix string) (keys []string) {

@@ -5,6 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -242,4 +246,29 @@ func TestRetentionThatIsKilledLeavesEveryListedBackupWhole(t *testing.T) {
 			return
 		}
 	}
+}
+
+func TestABackupInAnOfflineTierHoldsUpNoOther(t *testing.T) {
+	store := sketchArchive(t, []sketch{{id: "a", day: 2}, {id: "b", day: 5}})
+	target, err := url.Parse(store.server.Spec.EndpointURL)
+	require.NoError(t, err)
+	glacier := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "/base/a/") {
+			http.Error(w, "<Error><Code>InvalidObjectState</Code></Error>", http.StatusForbidden)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+	}))
+	defer glacier.Close()
+	spec := store.server.Spec.Named(serverName)
+	spec.EndpointURL = glacier.URL
+	tiered := openBucket(t, spec)
+
+	listed, err := List(t.Context(), tiered)
+	require.NoError(t, err)
+	assert.Len(t, listed.Whole, 1)
+	assert.Contains(t, listed.Broken["a"], "offline tier")
+	err = Prune(t.Context(), tiered, bucket.PutOptions{}, protocol.Prune{Since: day(9), Timeline: 1})
+	require.ErrorContains(t, err, "offline tier")
+	assert.Equal(t, "123456789", segmentsLeft(t, store, 1))
 }

@@ -146,6 +146,8 @@ func explainAzure(err error) error {
 		answer.kind = ErrNoSuchBucket
 	case "BlobAlreadyExists":
 		answer.kind = ErrExists
+	case "BlobArchived", "BlobBeingRehydrated":
+		answer.kind = ErrOffline
 	case "AuthenticationFailed":
 		answer.message = "the key is wrong, or the signature has expired"
 	case "Md5Mismatch":

@@ -19,6 +19,8 @@ const (
 	ErrNoSuchBucket = protocol.ErrNoSuchBucket
 	ErrExists       = protocol.ErrExists
 	ErrRefused      = protocol.ErrRefused
+	// ErrOffline is for an object that a lifecycle rule has moved, as to Glacier.
+	ErrOffline protocol.Kind = "the object is in an offline tier, and must be brought back before it can be read"
 )
 
 const (

@@ -147,6 +147,8 @@ func newS3Answer(status int, code, message string) *answerError {
 		answer.kind = ErrNoSuchObject
 	case "NoSuchBucket":
 		answer.kind = ErrNoSuchBucket
+	case "InvalidObjectState":
+		answer.kind = ErrOffline
 	case "AccessDenied", "ExpiredToken", "InvalidToken", "TokenRefreshRequired":
 		answer.kind = ErrRefused
 	case "SlowDown", "InternalError", "RequestTimeout", "ConditionalRequestConflict", "OperationAborted", "BadDigest":
