@@ -6,6 +6,7 @@
 //	[PgBaseBackup]     clone.go     a copy of an external server, as a primary
 //	[Restore]          restore.go   a base backup from an object store, and a replay of its WAL
 //	[RestoreSnapshot]  snapshot.go  volumes that were made from snapshots, as a primary or a replica
+//	[Drill]            drill.go     a restore into scratch volumes, which package verify then checks
 //
 // Two files vary a recovery: ownarchive.go for spec.bootstrap.fromOwnArchive, and inplace.go for spec.restore.
 //
