@@ -63,8 +63,8 @@ type WALStoreSettings struct {
 	// +kubebuilder:validation:Enum=AES256;"aws:kms"
 	// +optional
 	Encryption string `json:"encryption,omitempty"`
-	// MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-	// default is 4. It is refused for base backups, which have jobs.
+	// MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+	// The default is 4. It is refused for base backups, which have jobs.
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	MaxParallel int32 `json:"maxParallel,omitempty"`

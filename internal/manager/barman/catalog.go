@@ -11,8 +11,8 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/archiver/protocol"
+	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
-	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // Backup is a finished base backup.
@@ -86,7 +86,7 @@ func precedes(b Backup, target v1alpha1.RecoveryTarget) bool {
 	if moment, isTimed := target.Time(); isTimed && b.Ended.After(moment) {
 		return false
 	}
-	if target.TargetLSN != "" && b.EndLSN > postgres.ParseLSN(target.TargetLSN) {
+	if target.TargetLSN != "" && b.EndLSN > wal.ParseLSN(target.TargetLSN) {
 		return false
 	}
 	timeline, _ := strconv.ParseUint(target.TargetTLI, 10, 64)

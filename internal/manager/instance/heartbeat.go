@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/manager/election"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/postgres"
@@ -43,7 +44,7 @@ func sendHeartbeat(ctx context.Context, layout postgres.Layout, standbys []strin
 	if err != nil {
 		return err
 	}
-	before := postgres.ParseLSN(rows[0][0])
+	before := wal.ParseLSN(rows[0][0])
 	for {
 		replicas, err := postgres.Rows(ctx, conn, streamingReplicas)
 		if err != nil {

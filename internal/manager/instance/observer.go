@@ -133,7 +133,7 @@ func (o *observer) readPrimary(ctx context.Context, synchronous replication.Sync
 		WasPrimary:    true,
 		AcceptsWrites: true,
 		Timeline:      timeline,
-		LSN:           postgres.ParseLSN(flushed),
+		LSN:           wal.ParseLSN(flushed),
 		Streaming:     map[string]uint64{},
 	}
 	// The files were written for the facts of the tick before.
@@ -161,8 +161,8 @@ func parseSenders(rows [][]string) map[string]walSender {
 		pid, _ := strconv.Atoi(row[3])
 		senders[row[0]] = walSender{
 			pid:          pid,
-			flushed:      postgres.ParseLSN(row[1]),
-			replayed:     postgres.ParseLSN(row[2]),
+			flushed:      wal.ParseLSN(row[1]),
+			replayed:     wal.ParseLSN(row[2]),
 			isCatchingUp: row[4] == "catchup",
 		}
 	}
@@ -209,8 +209,8 @@ func (o *observer) readStandby(ctx context.Context, following election.Order, ro
 		return err
 	}
 	row := rows[0]
-	o.facts.LSN = postgres.ParseLSN(row[0])
-	o.facts.Replayed = postgres.ParseLSN(row[1])
+	o.facts.LSN = wal.ParseLSN(row[0])
+	o.facts.Replayed = wal.ParseLSN(row[1])
 	o.streaming = row[2] == "t"
 	isDetached := row[3] == "t"
 	if isDelayed := row[4] == "t"; isDelayed {
@@ -239,5 +239,5 @@ func (o *observer) identify(ctx context.Context) (timeline, lsn uint64, err erro
 		return 0, 0, err
 	}
 	timeline, err = strconv.ParseUint(rows[0][1], 10, 64)
-	return timeline, postgres.ParseLSN(rows[0][2]), err
+	return timeline, wal.ParseLSN(rows[0][2]), err
 }

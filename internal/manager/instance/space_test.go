@@ -48,7 +48,7 @@ func TestAFullVolumeGivesUpOnlyWALThatIsNotNeeded(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, slots, 1, "the replica's slot has lost its WAL")
 	assert.Equal(t, "cdc", slots[0].Name)
-	assert.Equal(t, dir.Number(postgres.ParseLSN(restart)), dir.Number(slots[0].Restart))
+	assert.Equal(t, dir.Number(wal.ParseLSN(restart)), dir.Number(slots[0].Restart))
 }
 
 // removeOldWAL does what the manager of a Cluster with an archive does on a full volume.

@@ -5,8 +5,8 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
-	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // isToStayStopped is true while a Backup takes cold snapshots of this instance. That ends by the clock too, so the
@@ -35,9 +35,9 @@ func (s *supervisor) stopReport() *contract.StopReport {
 	if !s.isToStayStopped() || s.server.started || control.RedoSegment() == "" {
 		return nil
 	}
-	start := postgres.ParseLSN(control["Latest checkpoint's REDO location"])
+	start := wal.ParseLSN(control["Latest checkpoint's REDO location"])
 	// A replica's data may have changes from after its last restartpoint.
-	end := max(control.Checkpoint()+1, postgres.ParseLSN(control["Minimum recovery ending location"]))
+	end := max(control.Checkpoint()+1, wal.ParseLSN(control["Minimum recovery ending location"]))
 	return &contract.StopReport{
 		Stop: s.goal.input.Plan.Stopped,
 		WAL:  contract.SnapshotWAL{FirstWAL: control.RedoSegment(), Start: start, End: end},

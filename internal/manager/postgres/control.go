@@ -54,14 +54,14 @@ func (c Control) InProduction() bool { return c["Database cluster state"] == "in
 
 // InRecovery is true of a standby or a recovery from an archive, until its promotion is complete.
 func (c Control) InRecovery() bool {
-	return !c.InProduction() && !c.Clean() && ParseLSN(c["Minimum recovery ending location"]) != 0
+	return !c.InProduction() && !c.Clean() && wal.ParseLSN(c["Minimum recovery ending location"]) != 0
 }
 
 // InBackup reports whether the data is a base backup that has not been replayed to its end.
 func (c Control) InBackup() bool { return c["End-of-backup record required"] == "yes" }
 
 // Checkpoint is the position of the last checkpoint.
-func (c Control) Checkpoint() uint64 { return ParseLSN(c["Latest checkpoint location"]) }
+func (c Control) Checkpoint() uint64 { return wal.ParseLSN(c["Latest checkpoint location"]) }
 
 // Timeline is the newest one that the data directory is known to have reached.
 func (c Control) Timeline() uint64 {
@@ -109,13 +109,4 @@ func (c Control) ReplayParameters(parameters map[string]string) map[string]strin
 		}
 	}
 	return raised
-}
-
-// ParseLSN reads a position such as 0/3000060. Anything else is 0.
-func ParseLSN(text string) uint64 {
-	var high, low uint64
-	if _, err := fmt.Sscanf(text, "%X/%X", &high, &low); err != nil {
-		return 0
-	}
-	return high<<32 | low
 }

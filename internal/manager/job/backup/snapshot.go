@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/statehook/statehook/internal/common/pgtext"
+	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/postgres"
@@ -75,7 +76,7 @@ func (j Job) takeSnapshots(ctx context.Context) (contract.BackupResult, error) {
 		Cut:           contract.SnapshotDigest(uids),
 		Label:         []byte(files[0]),
 		TablespaceMap: []byte(files[1]),
-		EndLSN:        postgres.ParseLSN(files[2]),
+		EndLSN:        wal.ParseLSN(files[2]),
 	}, nil
 }
 

@@ -56,7 +56,7 @@ func (a attempt) becomePrimary(ctx context.Context, recoveryParameters map[strin
 	config.Managed["archive_mode"] = "on"
 	maps.Copy(config.Managed, recoveryParameters)
 
-	replay.TrackProgress(ctx, a.layout)
+	replay.Follow(ctx, a.layout)
 	err = a.withServer(ctx, config, func(server setup.Server) error {
 		if recovery, _ := readRecovery(); recovery.Primary != "" {
 			if err := disableSubscriptions(ctx, server); err != nil {

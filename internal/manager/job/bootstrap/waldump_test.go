@@ -14,7 +14,6 @@ import (
 	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/waldump"
-	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/testing/pgtest"
 	"github.com/statehook/statehook/internal/testing/sqltest"
 )
@@ -33,7 +32,7 @@ func TestTheLastCommitIsFoundBehindRecordsThatSpanSegments(t *testing.T) {
 				"track_commit_timestamp": "on", "wal_keep_size": "99MB", "autovacuum": "off",
 			}
 			fillAndServe(t, p, "init")
-			first := size.Number(postgres.ParseLSN(p.Value("SELECT pg_current_wal_insert_lsn()")))
+			first := size.Number(wal.ParseLSN(p.Value("SELECT pg_current_wal_insert_lsn()")))
 			rows(t, p, "postgres", "CREATE TABLE t ()")
 			committed := p.Value("SELECT timestamp AT TIME ZONE 'UTC' FROM pg_last_committed_xact()")
 			message := func(bytes int) string {
@@ -41,7 +40,7 @@ func TestTheLastCommitIsFoundBehindRecordsThatSpanSegments(t *testing.T) {
 			}
 			rows(t, p, "postgres", message(1<<20), "SELECT pg_sleep(1)", "CHECKPOINT", message(5<<19), message(3<<20))
 			// The archive ends in the middle of the last record.
-			last := size.Number(postgres.ParseLSN(p.Value("SELECT pg_switch_wal()"))) - 1
+			last := size.Number(wal.ParseLSN(p.Value("SELECT pg_switch_wal()"))) - 1
 
 			reader := waldump.Reader{
 				History:    wal.History{SegmentSize: size, Timeline: 1},

@@ -90,9 +90,9 @@ func download(ctx context.Context, store *barman.Store, name, destination string
 	}
 }
 
-// TrackProgress follows the replay until ctx ends. It makes that the Job's progress, and fetches the next segments
+// Follow accompanies the replay until ctx ends. It makes that the Job's progress, and fetches the next segments
 // ahead. It cannot ask the server, which takes no connection until it has been promoted.
-func TrackProgress(ctx context.Context, layout postgres.Layout) {
+func Follow(ctx context.Context, layout postgres.Layout) {
 	go fillSpool(ctx, layout)
 	progress.Track(ctx, func() string {
 		if last, found := lastFetched(layout); found {

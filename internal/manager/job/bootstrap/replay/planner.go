@@ -86,7 +86,7 @@ func (p Planner) ForSnapshot(ctx context.Context, backupLabel []byte) (Plan, err
 	base := baseCopy{firstSegment: control.RedoSegment(), segmentSize: control.SegmentSize()}
 	startLSN := control.Checkpoint()
 	if match := labelStart.FindStringSubmatch(string(backupLabel)); match != nil {
-		startLSN = postgres.ParseLSN(match[1])
+		startLSN = wal.ParseLSN(match[1])
 		base.firstSegment = match[2]
 	}
 	archived, err := p.readArchive(ctx, wal.TimelineOf(base.firstSegment))

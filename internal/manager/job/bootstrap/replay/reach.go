@@ -9,7 +9,6 @@ import (
 	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/waldump"
-	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // reach is how far a replay of the archive can get.
@@ -66,7 +65,7 @@ func (r reach) mayStopByItself(target v1alpha1.RecoveryTarget) bool {
 	case isTimed:
 		return r.LastCommit.After(moment) || (target.Exclusive && r.LastCommit.Equal(moment))
 	case target.TargetLSN != "":
-		return postgres.ParseLSN(target.TargetLSN) <= r.LastRecord
+		return wal.ParseLSN(target.TargetLSN) <= r.LastRecord
 	}
 	// Only the replay can find an XID or a name.
 	return true
@@ -77,7 +76,7 @@ func (r reach) hasAllUpTo(target v1alpha1.RecoveryTarget) bool {
 	if moment, isTimed := targetTime(target); isTimed {
 		return !moment.After(r.KnownUntil)
 	}
-	return postgres.ParseLSN(target.TargetLSN) <= r.End
+	return wal.ParseLSN(target.TargetLSN) <= r.End
 }
 
 // targetTime is as exact as PostgreSQL's times.

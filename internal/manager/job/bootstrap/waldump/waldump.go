@@ -16,7 +16,6 @@ import (
 
 	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/manager/job"
-	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 var (
@@ -105,7 +104,7 @@ func (s *summary) add(line string) {
 	}
 	// A record's kind is its resource manager and the first word of its description.
 	kind := match[1] + " " + match[3]
-	lsn := postgres.ParseLSN(match[2])
+	lsn := wal.ParseLSN(match[2])
 	details := match[4]
 
 	if s.first == 0 {
