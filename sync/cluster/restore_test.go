@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -83,6 +84,10 @@ func (w world) stepWatchingClients(t *testing.T) []string {
 	}
 	w.MustSettle()
 	return slices.Compact(seen)
+}
+
+func (w world) holdPod(name string, finalizers ...string) {
+	hooktest.Edit(w.Harness, mc.Pods, "demo", name, func(pod *corev1.Pod) { pod.Finalizers = finalizers })
 }
 
 func (w world) setUndo(undo bool) { w.edit(func(c *v1alpha1.Cluster) { c.Spec.Restore.Undo = undo }) }
@@ -198,19 +203,16 @@ func TestACorrectedTargetStartsOnNewVolumes(t *testing.T) {
 
 func TestARestoreThatIsCalledOffInItsCutOverBringsThePresentDataBack(t *testing.T) {
 	w := restorableWorld(t)
-	holdPod := func(finalizers ...string) {
-		hooktest.Edit(w.Harness, mc.Pods, "demo", "pg-2", func(pod *corev1.Pod) { pod.Finalizers = finalizers })
-	}
-	holdPod("example.com/slow")
+	w.holdPod("pg-2", "example.com/slow")
 	w.editYAML(t, restoreToNoon)
 	w.MustSettle()
-	w.requireFinding(t, cluster.ConditionRestored, "CuttingOver", "stopDelay: pg-2.", false)
+	w.requireFinding(t, cluster.ConditionRestored, "CuttingOver", "2m0s: pg-2.", false)
 	require.NotContains(t, w.endpoints("pg-rw"), "pg-101")
 
 	w.MayRelease = []string{"PersistentVolumeClaim/pg-101", "PersistentVolumeClaim/pg-102"}
 	w.setUndo(true)
 	w.MustSettle()
-	holdPod()
+	w.holdPod("pg-2")
 	w.MustSettle()
 	w.requireFinding(t, cluster.ConditionRestored, "CalledOff", "undo", true)
 	assert.Equal(t, []string{"pg-1", "pg-2"}, w.names(mc.Claims.Resource))
@@ -244,7 +246,7 @@ func TestNoCutOverFollowsOnceTheServingPrimaryHasReachedTheStagedTimeline(t *tes
 	w.Actors = nil
 	taken := w.managersPlan(t).Staged.Generation.FirstTimeline
 	w.primaryReports(func(report *contract.Report) { report.Timeline = taken })
-	w.requireFinding(t, cluster.ConditionRestored, "TimelineTaken", "another id", false)
+	w.requireFinding(t, cluster.ConditionRestored, "TimelineTaken", "Call it off", false)
 }
 
 func TestKeptVolumesFollowTheDeletionPolicy(t *testing.T) {
@@ -265,4 +267,50 @@ func TestAClusterThatIsAppliedAgainAdoptsTheGenerationThatServed(t *testing.T) {
 	w.MustSettle()
 	w.RequireReady(pg)
 	assert.Equal(t, []string{"pg-101", "pg-102"}, w.names(mc.Pods.Resource))
+}
+
+func TestAPodThatNeverStopsHoldsUpACutOverForALimitedTime(t *testing.T) {
+	w := restorableWorld(t)
+	w.holdPod("pg-2", "example.com/volume-hangs")
+	w.editYAML(t, restoreToNoon)
+	w.MustSettle()
+	w.wait(2 * time.Minute)
+	assert.Equal(t, []string{"pg-101"}, w.endpoints("pg-rw"))
+}
+
+func TestKeptVolumesWithWALThatTheArchiveLacksAreNamed(t *testing.T) {
+	w := restorableWorld(t)
+	w.Pending["Job/pg-102-join"] = true
+	w.editYAML(t, restoreToNoon)
+	w.MustSettle()
+	w.report("pg-1", func(report *contract.Report) { report.Archive = &contract.ArchiveReport{Failure: "503"} })
+	clear(w.Pending)
+	w.MustSettle()
+	w.requireFinding(t, cluster.ConditionVolumesKept, "NotAllArchived", "the only copy", true)
+
+	t.Log("They stay listed while the spec is invalid")
+	w.edit(func(c *v1alpha1.Cluster) { c.Spec.PostgresUID = new(int64(77)) })
+	w.MustSettle()
+	assert.Equal(t, []string{"pg-1", "pg-2"}, w.status().KeptPVC)
+}
+
+func TestAnUndoStartsAboveTheLastTimelineOfAPrimaryThatIsDown(t *testing.T) {
+	w := restoredWorld(t)
+	reached := w.managersPlan(t).Generation.FirstTimeline + 12
+	w.Actors = nil
+	w.report("pg-101", func(report *contract.Report) { report.Timeline = reached })
+	w.MustSettle()
+	w.report("pg-101", func(report *contract.Report) { *report = contract.Report{} })
+	w.setUndo(true)
+	w.MustSettle()
+	assert.Greater(t, w.managersPlan(t).Staged.Generation.FirstTimeline, reached)
+}
+
+func TestRestoredDataToWhichNoBackupLeadsIsNamed(t *testing.T) {
+	w := restoredWorld(t)
+	w.report("pg-101", func(report *contract.Report) {
+		report.Archive.Recoverable = &contract.Recoverable{Archive: "s3://backups/pg"}
+	})
+	w.MustSettle()
+	w.requireFinding(t, cluster.ConditionContinuousArchiving, "NoBackup", "Take a Backup", true)
 }

@@ -87,11 +87,7 @@ func respond(res *mc.Response, req observe.Request) {
 	// In this order, a child that is both released and wanted is kept.
 	res.Release(decided.Released...)
 	res.Want(children...)
-	status := report.Status(state, decided.Lineup)
-	for _, claim := range decided.KeptClaims {
-		status.KeptPVC = append(status.KeptPVC, claim.Name)
-	}
-	res.SetStatus(status)
+	res.SetStatus(report.Status(state, decided.Lineup))
 	answerBackups(state, res)
 }
 

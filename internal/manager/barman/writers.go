@@ -2,7 +2,6 @@ package barman
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/statehook/statehook/internal/manager/flow"
 )
 
 // An archive can pass from one writer to the next: to a Cluster that is made again from it, or to other instances of
@@ -29,12 +26,6 @@ const (
 // ClaimInterval is how often a primary repeats [Store.Claim], and how long any instance relies on one that has passed.
 // It is a variable only so that tests can shorten it.
 var ClaimInterval = 20 * time.Second
-
-// AnswerLimit is how long a writer has to answer. It covers a failover, and then a claim.
-func AnswerLimit() time.Duration { return 3 * ClaimInterval }
-
-// ErrInUse means that a running Cluster has answered for the archive.
-var ErrInUse = errors.New("is in use by a running Cluster")
 
 // Writer is one that has had the archive.
 type Writer struct {
@@ -114,48 +105,7 @@ func (s *Store) addWriter(ctx context.Context, predecessor, writer Writer) error
 	return s.CreateNote(ctx, fmt.Sprintf("%s%08d", writerNotes, predecessor.Number+1), content)
 }
 
-// answerQuestions tells those who have asked that the archive is in use.
-func (s *Store) answerQuestions(ctx context.Context, notes []string) error {
-	for _, question := range notesIn(questionNotes, notes) {
-		if slices.Contains(notes, answerNotes+question) {
-			continue
-		}
-		if err := s.CreateNote(ctx, answerNotes+question, nil); err != nil && !errors.Is(err, ErrNoteExists) {
-			return fmt.Errorf("telling another Cluster that the archive is in use: %w", err)
-		}
-	}
-	return nil
-}
-
-// RequireUnused asks whether the archive's writer still runs. It passes after [AnswerLimit] without an answer.
-func (s *Store) RequireUnused(ctx context.Context) error {
-	question := rand.Text()
-	if err := s.CreateNote(ctx, questionNotes+question, nil); err != nil {
-		return fmt.Errorf("asking whether %s is in use: %w", s, err)
-	}
-	// Notes that stay do no harm, as in a bucket that forbids deleting.
-	defer func() { _ = s.DeleteNotes(ctx, questionNotes+question, answerNotes+question) }()
-
-	deadline := time.Now().Add(AnswerLimit())
-	for {
-		isLastLook := time.Now().After(deadline)
-		notes, err := s.ListNotes(ctx)
-		switch {
-		case err != nil:
-			// While the store is out, the writer cannot answer either.
-			return fmt.Errorf("asking whether %s is in use: %w", s, err)
-		case slices.Contains(notes, answerNotes+question):
-			return fmt.Errorf("%s %w", s, ErrInUse)
-		case isLastLook:
-			return nil
-		}
-		if err := flow.Pause(ctx, ClaimInterval/10); err != nil {
-			return err
-		}
-	}
-}
-
-// TakeOver makes a data directory's database the writer, after [Store.RequireUnused] has passed for the predecessor.
+// TakeOver makes a data directory's database the writer, once a [Question] has gone unanswered.
 // If that comes back, its next claim fails.
 func (s *Store) TakeOver(ctx context.Context, predecessor Writer, dataDir string) error {
 	identity, err := IdentityOf(ctx, dataDir)

@@ -145,6 +145,8 @@ type View struct {
 	// Timing is what the spec asks for, and FailoverDelay how much longer it has standbys wait for a silent holder.
 	Timing        Timing
 	FailoverDelay time.Duration
+	// IsStaged is set while no client waits for a primary, so that nothing is worth the loss of a commit.
+	IsStaged bool
 	// Ballots are the other members'. They are needed only while [Decision.Ballot] is set.
 	Ballots map[string]Ballot
 }

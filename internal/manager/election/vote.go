@@ -23,6 +23,11 @@ func (n *Node) electSuccessor(v View) Decision {
 	if decision.Ballot == nil || !n.holderIsSilent(v) {
 		return decision
 	}
+	if v.IsStaged && slices.Contains(v.Members, lease.Holder) {
+		decision.Waiting = fmt.Sprintf("the last commits may be on the primary %s alone; "+
+			"bring it back, or delete its PVCs to do without them", lease.Holder)
+		return decision
+	}
 	votes := n.count(v, *decision.Ballot, lease.Roster, compareOnOneTimeline)
 	if v.Now.Sub(n.votedAt) < votes.patience() {
 		return decision

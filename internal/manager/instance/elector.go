@@ -119,6 +119,7 @@ func (e *elector) decide(ctx context.Context, current status) error {
 		Nearby:        nearby(current.input, e.layout.Instance),
 		Timing:        current.timing(),
 		FailoverDelay: time.Duration(current.input.Spec.FailoverDelay) * time.Second,
+		IsStaged:      current.input.Plan.Generation.IsStaged,
 	}
 	if e.decision.Ballot != nil {
 		view.Ballots = e.readBallots(ctx, view.Members)

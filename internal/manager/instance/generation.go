@@ -41,10 +41,23 @@ func (p *primary) leaveOldTimeline(ctx context.Context, goal goal) error {
 
 // undoUnfinishedSkip makes that standby a primary again. The Lease still calls it one, and would not take it back.
 func undoUnfinishedSkip(layout postgres.Layout) error {
-	if signal, _ := os.ReadFile(layout.StandbySignal()); string(signal) != formerPrimary {
+	if !isLeavingOldTimeline(layout) {
 		return nil
 	}
 	return disk.Remove(layout.StandbySignal())
+}
+
+// becomeOrdinaryStandby is for one that has lost the Lease before its promotion, and is about to follow another.
+func becomeOrdinaryStandby(layout postgres.Layout) error {
+	if !isLeavingOldTimeline(layout) {
+		return nil
+	}
+	return disk.Write(layout.StandbySignal(), nil)
+}
+
+func isLeavingOldTimeline(layout postgres.Layout) bool {
+	signal, _ := os.ReadFile(layout.StandbySignal())
+	return string(signal) == formerPrimary
 }
 
 // skipTimelines has the coming promotion choose no timeline below the generation's first.

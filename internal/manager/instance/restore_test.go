@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
+	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/manager/job/backup"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/limits"
@@ -104,6 +106,10 @@ func (p pod) awaitWholeArchive() {
 	assert.Nil(p.t, report.Hole)
 }
 
+func (p pod) awaitArchiveFailure(words string) {
+	p.awaitArchive(func(report contract.ArchiveReport) bool { return strings.Contains(report.Failure, words) })
+}
+
 // stop ends the replicas first, so that the primary keeps its role.
 func (c cluster) stop(primary pod) {
 	for _, p := range c {
@@ -149,6 +155,8 @@ func TestARestoreInPlaceAndItsUndoingKeepTheArchiveWhole(t *testing.T) {
 	old.change(func(p pod) { p.Plan.Switchover = contract.Switchover{} })
 	old.awaitHealthy()
 	old[1].insert(1000)
+	onSecondTimeline := old[1].now()
+	old[1].insert(0)
 	old.stop(old[1])
 
 	store.Mend()
@@ -183,13 +191,12 @@ func TestARestoreInPlaceAndItsUndoingKeepTheArchiveWhole(t *testing.T) {
 	t.Log("A recovery gives the data that was served at its target")
 	assert.Equal(t, "1112", first.sumAt(v1alpha1.RecoveryTarget{}))
 	assert.Equal(t, "111", first.sumAt(afterMistake))
+	assert.Equal(t, "1111", first.sumAt(onSecondTimeline), "the archive has that timeline marked as skipped")
 	assert.Equal(t, "10011", first.sumAt(whileRestored))
 
-	t.Log("An instance of the generation that was set aside is shut out of the archive, and stops when it learns of that")
+	t.Log("An instance that was set aside is shut out of the archive, and stops when it learns of that")
 	primary.start()
-	primary.awaitArchive(func(report contract.ArchiveReport) bool {
-		return strings.Contains(report.Failure, "a later restore in place")
-	})
+	primary.awaitArchiveFailure("a later restore in place")
 	primary.Plan = old[1].Plan
 	primary.WriteInput()
 	assert.NotZero(t, primary.Wait())
@@ -244,7 +251,7 @@ func TestAClusterGoesOnFromItsOwnArchiveOnlyOnceItsPredecessorHasStopped(t *test
 	first.start()
 	first.awaitPrimary()
 	unwanted := first.writeSegments(8)
-	first.awaitArchive(func(report contract.ArchiveReport) bool { return strings.Contains(report.Failure, "taken over") })
+	first.awaitArchiveFailure("taken over")
 	assert.False(t, slices.ContainsFunc(unwanted, func(name string) bool { return store.HasWAL("pg", name) }))
 
 	second.Stop()
@@ -276,10 +283,17 @@ func TestARestoreInPlaceWithoutAPrimaryMakesSureThatTheArchiveIsUnused(t *testin
 	p := quickCluster(t, store)
 	p.takeBackup()
 	const nobody = "127.0.0.99"
-	restored := p.apart(101)
-	assert.NotZero(t, restored.restore(v1alpha1.RecoveryTarget{}, nobody))
-	assert.Contains(t, restored.Log(), "is in use by a running Cluster")
+	stranger := p.apart(101)
+	stranger.Files = maps.Clone(p.Files)
+	stranger.IssueCertificates()
+	assert.NotZero(t, stranger.restore(v1alpha1.RecoveryTarget{}, nobody))
+	assert.Contains(t, stranger.Log(), "is in use by a running Cluster")
 
+	t.Log("The Cluster's own manager may answer, as it does while its Pod is not ready")
+	own := p.apart(101)
+	assert.Zero(t, own.restore(v1alpha1.RecoveryTarget{}, nobody), own.Log())
+
+	restored := p.apart(101)
 	p.insert(10)
 	p.Stop()
 	require.Zero(t, restored.restore(v1alpha1.RecoveryTarget{}, nobody), restored.Log())
@@ -288,4 +302,40 @@ func TestARestoreInPlaceWithoutAPrimaryMakesSureThatTheArchiveIsUnused(t *testin
 	restored.run()
 	cluster{restored}.awaitSum("11")
 	restored.awaitWholeArchive()
+}
+
+func TestAKeptReplicaThatLacksCommitsWaitsForItsPrimary(t *testing.T) {
+	old := newCluster(t, 1)
+	old[1].Stop()
+	old[0].insert(10)
+	old[0].Stop()
+	old.change(func(p pod) { p.Plan.Generation = contract.Generation{FirstTimeline: 21, IsStaged: true} })
+	old[1].start()
+	old[1].await(func(state published) bool { return strings.Contains(state.Problem, "on the primary pg-1 alone") })
+	old[0].start()
+	old[0].awaitRole(contract.StagedPrimary)
+	old.awaitSum("11")
+}
+
+func TestAClusterThatIsBackDuringItsSuccessorsRecoveryKeepsItsArchive(t *testing.T) {
+	store := pgtest.NewStore(t)
+	first := quickCluster(t, store)
+	first.Stop()
+	second := first.fromOwnArchive(2)
+	// This SQL lasts until the first Cluster has answered.
+	gate := second.Path(contract.ScratchMount, "gate")
+	second.Spec.Bootstrap.InitDB = &v1alpha1.InitDB{
+		Application: first.Spec.Bootstrap.InitDB.Application,
+		PostInitSQL: []string{
+			"COPY (SELECT) TO PROGRAM 'touch " + gate + "; while test -e " + gate + "; do sleep 0.1; done; cat'",
+		},
+	}
+	second.WriteInput()
+	second.Start("init")
+	require.Eventually(t, func() bool { return disk.Exists(gate) }, pgtest.Patience, 20*time.Millisecond)
+	first.start()
+	first.awaitWholeArchive()
+	require.NoError(t, os.Remove(gate))
+	assert.NotZero(t, second.Wait())
+	assert.Contains(t, second.Log(), "is in use by a running Cluster")
 }

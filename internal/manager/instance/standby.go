@@ -120,6 +120,9 @@ func (s *standby) keepRunning(ctx context.Context, goal goal) error {
 	var primaryAddress string
 	s.server.slotParameters = nil
 	if s.following.Role == election.Follow {
+		if err := becomeOrdinaryStandby(s.layout); err != nil {
+			return err
+		}
 		primaryAddress = s.following.Address
 		s.server.slotParameters = s.logical.parameters(ctx, goal, s.server.started)
 	}

@@ -21,6 +21,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/volumes"
 	"github.com/statehook/statehook/internal/manager/postgres"
@@ -31,6 +32,8 @@ type attempt struct {
 	layout  postgres.Layout
 	input   postgres.Input
 	volumes volumes.Set
+	// recovery is empty in a Job that is none.
+	recovery contract.Recovery
 
 	// firstTimeline is set for an initdb that must keep clear of the timelines in the Cluster's own archive.
 	firstTimeline uint64
@@ -42,6 +45,10 @@ func workInPlace(ctx context.Context, layout postgres.Layout, work func(attempt)
 	if err != nil {
 		return fmt.Errorf("reading the Job's input: %w", err)
 	}
+	recovery, err := readRecovery()
+	if err != nil {
+		return err
+	}
 	mounted, err := volumes.Find(layout)
 	if err != nil {
 		return err
@@ -51,7 +58,7 @@ func workInPlace(ctx context.Context, layout postgres.Layout, work func(attempt)
 		return err
 	}
 	defer lock.Close()
-	return work(attempt{layout: layout, input: input, volumes: mounted})
+	return work(attempt{layout: layout, input: input, volumes: mounted, recovery: recovery})
 }
 
 // workOnDraft runs a Job that makes a data directory on empty volumes. It does nothing if there is one already.

@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/limits"
+	"github.com/statehook/statehook/internal/manager/job/bootstrap/replay"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/setup"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/manager/progress"
@@ -27,6 +29,8 @@ import (
 //  3. It is promoted to a timeline far enough above the serving one, which may still change meanwhile.
 //  4. Its subscriptions are disabled.
 
+func (a attempt) isInPlace() bool { return a.recovery.Primary != "" }
+
 // succession is what restored data needs in order to take the serving data's place.
 type succession struct {
 	identity string
@@ -35,19 +39,16 @@ type succession struct {
 }
 
 // prepareSuccession comes before the recovery is planned.
-func (a attempt) prepareSuccession(ctx context.Context, from origin) (*succession, error) {
-	store := from.store
+func (a attempt) prepareSuccession(ctx context.Context, store *barman.Store) (*succession, error) {
 	identity, err := store.WritersIdentity(ctx)
 	if err != nil {
 		return nil, err
 	}
-	primary, err := a.askPrimary(ctx, from.primaryHost)
+	primary, err := a.askPrimary(ctx)
 	switch {
 	case errors.Is(err, postgres.ErrPrimaryUnreachable):
-		// Only its primary could have shown that the archive is this Cluster's. At least no other may be using it.
-		progress.Say(ctx, "there is no primary; waiting %s to see whether the archive is in use", barman.AnswerLimit())
-		if err := store.RequireUnused(ctx); err != nil {
-			return nil, fmt.Errorf("this Cluster has no primary, and %w", err)
+		if err := requireNoOtherWriter(ctx, store); err != nil {
+			return nil, err
 		}
 	case err != nil:
 		return nil, err
@@ -66,21 +67,37 @@ func (a attempt) prepareSuccession(ctx context.Context, from origin) (*successio
 	return &succession{identity: identity, newestTimeline: max(newestTimeline(listing), primary.timeline)}, nil
 }
 
+// requireNoOtherWriter is for a Cluster without a primary that could show that the archive is its own. A manager of
+// the Cluster may still answer for it, as on a full volume.
+func requireNoOtherWriter(ctx context.Context, store *barman.Store) error {
+	progress.Say(ctx, "there is no primary; waiting %s to see whether the archive is in use", barman.AnswerLimit())
+	question, err := store.Ask(ctx)
+	if err != nil {
+		return err
+	}
+	defer question.Withdraw(ctx)
+	if err := question.AwaitSilence(ctx); err != nil && !errors.Is(err, barman.ErrInOwnUse) {
+		return fmt.Errorf("this Cluster has no primary, and %w", err)
+	}
+	return nil
+}
+
 // servingPrimary is what the Cluster's primary has said.
 type servingPrimary struct {
 	identity string
 	timeline uint64
 	now      time.Time
-	// lastSegment has a commit from after that moment. It is "" if the segment could not be closed.
+	// lastSegment has a commit from after that moment, unless closeErr says why it could not be closed.
 	lastSegment string
+	closeErr    error
 }
 
 // askPrimary waits long enough for a failover.
-func (a attempt) askPrimary(ctx context.Context, host string) (servingPrimary, error) {
+func (a attempt) askPrimary(ctx context.Context) (servingPrimary, error) {
 	progress.Say(ctx, "having the primary archive its latest commits")
 	deadline := time.Now().Add(limits.Failover)
 	for {
-		primary, err := readPrimary(ctx, postgres.Primary{Layout: a.layout, Address: host})
+		primary, err := readPrimary(ctx, postgres.Primary{Layout: a.layout, Address: a.recovery.Primary})
 		if !errors.Is(err, postgres.ErrPrimaryUnreachable) || time.Now().After(deadline) {
 			return primary, err
 		}
@@ -120,43 +137,51 @@ func readPrimary(ctx context.Context, server postgres.Primary) (servingPrimary, 
 	// An older target may be reachable without these, as on a full disk.
 	_, commitErr := session.Column(ctx, commitNow)
 	closed, switchErr := session.Column(ctx, "SELECT pg_walfile_name(pg_switch_wal())")
-	if err := errors.Join(commitErr, switchErr); err != nil {
-		slog.Warn("the primary's latest commits may not be in the archive", "error", err)
-		return primary, nil
+	primary.closeErr = cmp.Or(commitErr, switchErr)
+	if primary.closeErr == nil {
+		primary.lastSegment = closed[0]
 	}
-	primary.lastSegment = closed[0]
 	return primary, nil
 }
 
 // awaitTarget waits for the archive to get the primary's latest commits. If it does not, the plan of the replay finds
 // out whether the target needs them.
-func awaitTarget(ctx context.Context, store *barman.Store, primary servingPrimary, target v1alpha1.RecoveryTarget) error {
+func awaitTarget(
+	ctx context.Context, store *barman.Store, primary servingPrimary, target v1alpha1.RecoveryTarget,
+) error {
 	if moment, isTimed := target.Time(); isTimed && moment.After(primary.now) {
 		return job.Hopeless("spec.restore asks for %s, which has yet to come: the primary's time is %s",
 			target.TargetTime, primary.now.UTC().Format(time.RFC3339))
 	}
-	if primary.lastSegment == "" || target.TargetImmediate {
+	if target.TargetImmediate {
 		return nil
 	}
+	err := primary.closeErr
+	if err == nil {
+		err = awaitArchived(ctx, store, primary.lastSegment)
+	}
+	if err == nil {
+		return nil
+	}
+	if !replay.StopsEarly(target) {
+		return fmt.Errorf("the primary's latest commits would be missing; name a targetTime to do without them: %w", err)
+	}
+	slog.Warn("the primary's latest commits are not in the archive", "error", err)
+	return nil
+}
+
+func awaitArchived(ctx context.Context, store *barman.Store, segment string) error {
 	deadline := time.Now().Add(limits.LatestWAL)
 	for time.Now().Before(deadline) {
-		archived, err := store.ListWALFrom(ctx, primary.lastSegment)
-		if err != nil {
-			return fmt.Errorf("listing the WAL of %s: %w", store, err)
-		}
-		if archived.Has(primary.lastSegment) {
-			return nil
+		archived, err := store.ListWALFrom(ctx, segment)
+		if err != nil || archived.Has(segment) {
+			return err
 		}
 		if err := flow.Pause(ctx, 250*time.Millisecond); err != nil {
 			return err
 		}
 	}
-	if target == (v1alpha1.RecoveryTarget{}) {
-		return fmt.Errorf("the primary has not archived %s within %s, so its latest commits would be missing; "+
-			"see the condition ContinuousArchiving, or name a targetTime", primary.lastSegment, limits.LatestWAL)
-	}
-	slog.Warn("the primary has not archived its latest commits", "segment", primary.lastSegment)
-	return nil
+	return fmt.Errorf("%s was not archived within %s; see the condition ContinuousArchiving", segment, limits.LatestWAL)
 }
 
 // applyTo changes stopped data that has yet to replay its WAL. It does nothing for a nil succession.

@@ -21,12 +21,9 @@ type origin struct {
 	store *barman.Store
 	// backupID is set if the spec names a Backup.
 	backupID string
-	// primaryHost is set for a restore in place, and so is succession once [attempt.checkOrigin] has returned it.
-	primaryHost string
-	succession  *succession
+	// succession is set for a restore in place, once [attempt.checkOrigin] has returned it.
+	succession *succession
 }
-
-func (o origin) isInPlace() bool { return o.primaryHost != "" }
 
 // readRecovery returns what the hooks have put into the Job's environment.
 func readRecovery() (contract.Recovery, error) {
@@ -53,7 +50,7 @@ func openOrigin(layout postgres.Layout) (origin, error) {
 	if err != nil {
 		return origin{}, err
 	}
-	return origin{store: store, backupID: recovery.BackupID, primaryHost: recovery.Primary}, nil
+	return origin{store: store, backupID: recovery.BackupID}, nil
 }
 
 // requireOrigin is [openOrigin] for work that cannot do without an archive.
@@ -70,8 +67,8 @@ func requireOrigin(layout postgres.Layout) (origin, error) {
 
 // checkOrigin makes sure that the recovered data will be able to archive. The result is nil unless it is in place.
 func (a attempt) checkOrigin(ctx context.Context, from origin) (*succession, error) {
-	if from.isInPlace() {
-		return a.prepareSuccession(ctx, from)
+	if a.isInPlace() {
+		return a.prepareSuccession(ctx, from.store)
 	}
 	return nil, from.checkOwnArchive(ctx, a.layout, &a.input.Spec)
 }
@@ -106,9 +103,8 @@ func hasRecoveryTarget(spec *v1alpha1.ClusterSpec) bool {
 
 // target is the Job's own, or else that of the bootstrap. It is empty if neither has one.
 func (a attempt) target() v1alpha1.RecoveryTarget {
-	// If the environment cannot be read, opening the origin has said so.
-	if recovery, _ := readRecovery(); recovery.Target != nil {
-		return *recovery.Target
+	if a.recovery.Target != nil {
+		return *a.recovery.Target
 	}
 	if !hasRecoveryTarget(&a.input.Spec) {
 		return v1alpha1.RecoveryTarget{}

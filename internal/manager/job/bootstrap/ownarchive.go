@@ -27,7 +27,7 @@ import (
 //  3. The new data is recorded as the archive's writer.
 func bootstrapBy(ctx context.Context, layout postgres.Layout, method func(attempt) error) error {
 	return workOnDraft(ctx, layout, func(a attempt) error {
-		if !a.input.Spec.Bootstrap.FromOwnArchive {
+		if !a.input.Spec.Bootstrap.FromOwnArchive || a.isInPlace() {
 			return method(a)
 		}
 		store, err := barman.Open(layout, a.ownStore())
@@ -75,8 +75,18 @@ func readLeftovers(ctx context.Context, store *barman.Store) (leftovers, error) 
 func (a attempt) continueArchive(
 	ctx context.Context, store *barman.Store, writer barman.Writer, method func(attempt) error,
 ) error {
-	if err := requireAbandoned(ctx, store, writer); err != nil {
+	if writer.Number == 0 {
+		return job.Hopeless("%s was written by another program or by statehook 0.1.0, which cannot say whether it "+
+			"still runs; %s", store, recoverElsewhere)
+	}
+	progress.Say(ctx, "waiting %s to see whether another Cluster still uses the archive", barman.AnswerLimit())
+	question, err := store.Ask(ctx)
+	if err != nil {
 		return err
+	}
+	defer question.Withdraw(ctx)
+	if err := question.AwaitSilence(ctx); err != nil {
+		return refuseIfInUse(err)
 	}
 	// The earlier Cluster may have archived its last WAL during that wait.
 	before, err := readLeftovers(ctx, store)
@@ -98,6 +108,10 @@ func (a attempt) continueArchive(
 		return err
 	}
 
+	// The earlier Cluster may have come back since.
+	if err := question.RequireUnanswered(ctx); err != nil {
+		return refuseIfInUse(err)
+	}
 	after, err := store.ListWAL(ctx)
 	if err != nil {
 		return fmt.Errorf("listing the WAL of %s: %w", store, err)
@@ -111,7 +125,8 @@ func (a attempt) continueArchive(
 // recoverOwnArchive recovers all that is archived, whatever source and target spec.bootstrap names.
 func (a attempt) recoverOwnArchive(ctx context.Context, store *barman.Store) error {
 	slog.Info("recovering from the Cluster's own archive", "archive", store.String())
-	recovery, err := json.Marshal(contract.Recovery{Store: a.ownStore(), Target: &v1alpha1.RecoveryTarget{}})
+	a.recovery = contract.Recovery{Store: a.ownStore(), Target: &v1alpha1.RecoveryTarget{}}
+	recovery, err := json.Marshal(a.recovery)
 	if err != nil {
 		return fmt.Errorf("encoding the recovery: %w", err)
 	}
@@ -119,21 +134,21 @@ func (a attempt) recoverOwnArchive(ctx context.Context, store *barman.Store) err
 	if err := os.Setenv(contract.EnvRecovery, string(recovery)); err != nil {
 		return err
 	}
-	return a.restoreFrom(ctx, origin{store: store})
+	err = a.restoreFrom(ctx, origin{store: store})
+	if errors.As(err, new(contract.HopelessError)) {
+		return job.Hopeless("%w. fromOwnArchive takes no recoveryTarget and no other backup; for those, remove it, %s",
+			err, recoverElsewhere)
+	}
+	return err
 }
+
+const recoverElsewhere = "recover from it with spec.bootstrap.recovery, and archive under another serverName"
 
 func (a attempt) ownStore() *v1alpha1.ObjectStore {
 	return a.input.Spec.Backup.BarmanObjectStore.Named(a.layout.Cluster)
 }
 
-// requireAbandoned passes only for an archive whose writer would answer, and does not.
-func requireAbandoned(ctx context.Context, store *barman.Store, writer barman.Writer) error {
-	if writer.Number == 0 {
-		return job.Hopeless("%s was written by another program or by statehook 0.1.0, which cannot say whether it still "+
-			"runs; recover from it with spec.bootstrap.recovery, and archive under another serverName", store)
-	}
-	progress.Say(ctx, "waiting %s to see whether another Cluster still uses the archive", barman.AnswerLimit())
-	err := store.RequireUnused(ctx)
+func refuseIfInUse(err error) error {
 	if errors.Is(err, barman.ErrInUse) {
 		return job.Hopeless("%w; delete that Cluster first, or give this one another serverName", err)
 	}

@@ -12,21 +12,17 @@ import (
 
 // Restore downloads a base backup, and replays its archive up to the recovery target.
 func Restore(ctx context.Context, layout postgres.Layout) error {
-	from, err := requireOrigin(layout)
-	if err != nil {
-		return err
-	}
-	restore := func(a attempt) error {
+	return bootstrapBy(ctx, layout, func(a attempt) error {
+		from, err := requireOrigin(layout)
+		if err != nil {
+			return err
+		}
 		from.succession, err = a.checkOrigin(ctx, from)
 		if err != nil {
 			return err
 		}
 		return a.restoreFrom(ctx, from)
-	}
-	if from.isInPlace() {
-		return workOnDraft(ctx, layout, restore)
-	}
-	return bootstrapBy(ctx, layout, restore)
+	})
 }
 
 // restoreFrom leaves a primary's data that is shut down. It only reads from the store.

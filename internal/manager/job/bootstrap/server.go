@@ -58,7 +58,7 @@ func (a attempt) becomePrimary(ctx context.Context, recoveryParameters map[strin
 
 	replay.Follow(ctx, a.layout)
 	err = a.withServer(ctx, config, func(server setup.Server) error {
-		if recovery, _ := readRecovery(); recovery.Primary != "" {
+		if a.isInPlace() {
 			if err := disableSubscriptions(ctx, server); err != nil {
 				return fmt.Errorf("disabling the subscriptions: %w", err)
 			}

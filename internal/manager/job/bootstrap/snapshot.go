@@ -86,10 +86,8 @@ func (r snapshotRestore) stagePrepared() string {
 	if r.snapshot.Replica {
 		return "prepared"
 	}
-	// If the environment cannot be read, preparePrimary says so.
-	recovery, _ := readRecovery()
 	target, _ := json.Marshal(r.target())
-	return fmt.Sprintf("prepared for %s from %q", target, recovery.Store.Address())
+	return fmt.Sprintf("prepared for %s from %q", target, r.recovery.Store.Address())
 }
 
 // prepare can be repeated, also for another target, because it replays nothing.

@@ -1,10 +1,13 @@
 package decide
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -17,6 +20,9 @@ import (
 
 // maxRemembered is how many requests, and how many discarded generations, a Cluster remembers.
 const maxRemembered = 32
+
+// cutOverLimit is how long the staged instances wait for a Pod to stop. Clients have no primary meanwhile.
+const cutOverLimit = 2 * time.Minute
 
 // restoreInPlace carries out spec.restore, by giving another generation of instances its turn:
 //
@@ -43,9 +49,15 @@ func restoreInPlace(state *observe.State, d *draft) {
 		advanceStaging(*staged, state, d)
 	}
 	if !reflect.DeepEqual(d.restores, state.Restores) {
-		d.restores.Version++
 		d.conditions.Wait(condition.Restored, "Restoring",
 			"Waiting for ConfigMap %s to record the next step of spec.restore.", names.ConfigMap(state.Name))
+	}
+	if state.HasHadRestore() {
+		// An undo must start above it, and may be asked for when no manager runs that could say.
+		d.restores.HighestTimeline = max(d.restores.HighestTimeline, servingTimeline(state))
+	}
+	if !reflect.DeepEqual(d.restores, state.Restores) {
+		d.restores.Version++
 	}
 }
 
@@ -151,11 +163,12 @@ func advanceStaging(staged record.Staging, state *observe.State, d *draft) {
 		staged.CutOver = false
 		d.conditions.Stall(condition.Restored, "TimelineTaken",
 			"The primary has changed so often during the restore that it has reached the timeline %d, which the "+
-				"staged instances use. Give spec.restore another id, to start again.", staged.FirstTimeline)
+				"staged instances use. Call it off, and ask for it again.", staged.FirstTimeline)
 	case staged.CutOver:
 		cutOver(staged, state, d)
 	case d.staged.isReady && primary.Report.Timeline >= staged.FirstTimeline:
 		staged.CutOver = true
+		staged.LeavesUnarchivedWAL = !isArchiving(state.Primary)
 	}
 	d.conditions.Wait(condition.Restored, "Restoring", "Waiting for the staged instances to be ready.")
 }
@@ -166,15 +179,16 @@ func cutOver(staged record.Staging, state *observe.State, d *draft) {
 	var running []string
 	for _, one := range state.Instances {
 		d.ReleaseWorkloads(one)
-		// A lost node never confirms the end of its Pod. The Services and the archive both shut that Pod out.
-		if one.Pod != nil && one.LostNode == "" && one.Phase != observe.Detached {
+		// A lost node or a hung volume may keep a Pod for ever. The Services and the archive both shut it out.
+		if left := timeLeftToStop(one, state.Objects.Now); left > 0 {
+			d.conditions.ResyncAfter(left)
 			running = append(running, one.Name)
 		}
 	}
 	if len(running) > 0 {
 		d.conditions.Wait(condition.Restored, "CuttingOver",
-			"The staged instances take over once these Pods have stopped, within spec.stopDelay: %s.",
-			strings.Join(running, ", "))
+			"The staged instances take over once these Pods have stopped, or after %s: %s.",
+			cutOverLimit, strings.Join(running, ", "))
 		return
 	}
 
@@ -184,8 +198,30 @@ func cutOver(staged record.Staging, state *observe.State, d *draft) {
 		d.restores.Done = withLatest(d.restores.Done, staged.Request)
 	}
 	now := state.Objects.Now.UTC().Truncate(time.Second)
-	d.restores.Serving = record.Turn{Generation: staged.Generation, FirstTimeline: staged.FirstTimeline, Since: now}
+	d.restores.Serving = record.Turn{
+		Generation:        staged.Generation,
+		FirstTimeline:     staged.FirstTimeline,
+		Since:             now,
+		LeftUnarchivedWAL: staged.LeavesUnarchivedWAL,
+	}
 	d.restores.Staged = nil
+}
+
+func isArchiving(primary *observe.Instance) bool {
+	return primary != nil && (primary.Report.Archive == nil || primary.Report.Archive.Failure == "")
+}
+
+func timeLeftToStop(one *observe.Instance, now time.Time) time.Duration {
+	switch pod := one.Pod; {
+	case pod == nil, one.LostNode != "", one.Phase == observe.Detached:
+		return 0
+	case pod.DeletionTimestamp == nil:
+		return cutOverLimit
+	default:
+		// The timestamp is the end of the grace period.
+		grace := time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)) * time.Second
+		return pod.DeletionTimestamp.Add(cutOverLimit - grace).Sub(now)
+	}
 }
 
 // unlessCuttingOver skips an operation that would start, move or report on the instances that are being stopped.
@@ -199,25 +235,26 @@ func unlessCuttingOver(run operation) operation {
 
 // keepSetAside leaves the generations that neither serve nor are staged their PVCs, and nothing else.
 func keepSetAside(state *observe.State, d *draft) {
-	var kept []string
 	for _, one := range state.Kept {
 		d.ReleaseWorkloads(one)
-		if slices.Contains(state.Restores.Discarded, one.Generation()) {
+		if state.IsDiscarded(one) {
 			// They hold a copy from the archive, to which no client has ever written.
 			d.ReleaseClaims(one)
-			continue
-		}
-		for _, claim := range one.Claims {
-			if !claim.IsDeleted() {
-				d.KeptClaims = append(d.KeptClaims, mc.Claims.Applied(state.Objects, claim.Name))
-				kept = append(kept, claim.Name)
-			}
 		}
 	}
-	if len(kept) > 0 {
-		d.conditions.Note(condition.VolumesKept, true, "SetAside",
-			"A restore in place has set these PVCs aside: %s. When you no longer need them, run "+
-				"`kubectl -n %s delete pvc -l %s=%s`.",
-			strings.Join(kept, ", "), state.Namespace, names.KeptLabel, state.Name)
+	kept := state.KeptClaims()
+	for _, name := range kept {
+		d.KeptClaims = append(d.KeptClaims, mc.Claims.Applied(state.Objects, name))
+	}
+	if len(kept) == 0 {
+		return
+	}
+	message := fmt.Sprintf("A restore in place has set these PVCs aside: %s. When you no longer need them, run "+
+		"`kubectl -n %s delete pvc -l %s=%s`.", strings.Join(kept, ", "), state.Namespace, names.KeptLabel, state.Name)
+	if state.Restores.Serving.LeftUnarchivedWAL {
+		d.conditions.Warn(condition.VolumesKept, "NotAllArchived",
+			"%s They were not archiving at the end, so they may have the only copy of their last commits.", message)
+	} else {
+		d.conditions.Note(condition.VolumesKept, true, "SetAside", "%s", message)
 	}
 }

@@ -30,6 +30,8 @@ type Turn struct {
 	Generation    int       `json:"generation,omitempty"`
 	FirstTimeline uint64    `json:"firstTimeline,omitempty"`
 	Since         time.Time `json:"since,omitzero"`
+	// LeftUnarchivedWAL is the [Staging.LeavesUnarchivedWAL] with which it began.
+	LeftUnarchivedWAL bool `json:"leftUnarchivedWAL,omitempty"`
 }
 
 // Staging is the preparation of a generation's turn.
@@ -41,6 +43,8 @@ type Staging struct {
 	FirstTimeline uint64 `json:"firstTimeline,omitempty"`
 	// CutOver is set once it is ready, and the serving generation is being stopped.
 	CutOver bool `json:"cutOver,omitempty"`
+	// LeavesUnarchivedWAL is set with CutOver if the serving generation had no primary, or could not archive.
+	LeavesUnarchivedWAL bool `json:"leavesUnarchivedWAL,omitempty"`
 }
 
 // Restore is a request that was carried out.

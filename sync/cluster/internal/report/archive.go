@@ -37,6 +37,9 @@ func Archive(state *observe.State, lineup plan.Lineup, conditions condition.Repo
 			isWhole = hole.BackupAfter
 		}
 		lostStart(archive.Oldest, starts, conditions)
+		if stored := state.Recoverable(); state.HasHadRestore() && stored != nil && len(starts) == 0 {
+			isWhole = isWhole && !warnOfNoBackup(stored, conditions)
+		}
 	}
 
 	isCheckable := true
@@ -62,6 +65,16 @@ func Archive(state *observe.State, lineup plan.Lineup, conditions condition.Repo
 		conditions.Pass(condition.ContinuousArchiving, "Archiving",
 			"WAL is being archived, and the archive has no hole.")
 	}
+}
+
+// warnOfNoBackup is for data that has forked off from all backups that retention has left.
+func warnOfNoBackup(stored *contract.Recoverable, conditions condition.Reporter) (hasWarned bool) {
+	if !stored.LastBackup.IsZero() {
+		return false
+	}
+	conditions.Warn(condition.ContinuousArchiving, "NoBackup",
+		"WAL is being archived, but since the restore no backup leads to the present data. Take a Backup now.")
+	return true
 }
 
 func archiveFailure(one *observe.Instance, severity condition.Severity) {

@@ -21,7 +21,7 @@ func (a *archive) leadsFrom(timeline, lsn uint64) bool {
 // errAbandoned refuses a backup or a snapshot that was taken on an abandoned part of a timeline.
 func (a *archive) errAbandoned(what string, timeline uint64) error {
 	return job.Hopeless("%s is of the timeline %d, from a part that does not lead to the timeline %d; "+
-		`choose another backup, or set targetTLI: "%[2]d" in spec.bootstrap.recovery.recoveryTarget`,
+		`choose another backup, or set targetTLI: "%[2]d" in the recoveryTarget`,
 		what, timeline, a.history.Timeline)
 }
 
@@ -71,7 +71,7 @@ func (a *archive) refuseLaterCommits(ctx context.Context, abandoned []run, known
 		}
 		if reached.LastCommit.After(knownUntil) {
 			return job.Hopeless("the newest timeline, %d, ends at %s, but the timeline %d has commits until %s. "+
-				"Choose one with spec.bootstrap.recovery.recoveryTarget.targetTLI",
+				"Choose one with recoveryTarget.targetTLI",
 				a.history.Timeline, formatTargetTime(knownUntil),
 				wal.TimelineOf(r.Files[0]), formatTargetTime(reached.LastCommit))
 		}

@@ -19,6 +19,8 @@ type archive struct {
 	store      *barman.Store
 	scratchDir string
 	listing    wal.Listing
+	// histories also has the history files of the later turns, which the listing leaves out.
+	histories wal.Listing
 	// local has the paths of the finished segments that a snapshot brings along and the store lacks, by name.
 	local map[string]string
 	// history leads to targetTLI, or to the newest timeline that has a history file.
@@ -79,11 +81,33 @@ func (a *archive) readNewestHistory(ctx context.Context) (wal.History, error) {
 }
 
 // readHistory returns an empty one for a timeline whose file is not listed, or that was skipped.
+//
+// A timeline may have been marked as skipped while an outage kept its real file from the store. If its WAL has arrived
+// since, that has come with the undoing of a restore, whose own history tells the rest.
 func (a *archive) readHistory(ctx context.Context, timeline uint64) (wal.History, error) {
-	name := wal.HistoryFile(timeline)
-	if !a.listing.Has(name) {
+	if !a.listing.Has(wal.HistoryFile(timeline)) {
 		return wal.History{}, nil
 	}
+	history, err := a.readHistoryFile(ctx, timeline)
+	isItsSegment := func(name string) bool { return wal.IsSegment(name) && wal.TimelineOf(name) == timeline }
+	if err != nil || history.Timeline != 0 || !slices.ContainsFunc(a.listing, isItsSegment) {
+		return history, err
+	}
+	for _, name := range slices.Backward(a.histories) {
+		later, err := a.readHistoryFile(ctx, wal.TimelineOf(name))
+		if err != nil {
+			return wal.History{}, err
+		}
+		if i := slices.IndexFunc(later.Ancestors, func(a wal.Ancestor) bool { return a.Timeline == timeline }); i >= 0 {
+			return wal.History{Timeline: timeline, Ancestors: later.Ancestors[:i]}, nil
+		}
+	}
+	return wal.History{}, nil
+}
+
+// readHistoryFile returns an empty one for a timeline that is marked as skipped.
+func (a *archive) readHistoryFile(ctx context.Context, timeline uint64) (wal.History, error) {
+	name := wal.HistoryFile(timeline)
 	file := filepath.Join(a.scratchDir, name)
 	defer os.Remove(file)
 	if err := a.fetch(ctx, name, file); err != nil {

@@ -38,6 +38,9 @@ func Fetch(ctx context.Context, layout postgres.Layout, store *barman.Store, nam
 	if err != nil {
 		return err
 	}
+	if name == wal.HistoryFile(plan.History.Timeline) {
+		return replaceIfSkipped(destination, plan.History)
+	}
 	if wal.IsSegment(name) {
 		fetched{Segment: name, Store: store.Spec()}.save(layout)
 	}
@@ -48,6 +51,19 @@ func Fetch(ctx context.Context, layout postgres.Layout, store *barman.Store, nam
 		return fmt.Errorf("cutting the abandoned WAL off %s: %w", name, err)
 	}
 	return nil
+}
+
+// replaceIfSkipped gives PostgreSQL the history that [archive.readHistory] has found elsewhere.
+func replaceIfSkipped(path string, history wal.History) error {
+	content, err := os.ReadFile(path)
+	if err != nil || string(content) != wal.SkippedTimeline {
+		return err
+	}
+	var lines []byte
+	for _, ancestor := range history.Ancestors {
+		lines = fmt.Appendf(lines, "%d\t%s\ta promotion\n", ancestor.Timeline, wal.FormatLSN(ancestor.End))
+	}
+	return os.WriteFile(path, lines, 0o600)
 }
 
 // bytesBeforeFork is how much of a segment precedes the point at which its timeline was abandoned.

@@ -156,6 +156,6 @@ func (p Plan) CheckEnd(ctx context.Context, dataDir string) error {
 	}
 	return job.Hopeless("the replay has ended at %s, although the archive goes on to %s: "+
 		"%s or the next file is damaged or gone. Put it back, or accept the loss with a "+
-		"spec.bootstrap.recovery.recoveryTarget before that position",
+		"recoveryTarget before that position",
 		wal.FormatLSN(end), wal.FormatLSN(p.MustPass), p.History.Segment(history.Number(end)))
 }

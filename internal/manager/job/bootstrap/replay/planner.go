@@ -123,6 +123,7 @@ func (p Planner) readArchive(ctx context.Context, baseTimeline uint64) (*archive
 	a := &archive{
 		store:      p.Store,
 		scratchDir: p.Layout.Path(contract.ScratchMount),
+		histories:  slices.DeleteFunc(slices.Clone(listing), func(name string) bool { return !wal.IsHistory(name) }),
 		listing:    slices.DeleteFunc(listing, func(name string) bool { return wal.TimelineOf(name) >= limit }),
 		local:      map[string]string{},
 		turns:      turns,
@@ -184,10 +185,10 @@ func (p Planner) plan(ctx context.Context, a *archive, base baseCopy) (Plan, err
 // and an older timeline has later commits.
 func (p Planner) findReach(ctx context.Context, a *archive, unbroken run, base baseCopy) (reach, error) {
 	var abandoned []run
-	if p.targetTimeline() == 0 && !stopsEarly(p.Target) && unbroken.missing == "" {
+	if p.targetTimeline() == 0 && !StopsEarly(p.Target) && unbroken.missing == "" {
 		abandoned = a.abandonedRuns()
 	}
-	findTimes := stopsEarly(p.Target) || len(abandoned) > 0
+	findTimes := StopsEarly(p.Target) || len(abandoned) > 0
 	reached, err := a.reachOf(ctx, unbroken, findTimes)
 	if err != nil {
 		return reach{}, err
@@ -205,8 +206,8 @@ func (p Planner) findReach(ctx context.Context, a *archive, unbroken run, base b
 	return reached, nil
 }
 
-// stopsEarly is false for a target that asks for all archived WAL.
-func stopsEarly(target v1alpha1.RecoveryTarget) bool {
+// StopsEarly is false for a target that asks for all archived WAL.
+func StopsEarly(target v1alpha1.RecoveryTarget) bool {
 	return target.TargetTime != "" || target.TargetLSN != "" || target.TargetXID != "" || target.TargetName != "" ||
 		target.TargetImmediate
 }

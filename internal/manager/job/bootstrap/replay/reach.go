@@ -41,9 +41,9 @@ func (a *archive) reachOf(ctx context.Context, r run, findTimes bool) (reach, er
 // planFor decides where the replay stops. It fails if the target is out of reach.
 func (r reach) planFor(target v1alpha1.RecoveryTarget) (Plan, error) {
 	switch {
-	case !stopsEarly(target) && r.obstacle == "":
+	case !StopsEarly(target) && r.obstacle == "":
 		return Plan{MustPass: r.LastRecord}, nil
-	case !stopsEarly(target):
+	case !StopsEarly(target):
 		return Plan{}, r.errBlocked()
 	case r.mayStopByItself(target):
 		return Plan{IfUnreached: r.adviceIfUnreached()}, nil
@@ -103,9 +103,9 @@ func (r reach) adviceIfUnreached() string {
 	case r.obstacle != "":
 		return r.errBlocked().Error()
 	case r.LastRecord == 0:
-		return "To recover all that is archived, remove spec.bootstrap.recovery.recoveryTarget"
+		return "To recover all that is archived, empty the recoveryTarget"
 	}
-	return "The archive ends at " + r.lastTarget() + "; correct or remove spec.bootstrap.recovery.recoveryTarget"
+	return "The archive ends at " + r.lastTarget() + "; correct or empty the recoveryTarget"
 }
 
 // errBlocked is the error of a recovery that would have to pass the obstacle.
@@ -114,7 +114,7 @@ func (r reach) errBlocked() error {
 		return errBackupUnusable(r.obstacle)
 	}
 	return job.Hopeless("%s. The last reachable point is %s. To accept the loss of all that follows, "+
-		"set that or an earlier one in spec.bootstrap.recovery.recoveryTarget. "+
+		"set that or an earlier one in the recoveryTarget. "+
 		"Otherwise put the file back, or choose a later backup", r.obstacle, r.lastTarget())
 }
 
@@ -127,7 +127,7 @@ func errBackupUnusable(obstacle string) error {
 func (r reach) errPastTheEnd(target v1alpha1.RecoveryTarget) error {
 	// Only one of the two is set.
 	wanted := target.TargetTime + target.TargetLSN
-	advice := "remove spec.bootstrap.recovery.recoveryTarget"
+	advice := "empty the recoveryTarget"
 	if r.LastRecord != 0 {
 		advice += ", or set " + r.lastTarget()
 	}
