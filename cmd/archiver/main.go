@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"slices"
@@ -15,6 +16,7 @@ import (
 )
 
 func main() {
+	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
 	commands := slices.Concat(objectCommands(), walCommands(), backupCommands())
 	chosen := slices.IndexFunc(commands, func(c command) bool { return len(os.Args) == 2 && c.name == os.Args[1] })
 	if chosen < 0 {

@@ -4301,8 +4301,8 @@ spec:
                         type: integer
                       maxParallel:
                         description: |-
-                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                          default is 4. It is refused for base backups, which have jobs.
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                          The default is 4. It is refused for base backups, which have jobs.
                         format: int32
                         minimum: 1
                         type: integer
@@ -4467,8 +4467,8 @@ spec:
                         type: string
                       maxParallel:
                         description: |-
-                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                          default is 4. It is refused for base backups, which have jobs.
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                          The default is 4. It is refused for base backups, which have jobs.
                         format: int32
                         minimum: 1
                         type: integer
@@ -5817,8 +5817,8 @@ spec:
                             type: integer
                           maxParallel:
                             description: |-
-                              MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                              default is 4. It is refused for base backups, which have jobs.
+                              MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                              The default is 4. It is refused for base backups, which have jobs.
                             format: int32
                             minimum: 1
                             type: integer
@@ -5983,8 +5983,8 @@ spec:
                             type: string
                           maxParallel:
                             description: |-
-                              MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                              default is 4. It is refused for base backups, which have jobs.
+                              MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                              The default is 4. It is refused for base backups, which have jobs.
                             format: int32
                             minimum: 1
                             type: integer
@@ -6953,8 +6953,8 @@ spec:
                               type: integer
                             maxParallel:
                               description: |-
-                                MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                                default is 4. It is refused for base backups, which have jobs.
+                                MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                                The default is 4. It is refused for base backups, which have jobs.
                               format: int32
                               minimum: 1
                               type: integer
@@ -7119,8 +7119,8 @@ spec:
                               type: string
                             maxParallel:
                               description: |-
-                                MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                                default is 4. It is refused for base backups, which have jobs.
+                                MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                                The default is 4. It is refused for base backups, which have jobs.
                               format: int32
                               minimum: 1
                               type: integer
@@ -9356,8 +9356,8 @@ spec:
                         type: integer
                       maxParallel:
                         description: |-
-                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                          default is 4. It is refused for base backups, which have jobs.
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                          The default is 4. It is refused for base backups, which have jobs.
                         format: int32
                         minimum: 1
                         type: integer
@@ -9522,8 +9522,8 @@ spec:
                         type: string
                       maxParallel:
                         description: |-
-                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                          default is 4. It is refused for base backups, which have jobs.
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                          The default is 4. It is refused for base backups, which have jobs.
                         format: int32
                         minimum: 1
                         type: integer

@@ -191,6 +191,11 @@ func backupAnswer(metadata metav1.ObjectMeta, source BackupSource) *corev1.Confi
 // backupSource takes the condition ContinuousArchiving, or nil.
 func backupSource(state *observe.State, archiving *metav1.Condition) BackupSource {
 	source := BackupSource{UID: state.UID, Spec: state.Spec, Annotations: map[string]string{}}
+	if state.Staged != nil {
+		// Retention goes by the serving data, and could delete the backup that leads to the staged data.
+		source.Spec = new(*state.Spec)
+		source.Spec.Backup.RetentionPolicy = ""
+	}
 	for key, value := range state.Annotations {
 		if strings.HasPrefix(key, names.AppArmorPrefix) {
 			source.Annotations[key] = value

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -27,7 +28,7 @@ type callOptions struct {
 // short call must not hold up a change of role.
 const (
 	graceOfShortCall = time.Second
-	graceOfLongCall  = 10 * time.Second
+	graceOfLongCall  = 25 * time.Second
 )
 
 // ask is [call] for a command that should be quick.
@@ -69,7 +70,7 @@ func (s *Store) runArchiver(
 ) (protocol.Message, error) {
 	cmd := exec.CommandContext(ctx, s.layout.Path(contract.Archiver), command)
 	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
+	cmd.Stderr = io.MultiWriter(&stderr, os.Stderr)
 	stdin, stdinErr := cmd.StdinPipe()
 	stdout, stdoutErr := cmd.StdoutPipe()
 	if err := errors.Join(stdinErr, stdoutErr); err != nil {
@@ -89,10 +90,19 @@ func (s *Store) runArchiver(
 	_ = stdin.Close()
 	_ = cmd.Wait()
 	if !isAnswered {
-		firstLine, _, _ := strings.Cut(stderr.String(), "\n")
-		return last, fmt.Errorf("the archiver has ended without an answer (%s) %s", cmd.ProcessState, firstLine)
+		return last, fmt.Errorf("the archiver has ended without an answer (%s) %s", cmd.ProcessState, crashOf(&stderr))
 	}
 	return last, nil
+}
+
+// crashOf returns the first line that is not of the archiver's log, which is JSON.
+func crashOf(stderr *bytes.Buffer) string {
+	for line := range strings.Lines(stderr.String()) {
+		if !strings.HasPrefix(line, "{") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return ""
 }
 
 func readMessages(stdout io.Reader, onProgress func(protocol.Progress)) (last protocol.Message, isAnswered bool) {

@@ -168,8 +168,8 @@ spec:
                         type: integer
                       maxParallel:
                         description: |-
-                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                          default is 4. It is refused for base backups, which have jobs.
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                          The default is 4. It is refused for base backups, which have jobs.
                         format: int32
                         minimum: 1
                         type: integer
@@ -334,8 +334,8 @@ spec:
                         type: string
                       maxParallel:
                         description: |-
-                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time. The
-                          default is 4. It is refused for base backups, which have jobs.
+                          MaxParallel is the number of WAL segments that are uploaded, or fetched ahead in a recovery, at the same time.
+                          The default is 4. It is refused for base backups, which have jobs.
                         format: int32
                         minimum: 1
                         type: integer
