@@ -1,7 +1,6 @@
 package v1alpha1
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -21,10 +20,7 @@ func TestAStoreRefusesWhatItsProviderCannotDo(t *testing.T) {
 		public    = "destinationPath: https://a.blob.core.windows.net/c, "
 		azure     = public + identity
 	)
-	var eleven string
-	for i := range 11 {
-		eleven += fmt.Sprintf("k%d: v, ", i)
-	}
+	const eleven = "a: v, b: v, c: v, d: v, e: v, f: v, g: v, h: v, i: v, j: v, k: v, "
 	for _, test := range []struct{ spec, refusedField string }{
 		{s3 + `tags: {"für wen": "a@b"}`, ""},
 		{s3 + "tags: {" + eleven + "}", "tags"},
@@ -49,10 +45,10 @@ func TestAStoreRefusesWhatItsProviderCannotDo(t *testing.T) {
 	} {
 		var store ObjectStore
 		require.NoError(t, yaml.UnmarshalStrict([]byte("{"+test.spec+"}"), &store), test.spec)
-		var refused string
+		var refused []string
 		for _, err := range store.ValidateAt(field.NewPath("store")) {
-			refused += strings.TrimPrefix(err.Field, "store.")
+			refused = append(refused, strings.TrimPrefix(err.Field, "store."))
 		}
-		assert.Equal(t, test.refusedField, refused, test.spec)
+		assert.Equal(t, test.refusedField, strings.Join(refused, " "), test.spec)
 	}
 }

@@ -27,7 +27,7 @@ func gitRepository(storeNamespace, store string, clusterFields ...string) string
 	store = strings.Replace(store, "//s3:", "//s3."+storeNamespace+":", 1)
 	plugin := "plugins: [{name: " + v1alpha1.BarmanCloudPlugin +
 		", isWALArchiver: true, parameters: {barmanObjectName: store}}]"
-	fields := append(clusterFields, oneGi, plugin, "bootstrap: {fromOwnArchive: true}")
+	fields := append([]string{oneGi, plugin, "bootstrap: {fromOwnArchive: true}"}, clusterFields...)
 	return fmt.Sprintf(`
 {apiVersion: v1, kind: Secret, metadata: {name: s3}, stringData: {id: tester, key: %q}}
 ---

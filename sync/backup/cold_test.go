@@ -48,7 +48,7 @@ func TestAnInstanceIsStoppedOnlyUntilItsSnapshotsAreCut(t *testing.T) {
 	assert.Equal(t, "StoppedForSnapshots", ready.Reason)
 	assert.NotContains(t, ready.Message, "Commits wait")
 
-	w.askForSwitchover("pg-2")
+	w.switchOverToSecond()
 	w.MustSettle()
 	assert.Zero(t, w.clusterPlan().Switchover)
 

@@ -36,8 +36,9 @@ func (w *world) editCluster(change func(*v1alpha1.Cluster)) {
 	hooktest.Edit(w.Harness, cluster.Type, namespace, "pg", change)
 }
 
-func (w *world) askForSwitchover(to string) {
-	w.editCluster(func(c *v1alpha1.Cluster) { c.Annotations = map[string]string{v1alpha1.SwitchoverAnnotation: to} })
+func (w *world) switchOverToSecond() {
+	request := map[string]string{v1alpha1.SwitchoverAnnotation: "pg-2"}
+	w.editCluster(func(c *v1alpha1.Cluster) { c.Annotations = request })
 }
 
 func (w *world) job() *batchv1.Job { return hooktest.Get(w.Harness, mc.Jobs, namespace, child) }
@@ -86,7 +87,7 @@ func TestAnEarlierStatehooksFailedBackupStaysFailed(t *testing.T) {
 func TestAnotherPrimaryGetsAnotherPlan(t *testing.T) {
 	w := startedWorld(t, ", instances: 2")
 	w.setContainer(corev1.PodRunning, running)
-	w.askForSwitchover("pg-2")
+	w.switchOverToSecond()
 	w.MustSettle()
 	assert.Contains(t, w.require(v1alpha1.BackupRunning, "Retrying"), "the primary is now pg-2")
 	w.wait(10 * time.Second)
@@ -129,7 +130,7 @@ func TestAnEndedBackupIsNotSyncedAtItsClustersEvents(t *testing.T) {
 
 		calls := map[string]int{}
 		w.OnCall = func(call simulator.Call) { calls[call.Parent.String()]++ }
-		w.askForSwitchover("pg-2")
+		w.switchOverToSecond()
 		w.ApplyYAML(`
 apiVersion: statehook.dev/v1alpha1
 kind: Backup
@@ -205,7 +206,7 @@ func TestTheLastAttemptIsLeftToEndByItself(t *testing.T) {
 		w.wait(5 * time.Minute)
 	}
 	w.setContainer(corev1.PodRunning, running)
-	w.askForSwitchover("pg-2")
+	w.switchOverToSecond()
 	w.MustSettle()
 	w.require(v1alpha1.BackupRunning, "Running")
 	w.setContainer(corev1.PodFailed, ended(1, "the connection to the server broke"))

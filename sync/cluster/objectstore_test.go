@@ -87,7 +87,9 @@ func TestMovingBetweenTheFormsOfAnArchiveChangesNoChild(t *testing.T) {
 func TestAnObjectStoresChangesReachTheManagers(t *testing.T) {
 	w := pluginWorld(t, storeSpec)
 	w.applyStore("demo", `retentionPolicy: 7d, configuration: `+storeSettings)
-	hooktest.Edit(w.Harness, mc.Secrets, "demo", "s3", func(s *corev1.Secret) { s.Data["key"] = []byte("a-rotated-key") })
+	hooktest.Edit(w.Harness, mc.Secrets, "demo", "s3", func(s *corev1.Secret) {
+		s.Data["key"] = []byte("a-rotated-key")
+	})
 	w.edit(func(c *v1alpha1.Cluster) { c.Spec.PluginConfigurations[0].Parameters["serverName"] = "pg-v2" })
 	assert.Empty(t, w.settleWorkloads())
 	assert.Equal(t, "7d", w.managersSpec(t).Backup.RetentionPolicy)

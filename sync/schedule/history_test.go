@@ -156,5 +156,5 @@ func TestANamespaceWithAScheduleCanBeDeletedAndAppliedAgain(t *testing.T) {
 	w.applyCluster("pg", archive)
 	w.apply(nightly + ", immediate: true, drill: {}")
 	w.require(mc.ReasonAllReady)
-	assert.Equal(t, w.backups(), []string{w.status().LastProof.Backup})
+	assert.Equal(t, []string{w.status().LastProof.Backup}, w.backups())
 }

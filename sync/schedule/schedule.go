@@ -3,8 +3,7 @@ package schedule
 import (
 	"context"
 	"slices"
-	// The service's image has no time zones of its own.
-	_ "time/tzdata"
+	_ "time/tzdata" // The service's image has no time zones of its own.
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"

@@ -127,7 +127,7 @@ var refusals = map[string]string{
 func TestWhatCannotWorkIsRefusedWithItsCause(t *testing.T) {
 	for text, cause := range refusals {
 		_, err := crontab.Parse(text, time.UTC)
-		assert.ErrorContains(t, err, cause, text)
+		require.ErrorContains(t, err, cause, text)
 	}
 	for _, name := range []string{"Local", "Mars/Olympus", "Europe", "europe/berlin", "+02:00", "../UTC"} {
 		_, err := crontab.Zone(name)

@@ -52,7 +52,7 @@ func openCounted(ctx context.Context, store bucket.Bucket, key string, received 
 func (d *download) readObject(buffer []byte) (int, error) {
 	count, err := d.object.Read(buffer)
 	d.received(int64(count))
-	if err != nil && err != io.EOF { //nolint:errorlint // A wrapped one is a connection that broke.
+	if err != nil && err != io.EOF { // A wrapped one is a connection that broke.
 		d.storeErr = err
 	}
 	return count, err

@@ -234,7 +234,8 @@ func TestRetentionThatIsKilledLeavesEveryListedBackupWhole(t *testing.T) {
 		require.NoError(t, err)
 		assert.Empty(t, listed.Broken)
 		left := segmentsLeft(t, store, 1)
-		assert.True(t, strings.HasSuffix("123456789", left), "%s has a hole", left)
+		const whole = "123456789"
+		assert.Equal(t, whole[len(whole)-len(left):], left, "what is left has a hole")
 		assert.Contains(t, left, listed.Whole[0].BeginWAL[23:])
 		all, err := readCatalog(t.Context(), store)
 		require.NoError(t, err)

@@ -19,6 +19,7 @@ import (
 
 func TestBarmanCloudAndTheArchiverUseEachOthersBackupsInRealStores(t *testing.T) {
 	storetest.EachReal(t, func(t *testing.T, server storetest.Server) {
+		t.Helper()
 		d := newDatabase(t, sqltest.PostgresBin(t), nil)
 		account := server.Account("backups")
 		opened, err := bucket.Open(t.Context(), account.Spec, account.InputDir(t))

@@ -129,8 +129,8 @@ func TestAFailedBackupLeavesNothing(t *testing.T) {
 		"was deleted while the backup was taken": func(t *testing.T, settings Settings, request protocol.Take) error {
 			t.Helper()
 			settings.Bucket = faultyPuts{d.store, func(key string) error {
-				if strings.HasSuffix(key, manifestName) {
-					return d.store.Delete(t.Context(), strings.TrimSuffix(key, manifestName)+"data.tar")
+				if folder, isManifest := strings.CutSuffix(key, manifestName); isManifest {
+					return d.store.Delete(t.Context(), folder+"data.tar")
 				}
 				return nil
 			}}

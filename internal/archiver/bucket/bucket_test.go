@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -82,6 +83,7 @@ func isUpload(r *http.Request) bool { return r.Method == http.MethodPut || r.Met
 
 func TestEveryStoreIsTheSameBucket(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, server storetest.Server) {
+		t.Helper()
 		for name, test := range map[string]func(*testing.T, storetest.Server){
 			"objects":            testObjects,
 			"pages":              testPages,
@@ -253,9 +255,7 @@ func testLostAnswer(t *testing.T, server storetest.Server) {
 func sendSome(w http.ResponseWriter, r *http.Request, store http.Handler, length int) (isWhole bool) {
 	answer := httptest.NewRecorder()
 	store.ServeHTTP(answer, r)
-	for name, values := range answer.Header() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), answer.Header())
 	w.WriteHeader(answer.Code)
 	_, _ = w.Write(answer.Body.Next(length))
 	_ = http.NewResponseController(w).Flush()

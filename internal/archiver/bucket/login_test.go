@@ -22,6 +22,7 @@ import (
 
 func TestSecretsWorkAsPeopleSaveThem(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, server storetest.Server) {
+		t.Helper()
 		account := server.Account("saved")
 		for ref, value := range account.Secrets {
 			account.Secrets[ref] = "\uFEFF" + value + "\r\n"
@@ -32,6 +33,7 @@ func TestSecretsWorkAsPeopleSaveThem(t *testing.T) {
 
 func TestRealStoresRefuseAWrongOrExpiredLogin(t *testing.T) {
 	storetest.EachReal(t, func(t *testing.T, server storetest.Server) {
+		t.Helper()
 		account := server.Account("logins")
 		put(t, openAccount(t, account, brisk), "a", nil)
 		switch {

@@ -51,7 +51,7 @@ func readPart(content *bufio.Reader, index int) (part, error) {
 	if err == nil {
 		_, err = content.Peek(1)
 	}
-	isLast := err == io.EOF //nolint:errorlint // A wrapped one is a failure.
+	isLast := err == io.EOF // A wrapped one is a failure.
 	if err != nil && !isLast {
 		return part{}, err
 	}

@@ -17,6 +17,7 @@ import (
 func TestBarmanCloudAndTheArchiverUseEachOthersWAL(t *testing.T) {
 	_, segment, _ := realSegment(t)
 	storetest.EachReal(t, func(t *testing.T, server storetest.Server) {
+		t.Helper()
 		account := server.Account("backups")
 		var names []string
 		for i, compression := range []string{"", "gzip", "bzip2", "snappy", "lz4", "xz", "zstd"} {

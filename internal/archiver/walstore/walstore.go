@@ -121,7 +121,7 @@ type blamingReader struct {
 func (r blamingReader) Read(p []byte) (int, error) {
 	n, err := r.content.Read(p)
 	if err != nil && err != io.EOF {
-		err = blame(r.key, err)
+		return n, blame(r.key, err)
 	}
 	return n, err
 }

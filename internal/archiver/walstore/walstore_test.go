@@ -91,8 +91,7 @@ func TestFilesAppearInOrderAndNoneAfterAFailure(t *testing.T) {
 			assert.Eventually(t, func() bool { return uploading.Load() >= 4 }, time.Minute, time.Millisecond)
 			time.Sleep(200 * time.Millisecond)
 			listed, err := direct.List(r.Context(), protocol.WALQuery{})
-			assert.NoError(t, err)
-			assert.Equal(t, names[:1], listed, "a later file has overtaken this one")
+			assert.Equal(t, names[:1], listed, "a later file has overtaken this one, or: %v", err)
 		case r.Method == http.MethodPut && name == names[4]:
 			w.WriteHeader(http.StatusForbidden)
 			return
@@ -175,6 +174,7 @@ func TestWhichSmallFilesConflict(t *testing.T) {
 func TestADamagedObjectIsNeitherRestoredNorTakenForArchived(t *testing.T) {
 	segment := emptySegment(2 * minSegmentSize)
 	storetest.Each(t, func(t *testing.T, server storetest.Server) {
+		t.Helper()
 		for compression, suffix := range map[string]string{
 			"": "", "gzip": ".gz", "bzip2": ".bz2", "snappy": ".snappy", "lz4": ".lz4", "xz": ".xz", "zstd": ".zst",
 		} {

@@ -58,7 +58,7 @@ func (s *ownStore) claim(ctx context.Context, store *barman.Store) error {
 	return nil
 }
 
-// keepClaim is the primary's work while it has nothing to upload. A claim also answers a Cluster that wants the archive.
+// keepClaim is the primary's work while it has nothing to upload. A claim also answers other Clusters.
 func (s *ownStore) keepClaim(ctx context.Context) {
 	for flow.Pause(ctx, min(retryInterval, barman.ClaimInterval)) == nil {
 		err := s.useBriefly(ctx, func(*barman.Store) error { return nil })

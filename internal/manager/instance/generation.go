@@ -71,7 +71,7 @@ func (p *primary) skipTimelines(goal goal) error {
 	if err != nil {
 		return fmt.Errorf("reading the timeline's history: %w", err)
 	}
-	// A replica of restored data lacks these files. Other programs need them in the archive, to find the newest timeline.
+	// A replica of restored data lacks these files. Other programs need them to find the newest timeline.
 	after := min(history.Timeline, first-min(first, contract.TimelineGap))
 	return postgres.SkipTimelines(dir, max(after, 1), first)
 }

@@ -34,7 +34,7 @@ func (p pod) commit() time.Time {
 func (p pod) planRecovery(moment time.Time) error {
 	// The planner runs pg_waldump in this process, and a parallel test cannot call t.Setenv.
 	path := os.Getenv("PATH") + ":" + sqltest.PostgresBin(p.t)
-	require.NoError(p.t, os.Setenv("PATH", path)) //nolint:usetesting // See above.
+	require.NoError(p.t, os.Setenv("PATH", path))
 	job := p.Sibling(8)
 	store, err := barman.Open(job.Layout, p.Spec.Backup.BarmanObjectStore.Named(p.Cluster))
 	require.NoError(p.t, err)

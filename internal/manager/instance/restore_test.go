@@ -180,7 +180,8 @@ func TestARestoreInPlaceAndItsUndoingKeepTheArchiveWhole(t *testing.T) {
 	assert.Equal(t, undoneOn, old[1].awaitRole(contract.StagedPrimary).Timeline)
 	old[0].awaitRole(contract.StagedReplica)
 	restored.stop(primary)
-	old.change(func(p pod) { p.Plan.Generation = contract.Generation{FirstTimeline: undoneOn, ServesSince: time.Now()} })
+	serving := contract.Generation{FirstTimeline: undoneOn, ServesSince: time.Now()}
+	old.change(func(p pod) { p.Plan.Generation = serving })
 	awaitArchived(t, store, old.awaitHealthy().writeSegments(1))
 	old[1].awaitWholeArchive()
 	old.awaitSum("1112")

@@ -164,7 +164,7 @@ func awaitTarget(
 		return nil
 	}
 	if !replay.StopsEarly(target) {
-		return fmt.Errorf("the primary's latest commits would be missing; name a targetTime to do without them: %w", err)
+		return fmt.Errorf("the primary's latest commits would be missing; a targetTime can do without them: %w", err)
 	}
 	slog.Warn("the primary's latest commits are not in the archive", "error", err)
 	return nil

@@ -37,9 +37,9 @@ const maxGeneration = 9998
 // isPlausible guards against an edit by hand.
 func isPlausible(restores record.Restores) bool {
 	isGivenOut := func(generation int) bool { return generation >= 0 && generation <= restores.HighestGeneration }
-	staged := restores.Staged
-	isStagedApart := staged == nil || (isGivenOut(staged.Generation) && staged.Generation != restores.Serving.Generation)
-	return restores.HighestGeneration <= maxGeneration && isGivenOut(restores.Serving.Generation) && isStagedApart
+	serving, staged := restores.Serving.Generation, restores.Staged
+	isStagedApart := staged == nil || (isGivenOut(staged.Generation) && staged.Generation != serving)
+	return restores.HighestGeneration <= maxGeneration && isGivenOut(serving) && isStagedApart
 }
 
 // withRequestDone is for a Cluster that has no data yet. Its manifest may still have the request of an earlier Cluster
