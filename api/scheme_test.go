@@ -23,6 +23,7 @@ import (
 
 	"github.com/statehook/statehook/api"
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	storev1 "github.com/statehook/statehook/api/objectstore/v1alpha1"
 	"github.com/statehook/statehook/api/v1alpha1"
 )
 
@@ -38,6 +39,7 @@ var kinds = []kind{
 	{v1alpha1.APIVersion, "Cluster", "clusters", &v1alpha1.Cluster{}},
 	{v1alpha1.APIVersion, "Backup", "backups", &v1alpha1.Backup{}},
 	{v1alpha1.APIVersion, "ScheduledBackup", "scheduledbackups", &v1alpha1.ScheduledBackup{}},
+	{v1alpha1.APIVersion, "ObjectStore", "objectstores", &storev1.ObjectStore{}},
 	{v1alpha1.APIVersion, "Database", "databases", &v1alpha1.Database{}},
 	{cinderv1.APIVersion, "Cinder", "cinders", &cinderv1.Cinder{}},
 	{cinderv1.APIVersion, "CinderBackend", "cinderbackends", &cinderv1.CinderBackend{}},
@@ -48,6 +50,7 @@ func newScheme(t *testing.T) *runtime.Scheme {
 	t.Helper()
 	scheme := runtime.NewScheme()
 	require.NoError(t, v1alpha1.AddToScheme(scheme))
+	require.NoError(t, storev1.AddToScheme(scheme))
 	require.NoError(t, cinderv1.AddToScheme(scheme))
 	return scheme
 }
