@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	cinder "github.com/statehook/statehook/api/cinder/v1alpha1"
@@ -14,6 +16,7 @@ import (
 	"github.com/statehook/statehook/internal/service/bounded"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
+	"github.com/statehook/statehook/sync/cluster"
 )
 
 // Change is an edit of manifests.
@@ -26,8 +29,10 @@ type Change struct {
 // LoadChange lets the earlier manifests settle, and applies the later ones as kubectl does. The steps start from there.
 func LoadChange(ctx context.Context, change Change, options hooks.Options, env mc.Env) (*Run, error) {
 	r := newRun(options, env)
-	if err := r.startFrom(ctx, change.From); err != nil {
-		return nil, fmt.Errorf("before the change: %w", err)
+	for _, objects := range change.past() {
+		if err := r.startFrom(ctx, objects); err != nil {
+			return nil, fmt.Errorf("before the change: %w", err)
+		}
 	}
 	earlier := r.applied
 	if err := r.apply(change.To); err != nil {
@@ -48,6 +53,36 @@ func LoadChange(ctx context.Context, change Change, options hooks.Options, env m
 		}
 	}
 	return r, r.requireParents()
+}
+
+// past returns the manifests that settle before the change, one after another. A new Cluster would take its
+// spec.restore as done, and have nothing to undo. So where undo is in play, that restore is first carried out.
+func (c Change) past() [][]*simulator.Object {
+	isUndone := func(object *simulator.Object) bool {
+		undo, _, _ := unstructured.NestedBool(object.Object, "spec", "restore", "undo")
+		return undo && isOfKind(object, cluster.Type.Resource)
+	}
+	if !slices.ContainsFunc(slices.Concat(c.From, c.To), isUndone) {
+		return [][]*simulator.Object{c.From}
+	}
+	return [][]*simulator.Object{
+		clustersWithout(c.From, "spec", "restore"),
+		clustersWithout(c.From, "spec", "restore", "undo"),
+		c.From,
+	}
+}
+
+// clustersWithout returns copies of the objects, in which the Clusters lack a field.
+func clustersWithout(objects []*simulator.Object, path ...string) []*simulator.Object {
+	var copies []*simulator.Object
+	for _, object := range objects {
+		object = object.DeepCopy()
+		if isOfKind(object, cluster.Type.Resource) {
+			unstructured.RemoveNestedField(object.Object, path...)
+		}
+		copies = append(copies, object)
+	}
+	return copies
 }
 
 // startFrom lets the objects settle, and forgets the steps that it took.
