@@ -30,6 +30,8 @@ type campaign struct {
 	hookCalls int
 	// starts counts the histories by their first line, which names the objects that they begin with.
 	starts map[string]int
+	// reached counts the histories by the rare moments that they have got to.
+	reached map[string]int
 	// saved has the text of each failure that was written. Many histories shrink to the same one.
 	saved map[string]bool
 }
@@ -39,6 +41,7 @@ func newCampaign(failureDir, startFilter string) *campaign {
 		failureDir:  failureDir,
 		startFilter: startFilter,
 		starts:      map[string]int{},
+		reached:     map[string]int{},
 		saved:       map[string]bool{},
 	}
 }
@@ -65,6 +68,9 @@ func (c *campaign) run(firstSeed, count uint64) error {
 	for _, start := range slices.Sorted(maps.Keys(c.starts)) {
 		fmt.Printf("%8d  %s\n", c.starts[start], start)
 	}
+	for _, what := range slices.Sorted(maps.Keys(c.reached)) {
+		fmt.Printf("%8d  in which %s\n", c.reached[what], what)
+	}
 	fmt.Printf("%d hook calls in %v\n", c.hookCalls, time.Since(began).Round(time.Second))
 	if c.failures > 0 {
 		return fmt.Errorf("%d of %d histories broke a rule", c.failures, c.histories)
@@ -83,6 +89,9 @@ func (c *campaign) runOne(runner *history.Runner, seed uint64) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.starts[steps[0]]++
+	for what := range runner.Reached {
+		c.reached[what]++
+	}
 	c.hookCalls += runner.Calls - callsBefore
 	c.histories++
 	if c.histories%progressInterval == 0 {

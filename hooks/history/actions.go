@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
@@ -39,6 +40,10 @@ func (i *interpreter) perform(action string) {
 		i.driver.work()
 	case "settle":
 		i.driver.stepUntilQuiet(maxStepsWithFaults)
+	case "await":
+		i.await(name)
+	case "delete-kept":
+		i.user.deleteKept()
 	case "wait":
 		i.world.Now = i.world.Now.Add(time.Minute)
 	case "wait-a-day":
@@ -70,6 +75,25 @@ func (i *interpreter) perform(action string) {
 	}
 }
 
+// await steps up to a moment that few histories would hit by chance: a Pod gets the named role, or with "stop" is
+// deleted. It gives up quietly.
+func (i *interpreter) await(moment string) {
+	matching := func() []key {
+		return filterKeys(i.world.keysInNamespace(), func(k key) bool {
+			pod := i.world.Peek(k)
+			isThere := label(pod, contract.RoleLabel) == moment || (moment == "stop" && isDeleting(pod))
+			return isInstancePod(pod) && isThere
+		})
+	}
+	earlier := matching()
+	isNew := func(k key) bool { return !slices.Contains(earlier, k) }
+	for range 2 * maxStepsWithFaults {
+		if i.verdict.failed() || !i.driver.step() || slices.ContainsFunc(matching(), isNew) {
+			return
+		}
+	}
+}
+
 // findTarget looks "Kind/name" up among the objects, and among the manifests of those that were deleted.
 func (i *interpreter) findTarget(name string) (target key, found bool) {
 	for _, k := range slices.Concat(i.world.Keys(), i.ledger.requests.manifestKeys()) {
@@ -92,6 +116,10 @@ func (i *interpreter) performOn(verb string, target key, argument string) {
 		// It exists already.
 	case "edit":
 		i.user.edit(target, argument)
+	case "request":
+		i.user.requestRestore(target, argument)
+	case "amend-request":
+		i.user.amendRestore(target, argument)
 	case "break":
 		i.user.breakSpec(target, argument)
 	case "delete":

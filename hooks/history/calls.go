@@ -3,13 +3,13 @@ package history
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/statehook/statehook/hooks"
 	"github.com/statehook/statehook/internal/service/sqladmin"
@@ -57,6 +57,7 @@ type hookService struct {
 	// intercept gets each sync and finalize call, and calls counts those that were answered.
 	intercept func(Call) (mc.Answer, error)
 	calls     *int
+	restores  restoreChecker
 }
 
 // kinds returns the hooks as Metacontroller sees them, whichever release is installed.
@@ -90,6 +91,9 @@ func (k servedKind) Call(ctx context.Context, hook mc.Hook, body []byte, env mc.
 	if hook == mc.Customize {
 		return forward(body)
 	}
+	if k.definition.Parent.Kind == kindCluster {
+		k.service.restores.recordCall(parentIn(body))
+	}
 	return k.service.answer(Call{Hook: hook, Body: body, OperatorImage: installed.operatorImage, Forward: forward})
 }
 
@@ -111,7 +115,10 @@ func (s *hookService) answer(call Call) (mc.Answer, error) {
 // checkRefusal requires that the answer to an invalid spec says so.
 func (s *hookService) checkRefusal(call Call, answer mc.Answer) {
 	invalid := s.ledger.requests.invalidGenerations
-	if len(invalid) == 0 || !invalid[parentGeneration(call.Body)] {
+	if len(invalid) == 0 {
+		return
+	}
+	if parent := parentIn(call.Body); !invalid[generation{parent.GetUID(), parent.GetGeneration()}] {
 		return
 	}
 	isRefusal := func(c metav1.Condition) bool { return c.Reason == mc.ReasonInvalidSpec }
@@ -120,14 +127,14 @@ func (s *hookService) checkRefusal(call Call, answer mc.Answer) {
 	}
 }
 
-// parentGeneration reads a request only as far as its children, which would take far longer.
-func parentGeneration(body []byte) generation {
+// parentIn reads a request only as far as its children, which would take far longer.
+func parentIn(body []byte) *object {
 	var request struct {
-		Parent metav1.PartialObjectMetadata
+		Parent map[string]any `json:"parent"`
 	}
 	head, _, _ := bytes.Cut(body, []byte(`,"children":{`))
-	_ = json.Unmarshal(slices.Concat(head, []byte("}")), &request)
-	return generation{request.Parent.UID, request.Parent.Generation}
+	_ = utiljson.Unmarshal(slices.Concat(head, []byte("}")), &request)
+	return &object{Object: request.Parent}
 }
 
 // audit holds an answer to the checker of the hook tests, and requires that a second call gives the same.

@@ -49,14 +49,20 @@ type writeChecker struct {
 	cinder    cinderChecker
 	secrets   secretChecker
 	schedules scheduleChecker
+	restores  restoreChecker
+	archive   archiveChecker
 }
 
 func newWriteChecker(world world, disks *disks, ledger *ledger, verdict *verdict) *writeChecker {
 	return &writeChecker{
-		world:     world,
-		ledger:    ledger,
-		verdict:   verdict,
-		volumes:   volumeChecker{world: world, disks: disks, requests: &ledger.requests, verdict: verdict},
+		world:   world,
+		ledger:  ledger,
+		verdict: verdict,
+		volumes: volumeChecker{
+			world: world, disks: disks, requests: &ledger.requests, generations: &ledger.generations, verdict: verdict,
+		},
+		restores:  restoreChecker{world: world, disks: disks, generations: &ledger.generations, verdict: verdict},
+		archive:   archiveChecker{world: world, requests: &ledger.requests, verdict: verdict},
 		cinder:    cinderChecker{world: world, schema: &ledger.schema, verdict: verdict},
 		secrets:   secretChecker{known: &ledger.secrets, requests: &ledger.requests, verdict: verdict},
 		schedules: scheduleChecker{world: world, requests: &ledger.requests, verdict: verdict},
@@ -64,6 +70,7 @@ func newWriteChecker(world world, disks *disks, ledger *ledger, verdict *verdict
 }
 
 func (c *writeChecker) check(w write) {
+	c.restores.checkWrite(w)
 	if w.startsDeletion() && !c.mayDelete(w.by, w.before) {
 		c.verdict.fail(RuleNothingLost, "%s is deleted", w.key)
 	}
@@ -88,6 +95,12 @@ func (c *writeChecker) check(w write) {
 		c.volumes.checkPod(w)
 	case mc.ConfigMaps.Kind:
 		c.cinder.checkRollout(w)
+		c.archive.checkConfigMap(w)
+	case kindBackup:
+		source := c.world.find(mc.Pods.Resource, text(w.after, "status", "instance"))
+		if isCompleted(w.after) && !isCompleted(w.before) && isReplica(source) {
+			c.verdict.count(ReachedReplicaBackup)
+		}
 	case mc.Deployments.Kind:
 		c.cinder.checkDeployment(w)
 	}

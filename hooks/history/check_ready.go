@@ -9,9 +9,10 @@ import (
 
 // readyChecker holds a parent that says it is Ready to what its user asked for.
 type readyChecker struct {
-	world   world
-	ledger  *ledger
-	verdict *verdict
+	world    world
+	ledger   *ledger
+	restores restoreChecker
+	verdict  *verdict
 }
 
 func (c readyChecker) check(parent key) {
@@ -21,6 +22,8 @@ func (c readyChecker) check(parent key) {
 		c.checkDatabase(parent, wanted)
 	case kindCluster:
 		c.checkCluster(parent, wanted)
+		c.restores.checkAtRest(wanted)
+		archiveChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}.checkAtRest()
 	case kindSchedule:
 		schedules := scheduleChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}
 		schedules.checkAtRest(c.world.Peek(parent))

@@ -70,11 +70,10 @@ func (c scheduleChecker) checkNewRun(made *object) {
 
 func (c scheduleChecker) checkDeletion(by writer, dropped *object) {
 	did := c.requests.did
-	isUpload := text(dropped, "spec", "method") != v1alpha1.MethodSnapshot
 	switch {
 	case by == byUser, did[deletedNamespace]:
 	case by == byGarbageCollector:
-		isOwned := isUpload && did[scheduledAsOwner]
+		isOwned := isUpload(dropped) && did[scheduledAsOwner]
 		// What came back from a dump has no second owner until it is synced.
 		if !isOwned && !did[leftWithoutSecondOwner(dropped.GetUID())] {
 			c.verdict.fail(RuleNothingLost, "the Backup %s goes with its schedule", dropped.GetName())
@@ -89,14 +88,15 @@ func (c scheduleChecker) checkDeletion(by writer, dropped *object) {
 	}
 }
 
+func isUpload(o *object) bool { return text(o, "spec", "method") != v1alpha1.MethodSnapshot }
+
 func isCompleted(o *object) bool { return text(o, "status", "phase") == v1alpha1.BackupCompleted }
 
 // hasLaterBackup goes by the ledger and the snapshots, since a Backup's status may be wiped.
 func (c scheduleChecker) hasLaterBackup(dropped *object) bool {
 	for k, other := range c.world.All(backup.Type.Resource) {
 		snapshot := c.world.find(foreign.Snapshots.Resource, k.Name)
-		isUsable := text(other, "spec", "method") != v1alpha1.MethodSnapshot ||
-			annotation(snapshot, contract.SnapshotFinishedAnnotation) != ""
+		isUsable := isUpload(other) || annotation(snapshot, contract.SnapshotFinishedAnnotation) != ""
 		if k.Name > dropped.GetName() && c.requests.did[finishedRun(k.Name)] && isUsable {
 			return true
 		}

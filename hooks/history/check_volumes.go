@@ -9,17 +9,18 @@ import (
 
 // volumeChecker follows a Cluster's Jobs and Pods on their disks, and judges what happens to the volumes.
 type volumeChecker struct {
-	world    world
-	disks    *disks
-	requests *requests
-	verdict  *verdict
+	world       world
+	disks       *disks
+	requests    *requests
+	generations *generations
+	verdict     *verdict
 }
 
-// mayRelease lets a hook delete a claim that PostgreSQL has not used, or that of a retired instance
-// which can be spared.
+// mayRelease lets a hook delete a claim that PostgreSQL has not used, one of a restore that no client has
+// reached, or that of a retired instance which can be spared.
 func (c volumeChecker) mayRelease(claim *object) bool {
 	data := c.disks.withPartOn(claim)
-	if !data.served {
+	if !data.served || c.generations.isUnused(generationOf(claim)) {
 		return true
 	}
 	if !data.retired {
@@ -29,10 +30,12 @@ func (c volumeChecker) mayRelease(claim *object) bool {
 	return enoughRemain || data.diverged || c.requests.did[destroyedData]
 }
 
+// filledInstancesOtherThan counts within the instance's generation.
 func (c volumeChecker) filledInstancesOtherThan(instance string) int64 {
 	var count int64
 	for k, claim := range c.world.All(mc.Claims.Resource) {
-		if k.Name != instance && c.disks.ofDataClaim(claim).filled && !isDeleting(claim) {
+		isPeer := k.Name != instance && generationOf(claim) == contract.GenerationOf(instance)
+		if isPeer && c.disks.ofDataClaim(claim).filled && !isDeleting(claim) {
 			count++
 		}
 	}
@@ -79,8 +82,15 @@ func (c volumeChecker) checkPod(w write) {
 		c.disks.write(pod, func(data *disk) { data.served = true })
 	}
 	isNewReport := annotation(pod, contract.ReportAnnotation) != annotation(w.before, contract.ReportAnnotation)
-	if isNewReport && contract.ReadReport(pod.GetAnnotations()).Retired {
+	if !isNewReport {
+		return
+	}
+	report := contract.ReadReport(pod.GetAnnotations())
+	if report.Retired {
 		c.disks.write(pod, func(data *disk) { data.retired = true })
+	}
+	if report.Stopped != nil {
+		c.verdict.count(ReachedStop)
 	}
 }
 

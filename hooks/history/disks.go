@@ -41,6 +41,16 @@ func (d *disks) ofInstance(o *object) disk { return d.ledger.disks[d.dataClaimUI
 // ofDataClaim is empty for any other claim.
 func (d *disks) ofDataClaim(claim *object) disk { return d.ledger.disks[claim.GetUID()] }
 
+// anyServed reports whether a claim is left on which PostgreSQL has run.
+func (d *disks) anyServed() bool {
+	for _, claim := range d.world.All(mc.Claims.Resource) {
+		if d.ofDataClaim(claim).served && !isDeleting(claim) {
+			return true
+		}
+	}
+	return false
+}
+
 // withPartOn returns the disk whose data is on the claim, even if the instance's data claim has gone.
 func (d *disks) withPartOn(claim *object) disk {
 	for _, other := range d.ledger.disks {

@@ -31,6 +31,12 @@ var validEdits = map[string][]string{
 		`{"deletionPolicy":"Delete"}`,
 		`{"deletionPolicy":"Retain"}`,
 	},
+	"ObjectStore": {
+		`{"configuration":{"destinationPath":"s3://elsewhere/"}}`,
+		`{"configuration":{"wal":{"compression":"zstd"}}}`,
+		`{"retentionPolicy":"7d"}`,
+		`{"instanceSidecarConfiguration":{"env":[{"name":"AWS_REGION","value":"eu-west-1"}]}}`,
+	},
 	"ScheduledBackup": {
 		`{"suspend":true}`,
 		`{"suspend":false}`,
@@ -75,6 +81,17 @@ var validEdits = map[string][]string{
 	"CinderBackupBackend": {`{"nfs":{"mountOptions":"nfsvers=4.1"}}`},
 }
 
+// restoreRequests each replace a Cluster's spec.restore. The last removes it.
+var restoreRequests = []string{
+	restoreToNoon,
+	`{"recoveryTarget":{"targetTime":"2029-12-31T11:00:00Z"}}`,
+	`{"backup":{"name":"uploaded"}}`,
+	`{"backup":{"name":"cold"}}`,
+	`null`,
+}
+
+const restoreToNoon = `{"recoveryTarget":{"targetTime":"2029-12-31T12:00:00Z"}}`
+
 // invalidEdits are like validEdits, but the hooks must refuse each.
 var invalidEdits = map[string][]string{
 	"Cluster": {
@@ -85,7 +102,8 @@ var invalidEdits = map[string][]string{
 		`{"instance":1}`,
 		`{"primaryLease":{"renewDeadlineSeconds":12}}`,
 	},
-	"Backup": {`{"method":"copy"}`, `{"deletionPolicy":"delete"}`, `{"target":"x"}`},
+	"Backup":      {`{"method":"copy"}`, `{"deletionPolicy":"delete"}`, `{"target":"x"}`},
+	"ObjectStore": {`{"configuration":{"destinationPath":"backups"}}`, `{"retentionPolicy":"soon"}`},
 	"ScheduledBackup": {
 		`{"schedule":"0 0 30 2 *"}`,
 		`{"timeZone":"Local"}`,

@@ -7,7 +7,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/backup"
 )
 
 // maxRoundsOfAdvice is how often a person does what the conditions ask, before the history fails.
@@ -19,6 +21,7 @@ type healer struct {
 	driver  *driver
 	user    *user
 	ledger  *ledger
+	ready   readyChecker
 	verdict *verdict
 }
 
@@ -28,10 +31,9 @@ func (h *healer) heal() {
 	for _, parent := range h.bringToRest() {
 		h.verdict.fail(RuleConverges, "%s stays at %+v", parent, h.world.readyCondition(parent))
 	}
-	ready := readyChecker{world: h.world, ledger: h.ledger, verdict: h.verdict}
 	for _, parent := range h.world.Parents() {
 		if h.world.isReadyForItsSpec(parent) {
-			ready.check(parent)
+			h.ready.check(parent)
 		}
 	}
 	if h.ledger.audited {
@@ -39,7 +41,7 @@ func (h *healer) heal() {
 	}
 }
 
-// endFaults mends the caches, the SQL server, the invalid specs and the user's missing Secrets.
+// endFaults mends the caches, the SQL server, the invalid specs and the user's missing Secrets and ObjectStore.
 func (h *healer) endFaults() {
 	h.world.catchUpAll()
 	h.ledger.sqlDown = false
@@ -48,7 +50,7 @@ func (h *healer) endFaults() {
 		if exists && h.ledger.requests.invalidNow[k] {
 			// An empty edit brings back the last valid spec.
 			h.user.edit(k, "{}")
-		} else if !exists && k.Kind == mc.Secrets.Kind {
+		} else if !exists && (k.Kind == mc.Secrets.Kind || k == objectStoreKey) {
 			h.user.applyAgain(k)
 		}
 	}
@@ -69,9 +71,17 @@ func (h *healer) bringToRest() []key {
 		for _, parent := range restless {
 			h.followAdvice(parent)
 			h.unblockBackend(parent)
+			h.waitOutStop(parent)
 		}
 	}
 	return restless
+}
+
+// waitOutStop lets the time of a cold Backup run out, if no Cluster has granted its stop.
+func (h *healer) waitOutStop(parent key) {
+	if parent.Kind == kindBackup && h.world.readyCondition(parent).Reason == "Stopping" {
+		h.world.Now = h.world.Now.Add(contract.StopLimit)
+	}
 }
 
 func (h *healer) bringNodesBack() {
@@ -86,6 +96,9 @@ func (h *healer) bringNodesBack() {
 func (h *healer) isAtRest(parent key) bool {
 	did := h.ledger.requests.did
 	ready := h.world.readyCondition(parent)
+	if parent == clusterKey && h.cannotRestore(ready.Reason) {
+		return true
+	}
 	switch ready.Reason {
 	case "DataLost", "VolumeLost", "VolumeDeleted", "SnapshotLost":
 		return did[destroyedData]
@@ -111,6 +124,21 @@ func (h *healer) isAtRest(parent key) bool {
 		return h.waitsInVain(parent)
 	}
 	return ready.Status == metav1.ConditionTrue && !isDeleting(h.world.Peek(parent))
+}
+
+// cannotRestore reports whether the user has taken away what the Cluster's spec.restore needs.
+func (h *healer) cannotRestore(reason string) bool {
+	did := h.ledger.requests.did
+	switch reason {
+	case "VolumesGone":
+		return did[deletedKeptVolumes] || did[destroyedData]
+	case "OtherArchive":
+		return did[movedArchive]
+	case "WaitingForBackup":
+		name := requestOf(h.world.Peek(clusterKey)).backup
+		return name != "" && !isCompleted(h.world.find(backup.Type.Resource, name))
+	}
+	return false
 }
 
 // waitsInVain reports whether the Cluster or Cinder that a parent needs is gone, or will never be Ready.

@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"testing"
@@ -14,9 +15,14 @@ import (
 func TestSomeSeededHistories(t *testing.T) {
 	t.Parallel()
 	runner := history.NewRunner(t.Context())
+	reached := map[string]bool{}
 	for seed := range uint64(200) {
 		made, err := runner.Generate(seed)
 		require.NoError(t, err, "seed %d:\n%s", seed, made)
+		maps.Copy(reached, runner.Reached)
+	}
+	for _, what := range []string{history.ReachedCutOver, history.ReachedUndo, history.ReachedCallOff} {
+		require.True(t, reached[what], "in no history %s", what)
 	}
 }
 

@@ -25,7 +25,8 @@ type ledger struct {
 	secrets []string
 
 	// disks are by the UID of an instance's data claim.
-	disks map[types.UID]disk
+	disks       map[types.UID]disk
+	generations generations
 	// databases are those on the SQL server, by name.
 	databases map[string]sqlDatabase
 	sqlDown   bool
@@ -63,6 +64,7 @@ func newLedger() *ledger {
 		},
 		earlierStatuses: map[key]map[string]any{},
 		disks:           map[types.UID]disk{},
+		generations:     newGenerations(),
 		databases:       map[string]sqlDatabase{},
 		backends:        map[string]backend{},
 	}
@@ -78,6 +80,7 @@ func (l *ledger) clone() ledger {
 	clone.earlierStatuses = maps.Clone(l.earlierStatuses)
 	clone.secrets = slices.Clone(l.secrets)
 	clone.disks = maps.Clone(l.disks)
+	clone.generations = l.generations.clone()
 	clone.databases = maps.Clone(l.databases)
 	clone.backends = maps.Clone(l.backends)
 	return clone
@@ -116,6 +119,8 @@ var (
 // These explain a parent that never gets Ready again.
 var (
 	destroyedData          = userAction{what: "deleted something that held data"}
+	deletedKeptVolumes     = userAction{what: "deleted the volumes that a restore had set aside"}
+	movedArchive           = userAction{what: "gave an ObjectStore another destinationPath"}
 	lostPartOfData         = userAction{what: "deleted one volume of a data directory as its Job ended"}
 	droppedAfterRetaining  = userAction{what: "chose Delete too late for the retained Secret to go too"}
 	askedForInvalidUpgrade = userAction{what: "asked for an OpenStack release that may not follow"}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ type node struct {
 	disks    *disks
 	requests *requests
 	backends backends
+	verdict  *verdict
 }
 
 // actors are what the node does in each of its turns, in order.
@@ -41,6 +43,7 @@ func (n *node) actors() []func(*simulator.World) {
 	return []func(*simulator.World){
 		n.finishDeletions,
 		n.failJobsOnPartialData,
+		n.failOverdueColdBackups,
 		n.backends.runJobs,
 		simulator.Succeed(n.mustNotSucceed),
 		n.reportDiskState,
@@ -78,6 +81,18 @@ func (n *node) failJobsOnPartialData(*simulator.World) {
 	}
 }
 
+// failOverdueColdBackups ends the Jobs that have waited too long for their instance to stop.
+func (n *node) failOverdueColdBackups(*simulator.World) {
+	for k, job := range n.world.All(mc.Jobs.Resource) {
+		var plan contract.BackupPlan
+		isOverdue := n.world.Now.Sub(job.GetCreationTimestamp().Time) > contract.StopLimit
+		if isOverdue && json.Unmarshal([]byte(annotation(job, backup.PlanAnnotation)), &plan) == nil &&
+			plan.SnapshotOptions.Cold {
+			n.failJob(k)
+		}
+	}
+}
+
 // mustNotSucceed picks the Pods and Jobs that [simulator.Succeed] leaves alone.
 func (n *node) mustNotSucceed(k key) bool {
 	if k.Kind != mc.Pods.Kind && k.Kind != mc.Jobs.Kind {
@@ -92,8 +107,14 @@ func (n *node) mustNotSucceed(k key) bool {
 		return true
 	}
 	// A new replica has nothing to copy without a primary.
-	if label(workload, jobRoleLabel) == "join" && n.primary() == nil {
+	if label(workload, jobRoleLabel) == "join" && n.primaryOf(workload) == nil {
 		return true
+	}
+	// A manager exits at its start if the plan does not know its generation.
+	if plan, exists := n.world.managersPlan(); exists && isInstancePod(workload) {
+		if _, known := plan.For(generationOf(workload)); !known {
+			return true
+		}
 	}
 	return n.lacksVolume(workload)
 }
@@ -108,10 +129,11 @@ func (n *node) lacksVolume(workload *object) bool {
 	return false
 }
 
-// primary returns the Pod of the running primary, or nil.
-func (n *node) primary() *object {
+// primaryOf returns the Pod of the running primary in the generation of a Pod or a Job, or nil.
+func (n *node) primaryOf(workload *object) *object {
 	for _, pod := range n.world.All(mc.Pods.Resource) {
-		if label(pod, contract.RoleLabel) == contract.Primary && isRunning(pod) {
+		isPeer := generationOf(pod) == generationOf(workload)
+		if isPeer && contract.IsPrimary(label(pod, contract.RoleLabel)) && isRunning(pod) {
 			return pod
 		}
 	}
@@ -150,23 +172,27 @@ func (n *node) failJob(k key) {
 
 // failOver moves the role to a replica that could win an election, whatever the plan says of it.
 func (n *node) failOver(to key) {
-	former := n.primary()
+	former := n.primaryOf(n.world.Peek(to))
 	if former == nil || !n.canBePromoted(n.world.Peek(to)) {
 		return
 	}
-	n.world.setLabel(simulator.KeyOf(former), contract.RoleLabel, contract.Replica)
-	n.world.setLabel(to, contract.RoleLabel, contract.Primary)
+	generation := contract.Generation{IsStaged: label(former, contract.RoleLabel) == contract.StagedPrimary}
+	if generation.IsStaged && former.GetName() != to.Name {
+		n.verdict.count(ReachedStagedFailover)
+	}
+	n.world.setLabel(simulator.KeyOf(former), contract.RoleLabel, generation.Label(contract.Replica))
+	n.world.setLabel(to, contract.RoleLabel, generation.Label(contract.Primary))
 }
 
 func (n *node) canBePromoted(pod *object) bool {
 	data := n.disks.ofInstance(pod)
-	return isRunning(pod) && !isDeleting(pod) && data.served && !data.retired && !data.diverged
+	return isInstancePod(pod) && isRunning(pod) && !isDeleting(pod) && data.served && !data.retired && !data.diverged
 }
 
 // diverge leaves a running replica unable to follow its primary.
 func (n *node) diverge(k key) {
 	pod := n.world.Peek(k)
-	if label(pod, contract.RoleLabel) == contract.Replica && isRunning(pod) && n.primary() != nil {
+	if isReplica(pod) && isRunning(pod) && n.primaryOf(pod) != nil {
 		n.disks.write(pod, func(data *disk) { data.diverged = true })
 	}
 }
@@ -174,7 +200,7 @@ func (n *node) diverge(k key) {
 // loseNode stops a replica, and leaves on its Pod what the control plane does when a node falls silent.
 func (n *node) loseNode(k key) {
 	pod := n.world.Peek(k)
-	if label(pod, contract.RoleLabel) != contract.Replica || !isRunning(pod) {
+	if !isReplica(pod) || !isRunning(pod) {
 		return
 	}
 	since := n.world.Now.Format(time.RFC3339)

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/foreign"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -27,12 +28,24 @@ const (
 	kindBackend  = "CinderBackend"
 )
 
+// The objects of which a history has at most one.
+var (
+	clusterKey     = key{APIVersion: v1alpha1.APIVersion, Kind: kindCluster, Namespace: namespace, Name: clusterName}
+	objectStoreKey = key{APIVersion: v1alpha1.APIVersion, Kind: "ObjectStore", Namespace: namespace, Name: "archive"}
+)
+
+const (
+	clusterName      = "pg"
+	clusterConfigMap = clusterName + "-config"
+)
+
 // Labels that the hooks set.
 const (
 	jobRoleLabel   = "cnpg.io/jobRole"
 	instanceLabel  = "cnpg.io/instanceName"
 	componentLabel = "app.kubernetes.io/component"
 	jobOfLabel     = "statehook.dev/job-of"
+	keptLabel      = "statehook.dev/kept"
 )
 
 // text returns the string at a path. It is "" if there is none, or no object.
@@ -69,6 +82,12 @@ func parentOf(child *object) types.UID         { return types.UID(label(child, m
 
 // isInstancePod tells the Pods that run PostgreSQL from all others.
 func isInstancePod(pod *object) bool { return annotation(pod, contract.InputAnnotation) != "" }
+
+// isReplica includes the replicas of a staged generation.
+func isReplica(pod *object) bool {
+	role := label(pod, contract.RoleLabel)
+	return role == contract.Replica || role == contract.StagedReplica
+}
 
 func hasEnded(job *object) bool {
 	conditions, _, _ := unstructured.NestedFieldNoCopy(job.Object, "status", "conditions")

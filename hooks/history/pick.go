@@ -1,10 +1,14 @@
 package history
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
@@ -26,6 +30,11 @@ func pick[T any](random *rand.Rand, options ...T) T {
 // pickProgress draws an action that only lets the cluster work.
 func pickProgress(random *rand.Rand) string {
 	return pick(random, "step", "step", "step", "step", "step", "sync", "work", "settle")
+}
+
+// pickAwait draws a moment of a restore to go on to, or "".
+func pickAwait(random *rand.Rand) string {
+	return pick(random, "", "", "await staged-primary", "await staged-replica", "await stop", "await primary")
 }
 
 // picker draws actions that fit the objects as they are now.
@@ -53,6 +62,9 @@ func (p *picker) pickAction(random *rand.Rand) string {
 	switch percent := random.IntN(100); {
 	case percent < 29 && !p.requests.isUsers(parent):
 		// A schedule has made this Backup, so the user has no manifest to edit.
+		return ""
+	case percent < 24 && parent.Kind == kindBackup && isUpload(p.requests.manifests[parent]):
+		// The edits of a Backup are about its snapshots.
 		return ""
 	case percent < 24:
 		return actionOn("edit", parent, pick(random, validEdits[parent.Kind]...))
@@ -91,6 +103,48 @@ func (p *picker) pickAction(random *rand.Rand) string {
 		return pick(random, "wait", actionOn("force-detach", parent))
 	}
 	return pick(random, "delete Namespace/"+namespace, "restore", "upgrade")
+}
+
+// pickArchiveAction draws what only a Cluster with an archive can do: restores, Backups and changes of its store.
+func (p *picker) pickArchiveAction(random *rand.Rand) string {
+	isMissing := func(k key) bool { return p.world.Peek(k) == nil }
+	if missing := filterKeys(p.requests.manifestKeys(), isMissing); len(missing) > 0 && random.IntN(2) == 0 {
+		return actionOn("apply", pick(random, missing...))
+	}
+	if store := objectStoreKey; p.requests.isUsers(store) && random.IntN(2) == 0 {
+		return pick(random,
+			actionOn("edit", store, pick(random, validEdits[store.Kind]...)),
+			actionOn("break", store, pick(random, invalidEdits[store.Kind]...)),
+			actionOn("delete", store))
+	}
+
+	isStaged := func(k key) bool { return label(p.world.Peek(k), contract.RoleLabel) == contract.StagedReplica }
+	pods := filterKeys(p.world.keysInNamespace(), isOfKind(mc.Pods.Kind))
+	if staged := filterKeys(slices.Clone(pods), isStaged); len(staged) > 0 && random.IntN(3) == 0 {
+		return actionOn(pick(random, "fail-over", "fail-over", "lose-node", "diverge"), pick(random, staged...))
+	}
+
+	wanted := p.requests.manifests[clusterKey]
+	undo, _, _ := unstructured.NestedBool(wanted.Object, "spec", "restore", "undo")
+	switch percent := random.IntN(100); {
+	case percent < 20, percent < 60 && requestOf(wanted) == request{}:
+		return actionOn("request", clusterKey, pick(random, restoreRequests...))
+	case percent < 55:
+		return actionOn("amend-request", clusterKey, fmt.Sprintf(`{"undo":%t}`, !undo))
+	case percent < 60:
+		return actionOn("amend-request", clusterKey, `{"id":"again"}`)
+	case percent < 67:
+		return "delete-kept"
+	case percent < 75:
+		return actionOn("delete", clusterKey, pick(random, "Background", "Foreground", "Orphan"))
+	case percent < 85:
+		return "delete ConfigMap/" + clusterConfigMap
+	}
+	if random.IntN(2) == 0 {
+		// These hold the record of the restores, or carry it out.
+		return "lag " + pick(random, mc.ConfigMaps.Kind, mc.Claims.Kind, mc.Services.Kind, mc.Pods.Kind)
+	}
+	return actionOn(pick(random, "fail-over", "fail-over", "lose-node"), pick(random, pods...))
 }
 
 func isOfKind(kind string) func(key) bool {

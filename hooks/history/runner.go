@@ -22,6 +22,8 @@ type Runner struct {
 	Trace func(line string)
 	// Calls counts the sync and finalize calls so far.
 	Calls int
+	// Reached has what the last history has reached after its start, such as [ReachedCutOver].
+	Reached map[string]bool
 
 	world   world
 	ledger  *ledger
@@ -47,8 +49,8 @@ var startTime = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // NewRunner returns a runner for all of statehook's kinds.
 func NewRunner(ctx context.Context) *Runner {
-	r := &Runner{ledger: newLedger(), starts: map[string]checkpoint{}}
-	r.verdict = &verdict{trace: r.trace}
+	r := &Runner{ledger: newLedger(), starts: map[string]checkpoint{}, Reached: map[string]bool{}}
+	r.verdict = &verdict{trace: r.trace, count: func(what string) { r.Reached[what] = true }}
 
 	sql := &sqlServer{ledger: r.ledger, verdict: r.verdict}
 	service := &hookService{
@@ -63,15 +65,17 @@ func NewRunner(ctx context.Context) *Runner {
 	sql.world = r.world
 
 	disks := &disks{world: r.world, ledger: r.ledger}
-	node := &node{world: r.world, disks: disks, requests: &r.ledger.requests}
+	node := &node{world: r.world, disks: disks, requests: &r.ledger.requests, verdict: r.verdict}
 	node.backends = backends{world: r.world, ledger: r.ledger, verdict: r.verdict}
 	driver := &driver{ctx: ctx, world: r.world, actors: node.actors(), verdict: r.verdict}
 	checker := newWriteChecker(r.world, disks, r.ledger, r.verdict)
+	service.restores = checker.restores
 	r.world.Admit = admit
 	r.world.OnWrite = func(before, after *object) { checker.check(newWrite(driver.writer, before, after)) }
 
 	r.user = &user{world: r.world, disks: disks, requests: &r.ledger.requests, schema: &r.ledger.schema}
 	r.healer = &healer{world: r.world, driver: driver, user: r.user, ledger: r.ledger, verdict: r.verdict}
+	r.healer.ready = readyChecker{world: r.world, ledger: r.ledger, restores: checker.restores, verdict: r.verdict}
 	r.picker = &picker{world: r.world, requests: &r.ledger.requests}
 	r.interpreter = &interpreter{
 		world:   r.world,
@@ -89,7 +93,7 @@ func NewRunner(ctx context.Context) *Runner {
 // Generate makes the history of a seed while it runs it. The error is a [*Violation].
 func (r *Runner) Generate(seed uint64) (History, error) {
 	random := randomOf(seed)
-	first := pickStart(random)
+	first := pickStart(seed, random)
 	history := History{first.name}
 	r.begin(first)
 	add := func(action string) {
@@ -103,7 +107,12 @@ func (r *Runner) Generate(seed uint64) (History, error) {
 	}
 	// There are three to nine actions. After each, the cluster gets a few turns, or none.
 	for range 3 + random.IntN(7) {
-		add(r.picker.pickAction(random))
+		if usesArchive(seed) && random.IntN(2) == 0 {
+			add(r.picker.pickArchiveAction(random))
+			add(pickAwait(random))
+		} else {
+			add(r.picker.pickAction(random))
+		}
 		for random.IntN(5) < 3 {
 			add(pickProgress(random))
 		}
@@ -170,24 +179,35 @@ func (r *Runner) makeStart(s start) checkpoint {
 	defer func() { r.Sabotage, r.Trace = sabotage, trace }()
 	r.Sabotage, r.Trace = nil, nil
 
-	objects, err := manifest.Read(strings.NewReader(s.manifests))
-	if err != nil {
-		panic(fmt.Sprintf("reading the manifests of the start %q: %v", s.name, err))
-	}
 	r.load(r.empty, "")
-	for _, one := range objects {
-		r.user.create(one)
-	}
+	r.create(s.manifests)
 	for name, volumes := range s.volumes {
 		r.ledger.backends[name] = backend{volumes: volumes}
 	}
 	if s.settled {
 		r.healer.heal()
 	}
+	r.create(s.later)
+	for _, action := range s.actions {
+		r.interpreter.perform(action)
+	}
 	if r.verdict.failed() {
 		panic(fmt.Sprintf("the start %q breaks a rule: %v", s.name, r.verdict.violation))
 	}
 	return r.save()
+}
+
+func (r *Runner) create(manifests string) {
+	if manifests == "" {
+		return
+	}
+	objects, err := manifest.Read(strings.NewReader(manifests))
+	if err != nil {
+		panic(fmt.Sprintf("reading the manifests of a start: %v", err))
+	}
+	for _, one := range objects {
+		r.user.create(one)
+	}
 }
 
 func (r *Runner) save() checkpoint {
@@ -202,6 +222,7 @@ func (r *Runner) load(saved checkpoint, startName string) {
 	// The parts point into the ledger, so it is overwritten in place.
 	*r.ledger = saved.ledger.clone()
 	r.verdict.violation = nil
+	clear(r.Reached)
 }
 
 func (r *Runner) intercept(call Call) (mc.Answer, error) {

@@ -108,6 +108,50 @@ var sabotages = map[string]sabotage{
 			}
 		},
 	},
+	"a Service selects every Pod of its Cluster": {
+		start:    "archive at a cut-over",
+		caughtBy: history.RuleOneGeneration,
+		after: func(e *exchange) {
+			for _, child := range e.reply.Children {
+				unstructured.RemoveNestedField(child, "spec", "selector", "cnpg.io/podRole")
+			}
+		},
+	},
+	"a restore discards the former volumes": {
+		start:    "archive at a cut-over",
+		caughtBy: history.RuleServedVolumesStay,
+		after: func(e *exchange) {
+			e.reply.Children = slices.DeleteFunc(e.reply.Children, func(child map[string]any) bool {
+				_, isKept, _ := unstructured.NestedString(child, "metadata", "labels", "statehook.dev/kept")
+				return isKept
+			})
+		},
+	},
+	"a request gets another hash": {
+		start:    "archive after a restore",
+		caughtBy: history.RuleRestoredOnce,
+		before: func(e *exchange) {
+			if _, hasRequest, _ := unstructured.NestedMap(e.request.Parent.Object, "spec", "restore"); hasRequest {
+				set(e.request.Parent.Object, "salt", "spec", "restore", "id")
+			}
+		},
+	},
+	"undo is ignored": {
+		start:    "archive after a restore",
+		caughtBy: history.RuleServesWhatIsAsked,
+		before: func(e *exchange) {
+			unstructured.RemoveNestedField(e.request.Parent.Object, "spec", "restore", "undo")
+		},
+	},
+	"a plugin without its ObjectStore is left out": {
+		start:    "archive of a plugin",
+		caughtBy: history.RuleArchiveStays,
+		before: func(e *exchange) {
+			if len(e.request.Related["ObjectStore.statehook.dev/v1alpha1"]) == 0 {
+				unstructured.RemoveNestedField(e.request.Parent.Object, "spec", "plugins")
+			}
+		},
+	},
 	"an outage is an error": {start: "database", caughtBy: history.RuleAnswers, after: func(e *exchange) {
 		if e.says("ServerSecretMissing") {
 			e.reply.Status = nil

@@ -1,6 +1,9 @@
 package history
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // namespace holds the parents of every history.
 const namespace = "demo"
@@ -14,6 +17,9 @@ type start struct {
 	weight int
 	// volumes is how many each CinderBackend has.
 	volumes map[string]int
+	// later are manifests that are applied once the first have settled, and actions follow those.
+	later   string
+	actions []string
 }
 
 const maxWeight = 30
@@ -41,12 +47,52 @@ var starts = []start{
 	{name: "cinder with backups", manifests: cinderWithBackend + backupBackend, settled: true, weight: 3},
 }
 
-// StartOf is the start of a seed's history.
-func StartOf(seed uint64) string { return pickStart(randomOf(seed)).name }
+// archiveStarts also get the actions of [picker.pickArchiveAction]. Their histories cost the most.
+var archiveStarts = []start{
+	{
+		name: "archive with new backups", manifests: replicasWithArchive, later: replicaBackups,
+		settled: true, weight: 1,
+	},
+	{
+		name: "archive with a staged restore", manifests: replicasWithArchive + replicaBackups,
+		actions: []string{askForRestore, "await staged-replica"},
+		settled: true, weight: 2,
+	},
+	{
+		name: "archive at a cut-over", manifests: oneInstance + archive,
+		actions: []string{askForRestore, "await stop"},
+		settled: true, weight: 3,
+	},
+	{
+		name: "archive after a restore", manifests: oneInstance + archive,
+		actions: []string{askForRestore, "await primary", "settle"},
+		settled: true, weight: 2,
+	},
+	{
+		name: "archive with a staged undo", manifests: replicasWithArchive,
+		actions: []string{askForRestore, "await primary", "settle", askForUndo, "await staged-replica"},
+		settled: true, weight: 1,
+	},
+	{name: "archive of a plugin", manifests: withPlugin, settled: true, weight: 2},
+	{name: "archive of a new cluster", manifests: withPlugin + fromOwnArchive, weight: 2},
+}
 
-func pickStart(random *rand.Rand) start {
+// usesArchive reports whether a seed is one of those that are set aside for the [archiveStarts].
+func usesArchive(seed uint64) bool {
+	const oneIn = 12
+	return seed%oneIn == oneIn-1
+}
+
+// StartOf is the start of a seed's history.
+func StartOf(seed uint64) string { return pickStart(seed, randomOf(seed)).name }
+
+func pickStart(seed uint64, random *rand.Rand) start {
+	options := starts
+	if usesArchive(seed) {
+		options = archiveStarts
+	}
 	for {
-		candidate := pick(random, starts...)
+		candidate := pick(random, options...)
 		if random.IntN(maxWeight) < candidate.weight {
 			return candidate
 		}
@@ -55,7 +101,7 @@ func pickStart(random *rand.Rand) start {
 
 // findStart returns the start that a history's first line names.
 func findStart(history History) (first start, found bool) {
-	for _, candidate := range starts {
+	for _, candidate := range slices.Concat(starts, archiveStarts) {
 		if len(history) > 0 && candidate.name == history[0] {
 			return candidate, true
 		}
@@ -137,6 +183,50 @@ apiVersion: statehook.dev/v1alpha1
 kind: Backup
 metadata: {name: snapped, namespace: demo}
 spec: {cluster: {name: pg}, method: volumeSnapshot}`
+
+const replicasWithArchive = archive + `
+  instances: 2
+  lostNodeDelay: 2`
+
+// replicaBackups have the default target, which is a replica.
+const replicaBackups = `
+---
+apiVersion: statehook.dev/v1alpha1
+kind: Backup
+metadata: {name: uploaded, namespace: demo}
+spec: {cluster: {name: pg}}
+---
+apiVersion: statehook.dev/v1alpha1
+kind: Backup
+metadata: {name: cold, namespace: demo}
+spec: {cluster: {name: pg}, method: volumeSnapshot, online: false}`
+
+const (
+	askForRestore = "request Cluster/pg " + restoreToNoon
+	askForUndo    = `amend-request Cluster/pg {"undo":true}`
+)
+
+const withPlugin = `
+---
+apiVersion: statehook.dev/v1alpha1
+kind: ObjectStore
+metadata: {name: archive, namespace: demo}
+spec: {configuration: {destinationPath: "s3://backups/", s3Credentials: {inheritFromIAMRole: true}}}
+---
+apiVersion: statehook.dev/v1alpha1
+kind: Cluster
+metadata: {name: pg, namespace: demo}
+spec:
+  imageName: "postgres:17"
+  storage: {size: 2Gi}
+  plugins: [{name: barman-cloud.cloudnative-pg.io, isWALArchiver: true, parameters: {barmanObjectName: archive}}]`
+
+// fromOwnArchive continues a Cluster's spec, as Git has it after a disaster: with the request of an earlier restore.
+const fromOwnArchive = `
+  deletionPolicy: Delete
+  bootstrap: {fromOwnArchive: true}
+  restore: ` + restoreToNoon + `
+`
 
 const scheduledUploads = `
 ---

@@ -71,6 +71,32 @@ func (u *user) edit(parent key, patch string) {
 	if strings.Contains(patch, `"enableSuperuserAccess":false`) {
 		u.requests.did[disabledSuperuser] = true
 	}
+	if strings.Contains(patch, "destinationPath") {
+		u.requests.did[movedArchive] = true
+	}
+}
+
+// requestRestore replaces spec.restore, or with null removes it.
+func (u *user) requestRestore(cluster key, restore string) {
+	u.requests.manifests[cluster] = withSpecPatch(u.requests.manifests[cluster], `{"restore":null}`)
+	u.edit(cluster, `{"restore":`+restore+`}`)
+}
+
+// amendRestore changes a part of spec.restore, if there is one.
+func (u *user) amendRestore(cluster key, patch string) {
+	if requestOf(u.requests.manifests[cluster]) != (request{}) {
+		u.edit(cluster, `{"restore":`+patch+`}`)
+	}
+}
+
+// deleteKept runs the manual's command for the volumes that a restore has set aside.
+func (u *user) deleteKept() {
+	for k, claim := range u.world.All(mc.Claims.Resource) {
+		if label(claim, keptLabel) != "" {
+			u.requests.did[deletedKeptVolumes] = true
+			u.world.Delete(k, metav1.DeletePropagationBackground)
+		}
+	}
 }
 
 // recordPolicyChange notes a change from Delete. The hooks take any other value for Retain, a misspelt one too.
@@ -84,7 +110,7 @@ func policyOf(parent *object) api.DeletionPolicy {
 	return api.DeletionPolicy(text(parent, "spec", "deletionPolicy"))
 }
 
-// withSpecPatch returns a copy of the parent, with the JSON object merged into its spec.
+// withSpecPatch returns a copy of the parent, with the JSON object merged into its spec. A null removes a field.
 func withSpecPatch(parent *object, patch string) *object {
 	var changes map[string]any
 	if err := utiljson.Unmarshal([]byte(`{"spec":`+patch+`}`), &changes); err != nil {
@@ -99,9 +125,12 @@ func mergeInto(target, changes map[string]any) {
 	for name, change := range changes {
 		inner, isObject := change.(map[string]any)
 		existing, hasObject := target[name].(map[string]any)
-		if isObject && hasObject {
+		switch {
+		case change == nil:
+			delete(target, name)
+		case isObject && hasObject:
 			mergeInto(existing, inner)
-		} else {
+		default:
 			target[name] = change
 		}
 	}

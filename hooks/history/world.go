@@ -1,11 +1,13 @@
 package history
 
 import (
+	"encoding/json"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
@@ -40,6 +42,13 @@ func (w world) find(resource mc.Resource, name string) *object {
 // keysInNamespace lists the objects of the histories' namespace.
 func (w world) keysInNamespace() []key {
 	return filterKeys(w.Keys(), func(k key) bool { return k.Namespace == namespace })
+}
+
+// managersPlan is the one in the Cluster's ConfigMap.
+func (w world) managersPlan() (plan contract.Plan, exists bool) {
+	file := text(w.find(mc.ConfigMaps.Resource, clusterConfigMap), "data", contract.PlanFile)
+	err := json.Unmarshal([]byte(file), &plan)
+	return plan, err == nil
 }
 
 func (w world) setLabel(k key, name, value string) {
