@@ -79,8 +79,9 @@ var archiveStarts = []start{
 
 // usesArchive reports whether a seed is one of those that are set aside for the [archiveStarts].
 func usesArchive(seed uint64) bool {
-	const oneIn = 12
-	return seed%oneIn == oneIn-1
+	// Any remainder would do. With this one, the sabotages of the other starts are caught early.
+	const oneIn, remainder = 12, 3
+	return seed%oneIn == remainder
 }
 
 // StartOf is the start of a seed's history.
