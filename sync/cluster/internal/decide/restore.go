@@ -42,7 +42,7 @@ func restoreInPlace(state *observe.State, d *draft) {
 	case staged == nil && wanted == nil:
 	case staged == nil:
 		beginStaging(*wanted, state, d)
-	case wanted == nil || !isSameStaging(*staged, *wanted):
+	case (wanted == nil || !isSameStaging(*staged, *wanted)) && !hasTakenOver(state):
 		callOff(*staged, d)
 	default:
 		runStaged(state.Staged, d)
@@ -108,6 +108,13 @@ func wantedKeptGeneration(state *observe.State, conditions condition.Reporter) *
 
 func hasKeptData(one *observe.Instance) bool { return one.HasData() && !one.DataClaim.IsDeleted() }
 
+// hasTakenOver reports whether the staged primary has been given its turn, by a ConfigMap that is lost or that the
+// cache does not show yet. It is then too late to call that off.
+func hasTakenOver(state *observe.State) bool {
+	primary := state.Staged.Primary
+	return state.Restores.Staged.CutOver && primary != nil && state.Staged.RoleOf(primary) == contract.Primary
+}
+
 // isSameStaging compares a new generation by its request, because each attempt has another number.
 func isSameStaging(staged, wanted record.Staging) bool {
 	if wanted.Request != "" {
@@ -137,7 +144,7 @@ func servingTimeline(state *observe.State) (timeline uint64) {
 // callOff leaves the serving generation as it is. If its Pods were stopped already, it gets new ones.
 func callOff(staged record.Staging, d *draft) {
 	d.restores.Staged = nil
-	if staged.Request != "" {
+	if staged.Request != "" && !staged.MayHaveServed {
 		d.restores.Discarded = withLatest(d.restores.Discarded, staged.Generation)
 	}
 }
@@ -189,6 +196,11 @@ func cutOver(staged record.Staging, state *observe.State, d *draft) {
 		d.conditions.Wait(condition.Restored, "CuttingOver",
 			"The staged instances take over once these Pods have stopped, or after %s: %s.",
 			cutOverLimit, strings.Join(running, ", "))
+		return
+	}
+	// If the next ConfigMap is lost, the PVCs must tell that their turn may have come.
+	if !state.Staged.HasCopyOfRestores() {
+		d.conditions.Wait(condition.Restored, "CuttingOver", "Waiting for the staged PVCs to record the cut-over.")
 		return
 	}
 

@@ -18,17 +18,33 @@ func readRestores(objects *mc.Observed, memory Memory) record.Restores {
 		copies = append(copies, claim.Annotations[names.RestoresAnnotation])
 	}
 	var newest record.Restores
-	for _, text := range copies {
+	var isFromClaim bool
+	for i, text := range copies {
 		if text == "" {
 			continue
 		}
 		var restores record.Restores
 		err := json.Unmarshal([]byte(text), &restores)
 		if err == nil && restores.Version > newest.Version && isPlausible(restores) {
-			newest = restores
+			newest, isFromClaim = restores, i > 0
 		}
 	}
+	if staged := newest.Staged; isFromClaim && staged != nil && staged.CutOver {
+		staged.MayHaveServed = true
+	}
 	return newest
+}
+
+// HasCopyOfRestores reports whether one of the generation's PVCs has the present record.
+func (s *State) HasCopyOfRestores() bool {
+	return s.Instances.Any(func(one *Instance) bool {
+		if one.DataClaim == nil {
+			return false
+		}
+		var copied record.Restores
+		err := json.Unmarshal([]byte(one.DataClaim.Annotations[names.RestoresAnnotation]), &copied)
+		return err == nil && copied.Version == s.Restores.Version
+	})
 }
 
 // maxGeneration keeps the names of instances within the length of a replication slot's.

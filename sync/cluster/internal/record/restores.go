@@ -45,6 +45,8 @@ type Staging struct {
 	CutOver bool `json:"cutOver,omitempty"`
 	// LeavesUnarchivedWAL is set with CutOver if the serving generation had no primary, or could not archive.
 	LeavesUnarchivedWAL bool `json:"leavesUnarchivedWAL,omitempty"`
+	// MayHaveServed is set if the ConfigMap was lost during the cut-over, and with it perhaps the record of its end.
+	MayHaveServed bool `json:"mayHaveServed,omitempty"`
 }
 
 // Restore is a request that was carried out.
