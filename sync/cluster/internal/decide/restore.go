@@ -96,7 +96,7 @@ func wantedKeptGeneration(state *observe.State, conditions condition.Reporter) *
 		conditions.Note(condition.Restored, true, "Undone", "The data from before the restore serves since %s.", since)
 	case generation == restores.Serving.Generation:
 		conditions.Note(condition.Restored, true, "Restored", "The restored data serves since %s.", since)
-	case isStaged || state.Kept.Of(generation).Any(hasKeptData):
+	case isStaged && state.Staged.Instances.Any(hasKeptData), state.Kept.Of(generation).Any(hasKeptData):
 		return &record.Staging{Generation: generation}
 	default:
 		conditions.Stall(condition.Restored, "VolumesGone",
