@@ -3,6 +3,7 @@ package report
 import (
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api"
@@ -38,11 +39,14 @@ func Volume(volume observe.Volume, conditions condition.Reporter) {
 
 // LostVolumes names the PVCs that held data and are gone.
 func LostVolumes(_ *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
-	var lost, remaining []string
+	var lost, remaining, running []string
 	for _, one := range lineup.All().In(observe.Lost) {
 		lost = append(lost, one.LostClaims...)
 		for _, claim := range one.Claims {
 			remaining = append(remaining, claim.Name)
+		}
+		if one.Pod != nil && one.Pod.Status.Phase == corev1.PodRunning {
+			running = append(running, one.Name)
 		}
 	}
 	switch {
@@ -56,6 +60,11 @@ func LostVolumes(_ *observe.State, lineup plan.Lineup, conditions condition.Repo
 		conditions.Stall(condition.VolumesReady, "VolumeLost",
 			"These PVCs are gone: %s. Restore them, or delete what is left of their instances: %s.",
 			strings.Join(lost, ", "), strings.Join(remaining, ", "))
+	case len(running) > 0:
+		// A PVC that was deleted before its adoption is no child, and lasts as long as its Pod.
+		conditions.Stall(condition.VolumesReady, "VolumeDeleted",
+			"These Pods still run on deleted PVCs, which go when they stop: %s. Delete the Pods.",
+			strings.Join(running, ", "))
 	}
 }
 
