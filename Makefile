@@ -80,7 +80,7 @@ simulate: ## Run 100,000 random histories of edits and faults; HISTORIES and SEE
 	@GOGC=400 go run ./hack/simulate -histories $(or $(HISTORIES),100000) -seed $(or $(SEED),0)
 
 power-cuts: ## Cut the power at 20 more moments of each operation; POWER_CUTS and SEED choose others. Needs root
-	@hack/install postgres xfs
+	@hack/install postgres xfs curl
 	POWER_CUTS=$(or $(POWER_CUTS),20) SEED=$(or $(SEED),0) \
 	  go test -count=1 -timeout 3h -v -run '^TestPowerCuts' ./internal/manager/job/bootstrap ./internal/manager/instance
 

@@ -31,8 +31,8 @@ optionalKinds:
   # The VerticalPodAutoscaler, for a Cinder's verticalAutoscaling.
   verticalPodAutoscaler: false
 
-# The image of a new Cluster that has no spec.imageName. Its tag must show the PostgreSQL version, and it
-# needs barman-cloud for an archive. A change leaves existing Clusters as they are.
+# The image of a new Cluster that has no spec.imageName. Its tag must show the PostgreSQL version.
+# A change leaves existing Clusters as they are.
 defaultPostgresImage: ghcr.io/cloudnative-pg/postgresql:18.6-system-trixie
 
 # Add each Cluster's <name>-any Service, and make it the subdomain of its Pods. A change restarts them.
