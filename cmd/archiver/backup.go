@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -18,6 +19,9 @@ const (
 	defaultJobs = 2
 	// reportInterval is the least time between two reports of bytes.
 	reportInterval = 100 * time.Millisecond
+	// A backup's heap is a few large buffers, which cost nothing to scan. At Go's default, a long backup would pile up
+	// as much garbage again.
+	backupGCPercent = 10
 )
 
 func backupCommands() []command {
@@ -34,6 +38,7 @@ func listBackups(ctx context.Context, s session, _ protocol.Nothing) (protocol.B
 }
 
 func takeBackup(ctx context.Context, s session, request protocol.Take) (protocol.Taken, error) {
+	debug.SetGCPercent(backupGCPercent)
 	compression, err := codec.Named(s.store.Data.Compression)
 	if err != nil {
 		return protocol.Taken{}, err

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -34,13 +33,28 @@ type part struct {
 	buffer  *[PartSize]byte
 }
 
-var buffers = sync.Pool{New: func() any { return new([PartSize]byte) }}
+// spareBuffers is no [sync.Pool], because that drops them as garbage is collected, and new ones would add to the peak.
+var spareBuffers = make(chan *[PartSize]byte, 64)
 
-func (p part) release() { buffers.Put(p.buffer) }
+func takeBuffer() *[PartSize]byte {
+	select {
+	case buffer := <-spareBuffers:
+		return buffer
+	default:
+		return new([PartSize]byte)
+	}
+}
+
+func (p part) release() {
+	select {
+	case spareBuffers <- p.buffer:
+	default:
+	}
+}
 
 // readPart takes only [io.EOF] for the end. [io.ReadFull] could not tell that from content that was cut short.
 func readPart(content *bufio.Reader, index int) (part, error) {
-	buffer, _ := buffers.Get().(*[PartSize]byte)
+	buffer := takeBuffer()
 	var size int
 	var err error
 	for size < PartSize && err == nil {
