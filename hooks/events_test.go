@@ -53,11 +53,12 @@ func (w *eventWorld) eventsOf(manifests string) string {
 
 func TestEveryKindSaysThatItIsReadyAndThenFallsSilent(t *testing.T) {
 	var all strings.Builder
-	for _, example := range []string{"backup.yaml", "database.yaml", "cinder.yaml"} {
+	for _, example := range []string{"backup.yaml", "scheduled-backup.yaml", "database.yaml", "cinder.yaml"} {
 		w := newEventWorld(t)
 		all.WriteString(w.eventsOf(exampleText(t, example)))
 
-		w.Now = w.Now.Add(2 * time.Hour)
+		// Events have expired by then, and the schedule's next run is not yet due.
+		w.Now = w.Now.Add(90 * time.Minute)
 		assert.Empty(t, w.eventsOf(""), example)
 		assert.Empty(t, w.List(mc.Events.Resource), example)
 	}
