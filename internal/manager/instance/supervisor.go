@@ -283,6 +283,10 @@ func (s *supervisor) awaitsPeers() bool {
 // shutDownForExit leaves a primary's role to any replica that streams, and otherwise to this instance's next Pod.
 func (s *supervisor) shutDownForExit(ctx context.Context) error {
 	s.server.ready.Store(false)
+	// A replica may have joined the roster during the last tick.
+	if order, duties := s.mailbox.readOrder(); order == s.goal.order {
+		s.goal.duties.Roster = duties.Roster
+	}
 	successor := anySuccessor
 	if s.staysPrimary() || len(s.observer.sendersOfSuccessors(s.goal.duties.Roster, anySuccessor)) == 0 {
 		successor = s.server.process.Instance
