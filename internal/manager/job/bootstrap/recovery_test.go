@@ -57,7 +57,8 @@ func testWholeArchive(t *testing.T, h *past) {
 	h.archiveAllBut(t, h.segment[92])
 	r := h.fromBackup(t)
 	require.Zero(t, r.run(noTarget), r.Log())
-	assert.Contains(t, r.Log(), `"progress":"replaying WAL, at the segment `+h.segment[2])
+	// Progress is sampled, so it may skip any one segment.
+	assert.Regexp(t, `"progress":"replaying WAL, at the segment [0-9A-F]{24}"`, r.Log())
 	r.requireRows(t, "1 2 3 4 5 6")
 }
 
