@@ -76,7 +76,7 @@ func recordStatuses(t *testing.T, c *kube.Client) func() string {
 	}
 }
 
-func TestReplicasGetNewVolumesAndOutliveAHold(t *testing.T) {
+func TestFullReplicasGetNewVolumesAndOutliveAHold(t *testing.T) {
 	c := newNamespace(t, "replicas")
 	const podSettings = "affinity: {tolerations: [{key: database, operator: Exists}]}, " +
 		"envFrom: [{configMapRef: {name: app}}]"

@@ -23,7 +23,7 @@ func awaitPlan(t *testing.T, c *kube.Client, part string) {
 	})
 }
 
-func TestAFailoverDuringAScaleDownOrAMoveLosesNothing(t *testing.T) {
+func TestFullAFailoverDuringAScaleDownOrAMoveLosesNothing(t *testing.T) {
 	c := newNamespace(t, "move")
 	c.Apply(t, plainCluster("pg", 3, oneGi, required))
 	c.AwaitReady(t, clusters, "pg")
