@@ -2,6 +2,7 @@ package barman
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/statehook/statehook/internal/archiver/protocol"
@@ -14,7 +15,10 @@ const wholeListingFactor = 5
 // ListWAL returns the names of the archive's files. A bucket that does not exist has none.
 func (s *Store) ListWAL(ctx context.Context) (wal.Listing, error) {
 	listing, err := s.listAll(ctx)
-	return withoutOwnerFile(listing), err
+	if err != nil {
+		return nil, fmt.Errorf("listing the WAL of %s: %w", s, err)
+	}
+	return withoutOwnerFile(listing), nil
 }
 
 // ListOwnWAL is [Store.ListWAL] for a folder that has passed [Store.Claim]. It puts back an owner file that was

@@ -62,7 +62,7 @@ func (a attempt) prepareSuccession(ctx context.Context, store *barman.Store) (*s
 
 	listing, err := store.ListWAL(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("listing the WAL of %s: %w", store, err)
+		return nil, err
 	}
 	return &succession{identity: identity, newestTimeline: max(newestTimeline(listing), primary.timeline)}, nil
 }

@@ -67,7 +67,7 @@ func readLeftovers(ctx context.Context, store *barman.Store) (leftovers, error) 
 	}
 	listing, err := store.ListWAL(ctx)
 	if err != nil {
-		return leftovers{}, fmt.Errorf("listing the WAL of %s: %w", store, err)
+		return leftovers{}, err
 	}
 	return leftovers{writer: writer, hasBackup: hasBackup, wal: listing}, nil
 }
@@ -114,7 +114,7 @@ func (a attempt) continueArchive(
 	}
 	after, err := store.ListWAL(ctx)
 	if err != nil {
-		return fmt.Errorf("listing the WAL of %s: %w", store, err)
+		return err
 	}
 	if slices.ContainsFunc(after, func(name string) bool { return !before.wal.Has(name) }) {
 		return fmt.Errorf("%s has got more WAL during the recovery, so its Cluster may be running again", store)

@@ -112,7 +112,7 @@ func (p Planner) targetTimeline() uint64 {
 func (p Planner) readArchive(ctx context.Context, baseTimeline uint64) (*archive, error) {
 	listing, err := p.Store.ListWAL(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("listing the WAL of %s: %w", p.Store, err)
+		return nil, err
 	}
 	// A turn is recorded before its first upload, so these cover the listing.
 	turns, err := readTurns(ctx, p.Store)
