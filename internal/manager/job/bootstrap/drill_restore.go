@@ -74,25 +74,12 @@ func (d drill) download(ctx context.Context) error {
 	if d.from.store == nil {
 		return errors.New(contract.EnvRecovery + " names no archive")
 	}
-	planner := replay.Planner{Layout: d.layout, Volumes: d.volumes, Store: d.from.store}
+	if err := d.makeDirectories(); err != nil {
+		return err
+	}
 	return whileArchiveGrows(ctx, func() error {
-		backup, plan, err := planner.ForBackup(ctx, d.from.backupID)
-		if err != nil {
-			return err
-		}
-		if err := plan.Save(d.layout); err != nil {
-			return err
-		}
-		if err := d.makeDirectories(); err != nil {
-			return err
-		}
-		if err := downloadBackup(ctx, d.from.store, backup, d.volumes); err != nil {
-			return fmt.Errorf("downloading the backup %s: %w", backup.ID, err)
-		}
-		if err := detachFromSource(d.volumes.DataDir); err != nil {
-			return err
-		}
-		return writeSignal(d.volumes.DataDir, recoverySignal)
+		_, err := d.prepareReplay(ctx, d.from, v1alpha1.RecoveryTarget{})
+		return err
 	})
 }
 

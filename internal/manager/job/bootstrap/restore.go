@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/replay"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/manager/progress"
@@ -28,30 +29,35 @@ func Restore(ctx context.Context, layout postgres.Layout) error {
 // restoreFrom leaves a primary's data that is shut down. It only reads from the store.
 func (a attempt) restoreFrom(ctx context.Context, from origin) error {
 	progress.Say(ctx, "choosing the backup")
-	// Planning finds what would otherwise show only after a long download.
-	target := a.target()
-	planner := replay.Planner{Layout: a.layout, Volumes: a.volumes, Store: from.store, Target: target}
-	backup, plan, err := planner.ForBackup(ctx, cmp.Or(from.backupID, target.BackupID))
+	plan, err := a.prepareReplay(ctx, from, a.target())
 	if err != nil {
-		return err
-	}
-	if err := plan.Save(a.layout); err != nil {
-		return err
-	}
-	if err := downloadBackup(ctx, from.store, backup, a.volumes); err != nil {
-		return fmt.Errorf("downloading the backup %s: %w", backup.ID, err)
-	}
-	if err := detachFromSource(a.volumes.DataDir); err != nil {
-		return err
-	}
-	if err := from.succession.applyTo(ctx, a.volumes.DataDir); err != nil {
-		return err
-	}
-	if err := writeSignal(a.volumes.DataDir, recoverySignal); err != nil {
 		return err
 	}
 	if err := a.recoverAsPrimary(ctx, plan); err != nil {
 		return err
 	}
 	return replay.RemovePlan(a.layout)
+}
+
+// prepareReplay leaves a downloaded backup that replays the archive at its first start.
+func (a attempt) prepareReplay(ctx context.Context, from origin, target v1alpha1.RecoveryTarget) (replay.Plan, error) {
+	// Planning finds what would otherwise show only after a long download.
+	planner := replay.Planner{Layout: a.layout, Volumes: a.volumes, Store: from.store, Target: target}
+	backup, plan, err := planner.ForBackup(ctx, cmp.Or(from.backupID, target.BackupID))
+	if err != nil {
+		return replay.Plan{}, err
+	}
+	if err := plan.Save(a.layout); err != nil {
+		return replay.Plan{}, err
+	}
+	if err := downloadBackup(ctx, from.store, backup, a.volumes); err != nil {
+		return replay.Plan{}, fmt.Errorf("downloading the backup %s: %w", backup.ID, err)
+	}
+	if err := detachFromSource(a.volumes.DataDir); err != nil {
+		return replay.Plan{}, err
+	}
+	if err := from.succession.applyTo(ctx, a.volumes.DataDir); err != nil {
+		return replay.Plan{}, err
+	}
+	return plan, writeSignal(a.volumes.DataDir, recoverySignal)
 }
