@@ -60,7 +60,9 @@ check-compatible: check-generated ## Fail on a change that is incompatible with 
 
 # Tests that need no Kubernetes
 
-.PHONY: test cross-check simulate power-cuts fuzz
+.PHONY: test test-full cross-check simulate power-cuts fuzz
+
+TEST_FLAGS ?= -skip '^TestFull'
 
 test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 	@hack/install postgres barman pgbouncer mariadb mariadb-plugins galera curl jq controller-gen xfs slapd
@@ -72,7 +74,10 @@ test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
 	fi
 	@# The tests with real servers mostly wait, so two of them share a processor.
 	PATH=$(HELM_BIN):$(PROMTOOL_BIN):$(CONTROLLER_GEN_BIN):$$PATH \
-	  go test -timeout 30m -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) ./...
+	  go test -timeout 1h -parallel $$((2 * $$(getconf _NPROCESSORS_ONLN))) $(TEST_FLAGS) ./...
+
+test-full: ## Run the slow tests that need no Kubernetes, which `make test` leaves out
+	@$(MAKE) --no-print-directory test TEST_FLAGS="-run '^TestFull' -p 1"
 
 cross-check: ## Test the archiver on SeaweedFS, Azurite and fake-gcs-server, and against the newest barman-cloud
 	@hack/install postgres barman barman-newest seaweedfs azurite fake-gcs-server
@@ -108,7 +113,7 @@ e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller
 
 e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
 	@hack/install prometheus kube-state-metrics
-	@$(MAKE) --no-print-directory cross-check
+	@$(MAKE) --no-print-directory test-full cross-check
 	@RUN=^TestFull IMAGES="official cloud cinder-forky" RELEASES=yes e2e/run
 	@$(MAKE) --no-print-directory e2e-machines
 

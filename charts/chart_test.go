@@ -70,11 +70,11 @@ func TestASystemThatIsOffHasNoCRDControllerOrRight(t *testing.T) {
 	all := render(t, "--set systems.cinder=false,optionalKinds.httproutes=true,optionalKinds.volumesnapshots=true")
 	assert.ElementsMatch(t, []string{
 		"statehook-clusters", "statehook-backups", "statehook-scheduledbackups", "statehook-databaseroles",
-		"statehook-databases",
+		"statehook-poolers", "statehook-publications", "statehook-subscriptions", "statehook-databases",
 	}, all.names("CompositeController"))
-	assert.Len(t, all.names("CustomResourceDefinition"), 8)
+	assert.Len(t, all.names("CustomResourceDefinition"), 11)
 	assert.Subset(t, granted(t, all), []string{"leases", "objectstores", "volumesnapshots"})
-	assert.NotContains(t, granted(t, all), "deployments")
+	assert.NotContains(t, granted(t, all), "cronjobs")
 	assert.NotContains(t, granted(t, all), "httproutes")
 
 	all = render(t, "--set systems.cinder=false,systems.clusters=false")

@@ -113,6 +113,9 @@ type ClusterSpec struct {
 	// present ones, and then take their place. The former volumes are kept. Each request is carried out once.
 	// +optional
 	Restore *Restore `json:"restore,omitempty"`
+	// ReplicaCluster makes the Cluster a copy that follows one of externalClusters, and accepts no writes.
+	// +optional
+	ReplicaCluster *ReplicaCluster `json:"replica,omitempty"`
 	// Databases says which other namespaces may have Databases on this Cluster, and which extensions Databases may
 	// ask for.
 	// +optional
@@ -146,6 +149,7 @@ type ClusterSpec struct {
 	PrimaryUpdate     `json:",inline"`
 	Failover          `json:",inline"`
 	NodeLoss          `json:",inline"`
+	UpgradeSettings   `json:",inline"`
 	ServerSettings    `json:",inline"`
 	PodSettings       `json:",inline"`
 	UnsupportedFields `json:",inline"`
@@ -221,6 +225,9 @@ type ClusterStatus struct {
 	// LastSuccessfulBackup is the end of the newest backup that can be restored.
 	// +optional
 	LastSuccessfulBackup *metav1.Time `json:"lastSuccessfulBackup,omitempty"`
+
+	SiteStatus    `json:",inline"`
+	UpgradeStatus `json:",inline"`
 }
 
 const (

@@ -38,11 +38,8 @@ type UnsupportedFields struct {
 	//
 	// Deprecated: Use [ClusterSpec.PluginConfigurations].
 	Plugins *api.Refused `json:"-"`
-	// Replica is a field of CloudNativePG that statehook refuses. A Cluster cannot be a replica of another one.
-	// +optional
-	// +kubebuilder:validation:Schemaless
-	// +kubebuilder:validation:Type=object
-	// +kubebuilder:pruning:PreserveUnknownFields
-	// +kubebuilder:validation:XValidation:rule="false",message="statehook does not support this field of CloudNativePG's; write bootstrap.pg_basebackup for a single copy"
-	Replica *api.Refused `json:"replica,omitempty"`
+	// Replica has no effect.
+	//
+	// Deprecated: Use [ClusterSpec.ReplicaCluster].
+	Replica *api.Refused `json:"-"`
 }

@@ -52,6 +52,7 @@ func (c *Cluster) ValidateRunnable() field.ErrorList {
 		validateTablespaces(spec.Tablespaces, path.Child("tablespaces")),
 		spec.validateBootstrap(path.Child("bootstrap")),
 		validateExternalClusters(spec.ExternalClusters, path.Child("externalClusters")),
+		c.validateReplicaCluster(path),
 		spec.validateBackup(path.Child("backup")),
 		spec.validatePlugins(path),
 		spec.validateOwnArchive(path),

@@ -20,6 +20,9 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ScheduledBackup{}, &ScheduledBackupList{},
 		&Database{}, &DatabaseList{},
 		&DatabaseRole{}, &DatabaseRoleList{},
+		&Pooler{}, &PoolerList{},
+		&Publication{}, &PublicationList{},
+		&Subscription{}, &SubscriptionList{},
 		&ImageCatalog{}, &ImageCatalogList{},
 		&ClusterImageCatalog{}, &ClusterImageCatalogList{},
 	)
@@ -75,6 +78,36 @@ type DatabaseRoleList struct {
 	metav1.ListMeta `json:"metadata,omitempty"`
 
 	Items []DatabaseRole `json:"items"`
+}
+
+// PoolerList is a list of Poolers.
+//
+// +kubebuilder:object:root=true
+type PoolerList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Pooler `json:"items"`
+}
+
+// PublicationList is a list of Publications.
+//
+// +kubebuilder:object:root=true
+type PublicationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Publication `json:"items"`
+}
+
+// SubscriptionList is a list of Subscriptions.
+//
+// +kubebuilder:object:root=true
+type SubscriptionList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Subscription `json:"items"`
 }
 
 // ImageCatalogList is a list of ImageCatalogs.

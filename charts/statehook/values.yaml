@@ -12,7 +12,7 @@ image:
 # A system that is off has no CRDs, controllers or rights. Delete its parents before you switch it off:
 # their finalizers would hang.
 systems:
-  # Cluster, Backup, ScheduledBackup and DatabaseRole.
+  # Cluster, Backup, ScheduledBackup, DatabaseRole, Pooler, Publication and Subscription.
   clusters: true
   # Database. It also installs the CRD of Cluster, to which a Database may refer.
   databases: true

@@ -50,7 +50,9 @@ func newRootCommand() *cobra.Command {
 		newAdoptCommand(),
 		newBackupCommand(),
 		newBootstrapCommand(),
+		newPoolerCommand(),
 		newSelftestCommand(),
+		newUpgradeCommand(),
 		newWALArchiveCommand(),
 		newWALRestoreCommand(),
 	)

@@ -19,7 +19,9 @@ const chartDir = "charts/statehook"
 // A system is a group of kinds that one key of the chart's value `systems` switches on.
 // This map has the plurals of each system's kinds, by that key.
 var systems = map[string][]string{
-	"clusters":  {"clusters", "backups", "scheduledbackups", "databaseroles"},
+	"clusters": {
+		"clusters", "backups", "scheduledbackups", "databaseroles", "poolers", "publications", "subscriptions",
+	},
 	"databases": {"databases"},
 	"cinder":    {"cinders", "cinderbackends", "cinderbackupbackends"},
 }

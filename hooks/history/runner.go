@@ -107,10 +107,13 @@ func (r *Runner) Generate(seed uint64) (History, error) {
 	}
 	// There are three to nine actions. After each, the cluster gets a few turns, or none.
 	for range 3 + random.IntN(7) {
-		if usesArchive(seed) && random.IntN(2) == 0 {
+		switch {
+		case usesArchive(seed) && random.IntN(2) == 0:
 			add(r.picker.pickArchiveAction(random))
 			add(pickAwait(random))
-		} else {
+		case first.pickOwn != nil && random.IntN(2) == 0:
+			add(first.pickOwn(r.picker, random))
+		default:
 			add(r.picker.pickAction(random))
 		}
 		for random.IntN(5) < 3 {

@@ -427,7 +427,11 @@ func (s sabotage) call(call history.Call, calls int) (mc.Answer, error) {
 }
 
 func TestRandomHistoriesCatchEachBrokenRule(t *testing.T) {
-	for name, s := range sabotages {
+	all := maps.Clone(sabotages)
+	for _, topic := range []map[string]sabotage{poolerSabotages, siteSabotages, upgradeSabotages, logicalSabotages} {
+		maps.Copy(all, topic)
+	}
+	for name, s := range all {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			runner, calls := history.NewRunner(t.Context()), 0

@@ -20,6 +20,8 @@ type start struct {
 	// later are manifests that are applied once the first have settled, and actions follow those.
 	later   string
 	actions []string
+	// pickOwn draws every other action, if it is set. It returns "" when it has none.
+	pickOwn func(*picker, *rand.Rand) string
 }
 
 const maxWeight = 30
@@ -84,6 +86,17 @@ func usesArchive(seed uint64) bool {
 	return seed%oneIn == remainder
 }
 
+// topicStarts each have actions of their own, and are in a file for their topic.
+func topicStarts() []start {
+	return slices.Concat(poolerStarts, siteStarts, upgradeStarts, logicalStarts)
+}
+
+// usesTopic reports whether a seed is one of those that are set aside for the [topicStarts].
+func usesTopic(seed uint64) bool {
+	const oneIn, remainder = 12, 7
+	return seed%oneIn == remainder
+}
+
 // StartOf is the start of a seed's history.
 func StartOf(seed uint64) string { return pickStart(seed, randomOf(seed)).name }
 
@@ -91,6 +104,9 @@ func pickStart(seed uint64, random *rand.Rand) start {
 	options := starts
 	if usesArchive(seed) {
 		options = archiveStarts
+	}
+	if usesTopic(seed) && len(topicStarts()) > 0 {
+		options = topicStarts()
 	}
 	for {
 		candidate := pick(random, options...)
@@ -102,7 +118,7 @@ func pickStart(seed uint64, random *rand.Rand) start {
 
 // findStart returns the start that a history's first line names.
 func findStart(history History) (first start, found bool) {
-	for _, candidate := range slices.Concat(starts, archiveStarts) {
+	for _, candidate := range slices.Concat(starts, archiveStarts, topicStarts()) {
 		if len(history) > 0 && candidate.name == history[0] {
 			return candidate, true
 		}

@@ -54,6 +54,16 @@ const (
 	VolumeGrowth Capability = "volume-growth"
 	// Fencing keeps PostgreSQL stopped while [Plan.Fenced] names the instance.
 	Fencing Capability = "fencing"
+	// Pooling lets Poolers look logins up.
+	Pooling Capability = "pooling"
+	// PoolerPause has the Poolers pause before a planned shutdown.
+	PoolerPause Capability = "pooler-pause"
+	// ReplicaCluster is spec.replica, with [Plan.Site] and [Report.Site].
+	ReplicaCluster Capability = "replica-cluster"
+	// MajorUpgrade is [Plan.Upgrade].
+	MajorUpgrade Capability = "major-upgrade"
+	// LogicalReplication keeps Publications and Subscriptions, and fills in [Report.Logical].
+	LogicalReplication Capability = "logical-replication"
 )
 
 // Capabilities lists what the manager of this release can do. A new [Capability] is reported only once it is here.
@@ -80,6 +90,11 @@ func Capabilities() []Capability {
 		OwnCertificates,
 		VolumeGrowth,
 		Fencing,
+		Pooling,
+		PoolerPause,
+		ReplicaCluster,
+		MajorUpgrade,
+		LogicalReplication,
 	}
 }
 

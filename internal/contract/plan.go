@@ -32,6 +32,12 @@ type Plan struct {
 	Fenced []string `json:"fenced,omitempty"`
 	// Hibernation is how far one has come. While it is on, no replica takes over.
 	Hibernation Hibernation `json:"hibernation,omitzero"`
+	// Site is zero for a Cluster that has never followed another.
+	Site SitePlan `json:"site,omitzero"`
+	// Upgrade is zero for a Cluster that has had no major upgrade.
+	Upgrade UpgradePlan `json:"upgrade,omitzero"`
+	// Poolers is zero for a Cluster without any.
+	Poolers PoolerPlan `json:"poolers,omitzero"`
 	// DefaultTiming overrules spec.primaryLease, because some manager knows only the default timing.
 	DefaultTiming bool `json:"defaultTiming,omitempty"`
 	// Zones holds the zone of each instance for which that is known, if the spec has a constraint on zones.

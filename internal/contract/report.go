@@ -69,6 +69,10 @@ type Report struct {
 	SlotCopyFailure string `json:"slotCopyFailure,omitempty"`
 	// RoleProblems say, by the role's name, what a primary could not do of [RequestedRolesFile].
 	RoleProblems map[string]string `json:"roleProblems,omitempty"`
+	// Logical is about Publications and Subscriptions. It needs [LogicalReplication].
+	Logical LogicalReport `json:"logical,omitzero"`
+	// Site is zero for an instance that has never been in a replica cluster. It needs [ReplicaCluster].
+	Site SiteReport `json:"site,omitzero"`
 	// Ballot is for the other managers, during an election.
 	Ballot json.RawMessage `json:"ballot,omitempty"`
 }

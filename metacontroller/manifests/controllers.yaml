@@ -431,6 +431,141 @@ spec:
 apiVersion: metacontroller.k8s.io/v1alpha1
 kind: CompositeController
 metadata:
+  name: statehook-poolers
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: secrets
+    updateStrategy:
+      method: InPlace
+  generateSelector: true
+  parentResource:
+    apiVersion: statehook.dev/v1alpha1
+    resource: poolers
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/poolers?hash=c60da9c802ff40f3
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/poolers?hash=c60da9c802ff40f3
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/poolers?hash=c60da9c802ff40f3
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: statehook-publications
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: secrets
+    updateStrategy:
+      method: InPlace
+  generateSelector: true
+  parentResource:
+    apiVersion: statehook.dev/v1alpha1
+    resource: publications
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/publications?hash=c60da9c802ff40f3
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/publications?hash=c60da9c802ff40f3
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/publications?hash=c60da9c802ff40f3
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: statehook-subscriptions
+  labels:
+    app.kubernetes.io/name: statehook
+spec:
+  childResources:
+  - apiVersion: v1
+    resource: secrets
+    updateStrategy:
+      method: InPlace
+  generateSelector: true
+  parentResource:
+    apiVersion: statehook.dev/v1alpha1
+    resource: subscriptions
+  resyncPeriodSeconds: 600
+  endpointConfigs:
+  - host: statehook.statehook.svc
+    caBundle:
+      secretRef:
+        key: ca.crt
+        name: statehook-credentials
+        namespace: statehook
+    authorization:
+      type: Bearer
+      secretRef:
+        key: token
+        name: statehook-credentials
+        namespace: statehook
+  hooks:
+    customize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/customize/subscriptions?hash=c60da9c802ff40f3
+    finalize:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/finalize/subscriptions?hash=c60da9c802ff40f3
+    sync:
+      version: v2
+      webhook:
+        url: https://statehook.statehook.svc/sync/subscriptions?hash=c60da9c802ff40f3
+---
+# Source: statehook/templates/controllers.yaml
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
   name: statehook-databases
   labels:
     app.kubernetes.io/name: statehook

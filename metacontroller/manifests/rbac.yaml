@@ -234,8 +234,14 @@ rules:
     - clusters/status
     - databaseroles/finalizers
     - databaseroles/status
+    - poolers/finalizers
+    - poolers/status
+    - publications/finalizers
+    - publications/status
     - scheduledbackups/finalizers
     - scheduledbackups/status
+    - subscriptions/finalizers
+    - subscriptions/status
     verbs:
     - update
   - apiGroups:
@@ -252,7 +258,10 @@ rules:
     resources:
     - clusters
     - databaseroles
+    - poolers
+    - publications
     - scheduledbackups
+    - subscriptions
     verbs:
     - get
     - list

@@ -50,6 +50,12 @@ const (
 	ConditionHibernated = condition.Hibernated
 	// ConditionFenced says whether the instances that the user has fenced are stopped.
 	ConditionFenced = condition.Fenced
+	// ConditionFollowing says whether a replica cluster follows its source.
+	ConditionFollowing = condition.Following
+	// ConditionPromoted says how far the promotion of a replica cluster has come.
+	ConditionPromoted = condition.Promoted
+	// ConditionUpgraded says how far a major upgrade has come.
+	ConditionUpgraded = condition.Upgraded
 )
 
 // DefaultPostgresImage is CloudNativePG's "system" flavour.

@@ -78,6 +78,27 @@ spec:
       labelsFromPath: *labelsOfBackups
       metrics: [*ready, *condition, *created]
 
+    - groupVersionKind: {group: statehook.dev, version: v1alpha1, kind: Pooler}
+      resourcePlural: poolers
+      metricNamePrefix: statehook
+      errorLogV: 5
+      labelsFromPath: *labelsOfBackups
+      metrics: [*ready, *condition, *created]
+
+    - groupVersionKind: {group: statehook.dev, version: v1alpha1, kind: Publication}
+      resourcePlural: publications
+      metricNamePrefix: statehook
+      errorLogV: 5
+      labelsFromPath: *labelsOfBackups
+      metrics: [*ready, *condition, *created]
+
+    - groupVersionKind: {group: statehook.dev, version: v1alpha1, kind: Subscription}
+      resourcePlural: subscriptions
+      metricNamePrefix: statehook
+      errorLogV: 5
+      labelsFromPath: *labelsOfBackups
+      metrics: [*ready, *condition, *created]
+
     - groupVersionKind: {group: statehook.dev, version: v1alpha1, kind: Database}
       resourcePlural: databases
       metricNamePrefix: statehook

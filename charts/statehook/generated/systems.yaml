@@ -450,11 +450,77 @@ clusters:
       finalize: /finalize/databaseroles
       sync: /sync/databaseroles
     switches: {}
+  - controller:
+      apiVersion: metacontroller.k8s.io/v1alpha1
+      kind: CompositeController
+      metadata:
+        name: statehook-poolers
+      spec:
+        childResources:
+        - apiVersion: v1
+          resource: secrets
+          updateStrategy:
+            method: InPlace
+        generateSelector: true
+        parentResource:
+          apiVersion: statehook.dev/v1alpha1
+          resource: poolers
+        resyncPeriodSeconds: 600
+    routes:
+      customize: /customize/poolers
+      finalize: /finalize/poolers
+      sync: /sync/poolers
+    switches: {}
+  - controller:
+      apiVersion: metacontroller.k8s.io/v1alpha1
+      kind: CompositeController
+      metadata:
+        name: statehook-publications
+      spec:
+        childResources:
+        - apiVersion: v1
+          resource: secrets
+          updateStrategy:
+            method: InPlace
+        generateSelector: true
+        parentResource:
+          apiVersion: statehook.dev/v1alpha1
+          resource: publications
+        resyncPeriodSeconds: 600
+    routes:
+      customize: /customize/publications
+      finalize: /finalize/publications
+      sync: /sync/publications
+    switches: {}
+  - controller:
+      apiVersion: metacontroller.k8s.io/v1alpha1
+      kind: CompositeController
+      metadata:
+        name: statehook-subscriptions
+      spec:
+        childResources:
+        - apiVersion: v1
+          resource: secrets
+          updateStrategy:
+            method: InPlace
+        generateSelector: true
+        parentResource:
+          apiVersion: statehook.dev/v1alpha1
+          resource: subscriptions
+        resyncPeriodSeconds: 600
+    routes:
+      customize: /customize/subscriptions
+      finalize: /finalize/subscriptions
+      sync: /sync/subscriptions
+    switches: {}
   crds:
   - generated/crds/statehook.dev_clusters.yaml
   - generated/crds/statehook.dev_backups.yaml
   - generated/crds/statehook.dev_scheduledbackups.yaml
   - generated/crds/statehook.dev_databaseroles.yaml
+  - generated/crds/statehook.dev_poolers.yaml
+  - generated/crds/statehook.dev_publications.yaml
+  - generated/crds/statehook.dev_subscriptions.yaml
   - generated/crds/statehook.dev_objectstores.yaml
   - generated/crds/statehook.dev_imagecatalogs.yaml
   - generated/crds/statehook.dev_clusterimagecatalogs.yaml
@@ -582,8 +648,14 @@ clusters:
     - clusters/status
     - databaseroles/finalizers
     - databaseroles/status
+    - poolers/finalizers
+    - poolers/status
+    - publications/finalizers
+    - publications/status
     - scheduledbackups/finalizers
     - scheduledbackups/status
+    - subscriptions/finalizers
+    - subscriptions/status
     verbs:
     - update
   - apiGroups:
@@ -600,7 +672,10 @@ clusters:
     resources:
     - clusters
     - databaseroles
+    - poolers
+    - publications
     - scheduledbackups
+    - subscriptions
     verbs:
     - get
     - list

@@ -3784,14 +3784,9 @@ spec:
                     x-kubernetes-list-type: atomic
                 type: object
               replica:
-                description: Replica is a field of CloudNativePG that statehook refuses.
-                  A Cluster cannot be a replica of another one.
+                description: ReplicaCluster makes the Cluster a copy that follows
+                  one of externalClusters, and accepts no writes.
                 type: object
-                x-kubernetes-preserve-unknown-fields: true
-                x-kubernetes-validations:
-                - message: statehook does not support this field of CloudNativePG's;
-                    write bootstrap.pg_basebackup for a single copy
-                  rule: "false"
               replicationSlots:
                 description: ReplicationSlots says which replication slots the primary
                   keeps, and which the replicas copy.

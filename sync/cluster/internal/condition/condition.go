@@ -39,6 +39,9 @@ const (
 	VolumesGrowing      = "VolumesGrowing"
 	Hibernated          = "Hibernated"
 	Fenced              = "Fenced"
+	Following           = "Following"
+	Promoted            = "Promoted"
+	Upgraded            = "Upgraded"
 )
 
 // ReasonArchivingFailed is the reason of [ContinuousArchiving] while WAL does not reach the store.

@@ -34,6 +34,8 @@ func writeConfig(state *observe.State, d *draft) {
 	}
 	forManagers.Fenced = state.Pauses.Fenced
 	forManagers.Hibernation = d.hibernation
+	forManagers.Site = d.site
+	forManagers.Poolers = d.poolers
 	turn := d.restores.Serving
 	forManagers.Generation = contract.Generation{
 		Number:        turn.Generation,
@@ -105,6 +107,8 @@ func writePlanOnly(state *observe.State, d *draft) {
 	forManagers.Stopped = d.arbiter.granted.stop
 	forManagers.Fenced = state.Pauses.Fenced
 	forManagers.Hibernation = d.hibernation
+	forManagers.Site = d.site
+	forManagers.Poolers = d.poolers
 	if d.hibernation.IsOn() || memory.Plan.Hibernation.IsOn() {
 		forManagers.Stay = d.stayingPrimary
 	}

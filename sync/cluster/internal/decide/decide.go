@@ -38,6 +38,9 @@ var operations = []operation{
 	unlessCuttingOver(scaleUp),
 
 	// What all instances need.
+	followSite,
+	servePoolers,
+	passOnLogical,
 	issueCredentials,
 	offerServices,
 	offerPodMonitor,
@@ -78,6 +81,9 @@ var upkeep = []operation{
 	awaitHibernation,
 	endHibernation,
 
+	followSite,
+	servePoolers,
+	passOnLogical,
 	issueCredentials,
 	offerServices,
 	offerPodMonitor,
@@ -108,6 +114,9 @@ var hibernation = []operation{
 	keepSwitchoverDone,
 	hibernate,
 
+	followSite,
+	servePoolers,
+	passOnLogical,
 	issueCredentials,
 	offerServices,
 	offerPodMonitor,
@@ -147,6 +156,10 @@ type draft struct {
 	// wakesFirst is the only instance that gets a new Pod for now, or nil.
 	wakesFirst *observe.Instance
 
+	// site and poolers go into the plan for the managers.
+	site    contract.SitePlan
+	poolers contract.PoolerPlan
+
 	// restores is what the ConfigMap is to record.
 	restores record.Restores
 	// staged is nil unless a staged generation runs.
@@ -157,6 +170,8 @@ type draft struct {
 
 func newDraft(state *observe.State, conditions condition.Reporter) *draft {
 	d := &draft{conditions: conditions, restores: state.Restores}
+	d.site = state.Memory.Plan.Site
+	d.poolers = state.Memory.Plan.Poolers
 	d.Lineup = plan.NewLineup(state.Instances)
 	return d
 }

@@ -1,0 +1,4 @@
+package history
+
+// logicalStarts have DatabaseRoles, Publications or Subscriptions.
+var logicalStarts = []start{}

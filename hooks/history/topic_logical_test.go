@@ -1,0 +1,3 @@
+package history_test
+
+var logicalSabotages = map[string]sabotage{}

@@ -1,0 +1,4 @@
+package history
+
+// poolerStarts have a Pooler.
+var poolerStarts = []start{}

@@ -1,0 +1,3 @@
+package history_test
+
+var poolerSabotages = map[string]sabotage{}

@@ -1,0 +1,4 @@
+package history
+
+// siteStarts have a replica cluster.
+var siteStarts = []start{}

@@ -1,0 +1,3 @@
+package history_test
+
+var siteSabotages = map[string]sabotage{}

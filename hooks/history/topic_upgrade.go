@@ -1,0 +1,4 @@
+package history
+
+// upgradeStarts are about major upgrades.
+var upgradeStarts = []start{}

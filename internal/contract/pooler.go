@@ -1,0 +1,4 @@
+package contract
+
+// PoolerPlan says what the Cluster's Poolers need of its instances.
+type PoolerPlan struct{}
