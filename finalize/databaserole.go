@@ -13,7 +13,7 @@ import (
 // the rest of the spec need not be valid.
 func DatabaseRole(_ context.Context, req *databaserole.Request, res *mc.Response) {
 	spec := &req.Parent.Spec
-	if spec.ReclaimPolicy != v1alpha1.RoleReclaimDelete {
+	if spec.ReclaimPolicy != v1alpha1.ReclaimDelete {
 		finish(res, "Retained", "The role stays in PostgreSQL.")
 		return
 	}

@@ -11,12 +11,6 @@ import (
 	"github.com/statehook/statehook/api/internal/valid"
 )
 
-// The values of [DatabaseRoleSpec.ReclaimPolicy].
-const (
-	RoleReclaimRetain = "retain"
-	RoleReclaimDelete = "delete"
-)
-
 // maxDatabaseRoleName leaves room for the endings of its Secrets' names.
 const maxDatabaseRoleName = 240
 
@@ -74,7 +68,7 @@ func (r *DatabaseRole) Entry() ManagedRole {
 
 // Default implements [api.Parent].
 func (r *DatabaseRole) Default() {
-	r.Spec.ReclaimPolicy = cmp.Or(r.Spec.ReclaimPolicy, RoleReclaimRetain)
+	r.Spec.ReclaimPolicy = cmp.Or(r.Spec.ReclaimPolicy, ReclaimRetain)
 }
 
 // Validate implements [api.Parent].
@@ -83,7 +77,7 @@ func (r *DatabaseRole) Validate() field.ErrorList {
 	return slices.Concat(
 		valid.MaxLength(field.NewPath("metadata", "name"), r.Name, maxDatabaseRoleName),
 		valid.Name(path.Child("cluster", "name"), spec.Cluster.Name),
-		valid.OneOf(path.Child("databaseRoleReclaimPolicy"), spec.ReclaimPolicy, RoleReclaimRetain, RoleReclaimDelete),
+		valid.OneOf(path.Child("databaseRoleReclaimPolicy"), spec.ReclaimPolicy, ReclaimRetain, ReclaimDelete),
 		valid.If(spec.Ensure != EnsureAbsent, path.Child("ensure"), spec.Ensure,
 			"is not for a DatabaseRole: delete it, with databaseRoleReclaimPolicy: delete"),
 		valid.Ref(path.Child("passwordSecret"), spec.PasswordSecret),

@@ -20,6 +20,9 @@ spec:
     - jsonPath: .spec.cluster.name
       name: Cluster
       type: string
+    - jsonPath: .spec.name
+      name: Publication
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -52,10 +55,11 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec describes it.
+            description: Spec says what is published, and where.
             properties:
               cluster:
-                description: Cluster names the Cluster, in the same namespace.
+                description: Cluster names the Cluster, in the same namespace. It
+                  cannot change.
                 properties:
                   name:
                     description: Name is the object's name.
@@ -65,12 +69,98 @@ spec:
                 required:
                 - name
                 type: object
+                x-kubernetes-validations:
+                - message: spec.cluster cannot change
+                  rule: self == oldSelf
+              dbname:
+                description: DBName names the database in that Cluster. It cannot
+                  change.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: spec.dbname cannot change
+                  rule: self == oldSelf
+              name:
+                description: Name is the name in PostgreSQL. It cannot change.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: spec.name cannot change
+                  rule: self == oldSelf
+              parameters:
+                additionalProperties:
+                  type: string
+                description: |-
+                  Parameters are those of the WITH clause of CREATE PUBLICATION: publish, publish_via_partition_root and
+                  publish_generated_columns. One that is removed goes back to PostgreSQL's default.
+                type: object
+              publicationReclaimPolicy:
+                default: retain
+                description: |-
+                  ReclaimPolicy says what becomes of the publication when this object is deleted. With retain, the default, it
+                  stays. With delete, it is dropped.
+                enum:
+                - retain
+                - delete
+                type: string
+              target:
+                description: Target says which tables are published.
+                properties:
+                  allTables:
+                    description: AllTables publishes every table of the database,
+                      also those that are made later.
+                    type: boolean
+                  objects:
+                    description: Objects are the tables and the schemas to publish.
+                    items:
+                      description: PublicationObject has either tablesInSchema or
+                        table.
+                      properties:
+                        table:
+                          description: Table is one table to publish.
+                          properties:
+                            columns:
+                              description: Columns are the ones to publish. The default
+                                is all. A list needs PostgreSQL 15, and excludes tablesInSchema.
+                              items:
+                                type: string
+                              type: array
+                            name:
+                              description: Name is the table's name, as PostgreSQL
+                                stores it.
+                              type: string
+                            only:
+                              description: Only leaves out the tables that inherit
+                                from this one.
+                              type: boolean
+                            schema:
+                              description: Schema is the table's schema. The default
+                                is public.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        tablesInSchema:
+                          description: |-
+                            TablesInSchema names a schema whose tables are published, also those that are made later. It needs
+                            PostgreSQL 15.
+                          type: string
+                      type: object
+                    type: array
+                type: object
             required:
             - cluster
+            - dbname
+            - name
+            - target
             type: object
           status:
-            description: Status says whether it works.
+            description: Status says whether the primary has the publication.
             properties:
+              applied:
+                description: Applied is true if PostgreSQL has the object as declared.
+                  Only Ready says whether a subscription replicates.
+                type: boolean
               conditions:
                 description: Conditions say what is done, what is being waited for
                   and what is wrong. The condition Ready sums them up.
@@ -114,6 +204,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              message:
+                description: Message says why applied is false.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the metadata.generation that this
                   status describes.

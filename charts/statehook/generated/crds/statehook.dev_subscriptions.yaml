@@ -20,6 +20,9 @@ spec:
     - jsonPath: .spec.cluster.name
       name: Cluster
       type: string
+    - jsonPath: .spec.name
+      name: Subscription
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -52,10 +55,11 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec describes it.
+            description: Spec says what is subscribed to, and where.
             properties:
               cluster:
-                description: Cluster names the Cluster, in the same namespace.
+                description: Cluster names the Cluster, in the same namespace. It
+                  cannot change.
                 properties:
                   name:
                     description: Name is the object's name.
@@ -65,12 +69,66 @@ spec:
                 required:
                 - name
                 type: object
+                x-kubernetes-validations:
+                - message: spec.cluster cannot change
+                  rule: self == oldSelf
+              dbname:
+                description: DBName names the database in that Cluster. It cannot
+                  change.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: spec.dbname cannot change
+                  rule: self == oldSelf
+              externalClusterName:
+                description: ExternalClusterName names the publisher, which is an
+                  entry of the Cluster's spec.externalClusters.
+                type: string
+              name:
+                description: Name is the name in PostgreSQL. It cannot change.
+                maxLength: 63
+                type: string
+                x-kubernetes-validations:
+                - message: spec.name cannot change
+                  rule: self == oldSelf
+              parameters:
+                additionalProperties:
+                  type: string
+                description: |-
+                  Parameters are those of the WITH clause of CREATE SUBSCRIPTION, such as copy_data, slot_name and streaming.
+                  One that is removed goes back to PostgreSQL's default.
+                type: object
+              publicationDBName:
+                description: PublicationDBName is the publisher's database. The default
+                  is the external cluster's parameter dbname.
+                type: string
+              publicationName:
+                description: PublicationName is the name of the publication in the
+                  publisher's PostgreSQL.
+                type: string
+              subscriptionReclaimPolicy:
+                default: retain
+                description: |-
+                  ReclaimPolicy says what becomes of the subscription when this object is deleted. With retain, the default, it
+                  goes on. With delete, it is dropped, along with its slot on the publisher. The tables keep their rows.
+                enum:
+                - retain
+                - delete
+                type: string
             required:
             - cluster
+            - dbname
+            - externalClusterName
+            - name
+            - publicationName
             type: object
           status:
-            description: Status says whether it works.
+            description: Status says whether the subscription replicates.
             properties:
+              applied:
+                description: Applied is true if PostgreSQL has the object as declared.
+                  Only Ready says whether a subscription replicates.
+                type: boolean
               conditions:
                 description: Conditions say what is done, what is being waited for
                   and what is wrong. The condition Ready sums them up.
@@ -114,6 +172,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              message:
+                description: Message says why applied is false.
+                type: string
               observedGeneration:
                 description: ObservedGeneration is the metadata.generation that this
                   status describes.
