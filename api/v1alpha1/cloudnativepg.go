@@ -41,7 +41,6 @@ var clusterFields = map[string]string{
 
 	"maxSyncReplicas": useSynchronous,
 	"minSyncReplicas": useSynchronous,
-	"replica":         "a Cluster follows no other; write bootstrap.pg_basebackup for a single copy",
 }
 
 // objectStoreFields has the advice for the fields below any barmanObjectStore.

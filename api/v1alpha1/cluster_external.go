@@ -10,9 +10,10 @@ import (
 	"github.com/statehook/statehook/api/internal/valid"
 )
 
-// ExternalCluster is another PostgreSQL server, or its archive, that a new Cluster can take its data from.
+// ExternalCluster is another PostgreSQL server, or its archive, that a Cluster can take its data from.
 type ExternalCluster struct {
-	// Name is how spec.bootstrap refers to this entry. It is also the default of barmanObjectStore.serverName.
+	// Name is how spec.bootstrap and spec.replica refer to this entry. It is also the default of
+	// barmanObjectStore.serverName.
 	Name string `json:"name"`
 	// ConnectionParameters say how to connect to the server. They are libpq's parameters, such as host, user, dbname
 	// and sslmode. A password is refused here.
@@ -30,7 +31,8 @@ type ExternalCluster struct {
 	// SSLRootCert names the key of a Secret that holds the CA certificate to verify the server with.
 	// +optional
 	SSLRootCert *KeyRef `json:"sslRootCert,omitempty"`
-	// BarmanObjectStore is the server's archive of WAL and base backups, which a recovery reads.
+	// BarmanObjectStore is the server's archive of WAL and base backups, which a recovery or a replica
+	// cluster reads.
 	// +optional
 	BarmanObjectStore *ObjectStore `json:"barmanObjectStore,omitempty"`
 	// Plugin names an ObjectStore as the server's archive, in place of barmanObjectStore.

@@ -67,6 +67,15 @@ func (s *ClusterSpec) RecoveryPlugin() *Plugin {
 	return source.Plugin
 }
 
+// ReplicaPlugin returns the plugin of the external cluster that a replica cluster follows, or nil.
+func (s *ClusterSpec) ReplicaPlugin() *Plugin {
+	source := s.ReplicaSource()
+	if !s.IsReplicaCluster() || source == nil || !source.Plugin.IsEnabled() {
+		return nil
+	}
+	return source.Plugin
+}
+
 func (s *ClusterSpec) validatePlugins(path *field.Path) field.ErrorList {
 	var errs field.ErrorList
 	own := s.ArchivePlugin()

@@ -48,7 +48,8 @@ const (
 	UsedByHooks ReferenceUse = "Hooks"
 	// UsedAsEnvironment is read by the kubelet, which starts no container without it.
 	UsedAsEnvironment ReferenceUse = "Environment"
-	// Unused is a key of an external cluster that the bootstrap does not read. It need not exist.
+	// Unused is a key of an external cluster that is neither followed nor bootstrapped from.
+	// It need not exist.
 	Unused ReferenceUse = "Unused"
 )
 
@@ -113,6 +114,9 @@ func (s *ClusterSpec) externalReferences(path *field.Path) []Reference {
 		}
 		if external.Name == archive {
 			archiveUse = UsedByBootstrap
+		}
+		if s.IsReplicaCluster() && external.Name == s.ReplicaCluster.Source {
+			serverUse, archiveUse = UsedByInstances, UsedByInstances
 		}
 		entry := path.Index(i)
 		refs = append(refs, external.references(entry, serverUse)...)

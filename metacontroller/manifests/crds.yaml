@@ -5737,11 +5737,12 @@ spec:
                   archives, that bootstrap can take data from.
                 items:
                   description: ExternalCluster is another PostgreSQL server, or its
-                    archive, that a new Cluster can take its data from.
+                    archive, that a Cluster can take its data from.
                   properties:
                     barmanObjectStore:
-                      description: BarmanObjectStore is the server's archive of WAL
-                        and base backups, which a recovery reads.
+                      description: |-
+                        BarmanObjectStore is the server's archive of WAL and base backups, which a recovery or a replica
+                        cluster reads.
                       properties:
                         azureCredentials:
                           description: AzureCredentials say how to log in to Azure
@@ -6037,8 +6038,9 @@ spec:
                         and sslmode. A password is refused here.
                       type: object
                     name:
-                      description: Name is how spec.bootstrap refers to this entry.
-                        It is also the default of barmanObjectStore.serverName.
+                      description: |-
+                        Name is how spec.bootstrap and spec.replica refer to this entry. It is also the default of
+                        barmanObjectStore.serverName.
                       type: string
                     password:
                       description: Password names the key of a Secret that holds the
@@ -7673,6 +7675,38 @@ spec:
               replica:
                 description: ReplicaCluster makes the Cluster a copy that follows
                   one of externalClusters, and accepts no writes.
+                properties:
+                  enabled:
+                    description: |-
+                      Enabled makes the Cluster follow source. A change to false promotes it, and a change to true demotes it. It
+                      cannot be combined with primary. With neither, the Cluster follows.
+                    type: boolean
+                  minApplyDelay:
+                    description: |-
+                      MinApplyDelay keeps the Cluster behind its source by this long, such as 8h. It cannot be combined with
+                      promotionToken.
+                    type: string
+                  primary:
+                    description: Primary names the site that accepts writes. The Cluster
+                      follows source unless that is self.
+                    type: string
+                  promotionToken:
+                    description: |-
+                      PromotionToken is the status.demotionToken of the former primary site. With it, a promotion waits until the
+                      Cluster has replayed all that the token stands for. A promotion does not need it.
+                    type: string
+                  self:
+                    description: Self is this site's name, for comparison with primary.
+                      The default is the Cluster's name.
+                    type: string
+                  source:
+                    description: |-
+                      Source is the entry of spec.externalClusters to follow. The write-ahead log (WAL) is streamed from its
+                      connectionParameters, read from its archive, or both.
+                    minLength: 1
+                    type: string
+                required:
+                - source
                 type: object
               replicationSlots:
                 description: ReplicationSlots says which replication slots the primary
@@ -8581,6 +8615,11 @@ spec:
                 items:
                   type: string
                 type: array
+              demotionToken:
+                description: |-
+                  DemotionToken says where the WAL of a demoted Cluster ends. It can be given to the next primary site as
+                  spec.replica.promotionToken.
+                type: string
               firstRecoverabilityPoint:
                 description: |-
                   FirstRecoverabilityPoint is the earliest time that a recovery can reach. The primary has checked that the store
@@ -8632,6 +8671,29 @@ spec:
                 description: ReadyInstances counts the instances that accept connections.
                 format: int32
                 type: integer
+              replica:
+                description: Replica is set for a Cluster that has spec.replica, or
+                  that is being promoted.
+                properties:
+                  lagSeconds:
+                    description: LagSeconds is roughly how far the replay is behind
+                      the source. It is absent while that is unknown.
+                    format: int64
+                    type: integer
+                  role:
+                    description: Role is Primary, Demoting, Replica or Promoting.
+                    type: string
+                  source:
+                    description: Source is the entry of spec.externalClusters that
+                      the Cluster follows.
+                    type: string
+                  streaming:
+                    description: Streaming is true while the WAL comes from the source's
+                      server, and not from its archive.
+                    type: boolean
+                required:
+                - role
+                type: object
               resizingPVC:
                 description: ResizingPVC lists the PVCs that a Pod uses and that are
                   being expanded.
