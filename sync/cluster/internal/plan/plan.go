@@ -83,6 +83,8 @@ type Origin struct {
 	ConfigMaps []v1alpha1.KeyRef
 	// Snapshots fill the PVCs before the Job starts. They are listed by the PVC's name.
 	Snapshots map[string]*foreign.VolumeSnapshot
+	// OldSpec is set for a major upgrade. It has the image and the extensions of the instances that serve.
+	OldSpec *v1alpha1.ClusterSpec
 }
 
 // Pod runs an instance. If it exists, only its labels and annotations change.
