@@ -34,7 +34,7 @@ type Plan struct {
 	Hibernation Hibernation `json:"hibernation,omitzero"`
 	// Site is zero for a Cluster that has never followed another.
 	Site SitePlan `json:"site,omitzero"`
-	// Upgrade is zero for a Cluster that has had no major upgrade.
+	// Upgrade is zero but during the cut-over of a major upgrade.
 	Upgrade UpgradePlan `json:"upgrade,omitzero"`
 	// Poolers is zero for a Cluster without any.
 	Poolers PoolerPlan `json:"poolers,omitzero"`
@@ -44,8 +44,11 @@ type Plan struct {
 	Zones map[string]string `json:"zones,omitempty"`
 }
 
-// Fences reports whether [Plan.Fenced] covers an instance.
+// Fences reports whether [Plan.Fenced] or [Plan.Upgrade] covers an instance.
 func (p Plan) Fences(instance string) bool {
+	if p.Upgrade.IsOn() && p.Upgrade.Primary == instance {
+		return true
+	}
 	return slices.Contains(p.Fenced, instance) || slices.Contains(p.Fenced, v1alpha1.AllInstances)
 }
 

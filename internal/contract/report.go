@@ -73,6 +73,8 @@ type Report struct {
 	Logical LogicalReport `json:"logical,omitzero"`
 	// Site is zero for an instance that has never been in a replica cluster. It needs [ReplicaCluster].
 	Site SiteReport `json:"site,omitzero"`
+	// Upgrade answers [Plan.Upgrade]. It needs [MajorUpgrade].
+	Upgrade UpgradeReport `json:"upgrade,omitzero"`
 	// Ballot is for the other managers, during an election.
 	Ballot json.RawMessage `json:"ballot,omitempty"`
 }
