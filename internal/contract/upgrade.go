@@ -30,6 +30,14 @@ const (
 	ArchiveAnnotation = api.KeyPrefix + "archive"
 )
 
+// SpecFileFor names the file with a generation's spec, among those of the ConfigMap.
+func SpecFileFor[Content string | []byte](generation Generation, files map[string]Content) string {
+	if generation.IsStaged && len(files[StagedSpecFile]) > 0 {
+		return StagedSpecFile
+	}
+	return SpecFile
+}
+
 // Upgrade is the work of the Job.
 type Upgrade struct {
 	// From and To are major versions of PostgreSQL.

@@ -1,4 +1,4 @@
-// Package job has what the Jobs in the folders below it share. It touches nothing.
+// Package job has what the Jobs in the folders below it share. It touches nothing itself.
 package job
 
 import (

@@ -85,10 +85,10 @@ func (l Layout) ReadInput() (Input, error) {
 	var cluster v1alpha1.Cluster
 	var plan contract.Plan
 	var requested []v1alpha1.ManagedRole
-	err = errors.Join(
-		json.Unmarshal(files[contract.SpecFile], &cluster.Spec),
-		json.Unmarshal(files[contract.PlanFile], &plan),
-	)
+	planErr := json.Unmarshal(files[contract.PlanFile], &plan)
+	plan, hasPlan := plan.For(contract.GenerationOf(l.Instance))
+	spec := files[contract.SpecFileFor(plan.Generation, files)]
+	err = errors.Join(json.Unmarshal(spec, &cluster.Spec), planErr)
 	if file, isGiven := files[contract.RequestedRolesFile]; isGiven {
 		err = errors.Join(err, json.Unmarshal(file, &requested))
 	}
@@ -96,14 +96,13 @@ func (l Layout) ReadInput() (Input, error) {
 		return Input{}, fmt.Errorf("%s: %w", contract.InputMount, err)
 	}
 	cluster.Default()
-	plan, hasPlan := plan.For(contract.GenerationOf(l.Instance))
 	input := Input{
 		Spec:     cluster.Spec,
 		Plan:     plan,
 		HasPlan:  hasPlan,
 		Files:    files,
 		Hash:     files.Hash(),
-		SpecHash: contract.SpecHash(string(files[contract.SpecFile])),
+		SpecHash: contract.SpecHash(string(spec)),
 	}
 	input.addRoles(requested)
 	return input, nil
