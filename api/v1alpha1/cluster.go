@@ -248,6 +248,7 @@ func (c *Cluster) Default() {
 	spec.StartDelay = cmp.Or(spec.StartDelay, defaultStartDelay)
 	spec.StopDelay = cmp.Or(spec.StopDelay, defaultStopDelay)
 	spec.Bootstrap.setDefaults()
+	spec.ReplicaCluster.setDefaults(c.Name)
 	spec.PostgreSQL.Synchronous.setDefaults()
 	spec.PostgreSQL.copyLibrariesToParameter()
 }

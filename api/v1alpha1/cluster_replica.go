@@ -174,6 +174,9 @@ func (s *ClusterSpec) ValidateReplicaBootstrap() field.ErrorList {
 	case recovery == nil && s.Bootstrap.PgBaseBackup == nil:
 		return valid.Invalid(path, valid.Omitted,
 			"a new replica cluster must start from a copy of its source; write pg_basebackup or recovery")
+	case s.Bootstrap.FromOwnArchive:
+		return valid.Invalid(path.Child("fromOwnArchive"), true,
+			"a new replica cluster must start from a copy of its source; remove it, and archive under a new serverName")
 	case recovery != nil && recovery.RecoveryTarget != nil:
 		target := *recovery.RecoveryTarget
 		onlyPicksBackup := target == RecoveryTarget{BackupID: target.BackupID}

@@ -57,10 +57,12 @@ func (r *roles) Do(ctx context.Context, state State) Result {
 	)}
 }
 
-// setOwnerPassword leaves the password to [managedRoles] if spec.managed.roles says what it is.
+// setOwnerPassword leaves the password to [managedRoles] if spec.managed.roles says what it is. Without the file, it
+// stays as a replica cluster has got it from its source.
 func (r *roles) setOwnerPassword(ctx context.Context, input *postgres.Input) error {
 	application, _ := input.Spec.Bootstrap.Application()
-	if input.Spec.ManagesPassword(application.Owner) {
+	_, isGiven := input.Files[contract.PasswordFile]
+	if !isGiven || input.Spec.ManagesPassword(application.Owner) {
 		delete(r.passwords, application.Owner)
 		return nil
 	}

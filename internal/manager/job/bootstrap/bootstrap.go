@@ -9,6 +9,7 @@
 //	[Drill]            drill.go     a restore into scratch volumes, which package verify then checks
 //
 // Two files vary a recovery: ownarchive.go for spec.bootstrap.fromOwnArchive, and inplace.go for spec.restore.
+// follower.go varies each copy for a replica cluster, which is not promoted.
 //
 // The steps come from the packages below this one: volumes (the draft, links and marker files), source (a server to
 // copy from), setup (SQL on the new server), importer, and replay (what a recovery can reach).

@@ -8,7 +8,7 @@ import (
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
-// PgBaseBackup clones an external server, as a new primary.
+// PgBaseBackup clones an external server, as a new primary or as the first instance of a replica cluster.
 func PgBaseBackup(ctx context.Context, layout postgres.Layout) error {
 	return bootstrapBy(ctx, layout, func(a attempt) error {
 		options := a.input.Spec.Bootstrap.PgBaseBackup
@@ -21,6 +21,9 @@ func PgBaseBackup(ctx context.Context, layout postgres.Layout) error {
 		}
 		if err := external.Clone(ctx, a.volumes); err != nil {
 			return fmt.Errorf("copying the source: %w", err)
+		}
+		if a.isForReplicaCluster() {
+			return detachAsFollower(a.volumes.DataDir)
 		}
 		if err := detachFromSource(a.volumes.DataDir); err != nil {
 			return err

@@ -46,6 +46,8 @@ func TestARecoveryNeverEndsShortInSilence(t *testing.T) {
 		"a damaged segment":          testDamagedSegment,
 		"a store that fails":         testFailingStore,
 		"the queue after a snapshot": testQueueAfterSnapshot,
+		"a follower from a backup":   testFollowerFromBackup,
+		"a follower from snapshots":  testFollowerFromSnapshot,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, h) })
 	}

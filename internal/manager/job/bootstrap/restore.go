@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/replay"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/manager/progress"
@@ -21,6 +22,9 @@ func Restore(ctx context.Context, layout postgres.Layout) error {
 		from.succession, err = a.checkOrigin(ctx, from)
 		if err != nil {
 			return err
+		}
+		if a.isForReplicaCluster() {
+			return a.downloadAsFollower(ctx, from)
 		}
 		return a.restoreFrom(ctx, from)
 	})
@@ -39,11 +43,17 @@ func (a attempt) restoreFrom(ctx context.Context, from origin) error {
 	return replay.RemovePlan(a.layout)
 }
 
+// planReplay chooses the backup, and finds the faults that would otherwise show only after a long download.
+func (a attempt) planReplay(
+	ctx context.Context, from origin, target v1alpha1.RecoveryTarget,
+) (barman.Backup, replay.Plan, error) {
+	planner := replay.Planner{Layout: a.layout, Volumes: a.volumes, Store: from.store, Target: target}
+	return planner.ForBackup(ctx, cmp.Or(from.backupID, target.BackupID))
+}
+
 // prepareReplay leaves a downloaded backup that replays the archive at its first start.
 func (a attempt) prepareReplay(ctx context.Context, from origin, target v1alpha1.RecoveryTarget) (replay.Plan, error) {
-	// Planning finds what would otherwise show only after a long download.
-	planner := replay.Planner{Layout: a.layout, Volumes: a.volumes, Store: from.store, Target: target}
-	backup, plan, err := planner.ForBackup(ctx, cmp.Or(from.backupID, target.BackupID))
+	backup, plan, err := a.planReplay(ctx, from, target)
 	if err != nil {
 		return replay.Plan{}, err
 	}

@@ -73,7 +73,7 @@ func (r snapshotRestore) run(ctx context.Context) error {
 	if err := r.layout.PlaceWAL(); err != nil {
 		return err
 	}
-	if !r.snapshot.Replica {
+	if !r.snapshot.Replica && !r.isForReplicaCluster() {
 		if err := r.promote(ctx); err != nil {
 			return err
 		}
@@ -86,6 +86,9 @@ func (r snapshotRestore) stagePrepared() string {
 	if r.snapshot.Replica {
 		return "prepared"
 	}
+	if r.isForReplicaCluster() {
+		return "prepared to follow"
+	}
 	target, _ := json.Marshal(r.target())
 	return fmt.Sprintf("prepared for %s from %q", target, r.recovery.Store.Address())
 }
@@ -94,6 +97,9 @@ func (r snapshotRestore) stagePrepared() string {
 func (r snapshotRestore) prepare(ctx context.Context) error {
 	if r.snapshot.Replica {
 		return r.prepareReplica()
+	}
+	if r.isForReplicaCluster() {
+		return r.prepareFollower(ctx)
 	}
 	return r.preparePrimary(ctx)
 }
