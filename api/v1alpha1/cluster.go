@@ -49,8 +49,8 @@ type ClusterSpec struct {
 	// +optional
 	Instances *int32 `json:"instances,omitempty"`
 	// ImageName is a container image of PostgreSQL 13 or later. If it is not set, a new Cluster takes the default image
-	// of the statehook installation, and keeps it even if that default changes. A change restarts the instances. The
-	// major version cannot change.
+	// of the statehook installation, and keeps it even if that default changes. A change restarts the instances. A
+	// higher major version starts a major upgrade.
 	// +optional
 	ImageName string `json:"imageName,omitempty"`
 	// ImageCatalog takes the image from an ImageCatalog or a ClusterImageCatalog, in place of imageName.
@@ -149,7 +149,6 @@ type ClusterSpec struct {
 	PrimaryUpdate     `json:",inline"`
 	Failover          `json:",inline"`
 	NodeLoss          `json:",inline"`
-	UpgradeSettings   `json:",inline"`
 	ServerSettings    `json:",inline"`
 	PodSettings       `json:",inline"`
 	UnsupportedFields `json:",inline"`

@@ -67,10 +67,10 @@ func (s *ClusterSpec) RecoveryPlugin() *Plugin {
 	return source.Plugin
 }
 
-// ReplicaPlugin returns the plugin of the external cluster that a replica cluster follows, or nil.
+// ReplicaPlugin returns the plugin of the external cluster that spec.replica names, or nil.
 func (s *ClusterSpec) ReplicaPlugin() *Plugin {
 	source := s.ReplicaSource()
-	if !s.IsReplicaCluster() || source == nil || !source.Plugin.IsEnabled() {
+	if source == nil || !source.Plugin.IsEnabled() {
 		return nil
 	}
 	return source.Plugin

@@ -109,13 +109,18 @@ func (s *ClusterSpec) externalReferences(path *field.Path) []Reference {
 	var refs []Reference
 	for i, external := range s.ExternalClusters {
 		serverUse, archiveUse := Unused, Unused
+		isReplicaSource := s.ReplicaCluster != nil && external.Name == s.ReplicaCluster.Source
+		if isReplicaSource {
+			// A promotion may still need them.
+			serverUse, archiveUse = UsedByHooks, UsedByHooks
+		}
 		if external.Name == server {
 			serverUse = UsedByBootstrap
 		}
 		if external.Name == archive {
 			archiveUse = UsedByBootstrap
 		}
-		if s.IsReplicaCluster() && external.Name == s.ReplicaCluster.Source {
+		if isReplicaSource && s.IsReplicaCluster() {
 			serverUse, archiveUse = UsedByInstances, UsedByInstances
 		}
 		entry := path.Index(i)

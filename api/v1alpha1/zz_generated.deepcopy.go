@@ -584,7 +584,6 @@ func (in *ClusterSpec) DeepCopyInto(out *ClusterSpec) {
 	out.PrimaryUpdate = in.PrimaryUpdate
 	out.Failover = in.Failover
 	in.NodeLoss.DeepCopyInto(&out.NodeLoss)
-	out.UpgradeSettings = in.UpgradeSettings
 	in.ServerSettings.DeepCopyInto(&out.ServerSettings)
 	in.PodSettings.DeepCopyInto(&out.PodSettings)
 	in.UnsupportedFields.DeepCopyInto(&out.UnsupportedFields)

@@ -6177,8 +6177,8 @@ spec:
               imageName:
                 description: |-
                   ImageName is a container image of PostgreSQL 13 or later. If it is not set, a new Cluster takes the default image
-                  of the statehook installation, and keeps it even if that default changes. A change restarts the instances. The
-                  major version cannot change.
+                  of the statehook installation, and keeps it even if that default changes. A change restarts the instances. A
+                  higher major version starts a major upgrade.
                 type: string
               imagePullPolicy:
                 description: ImagePullPolicy says when a node pulls the PostgreSQL
