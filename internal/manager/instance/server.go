@@ -76,6 +76,7 @@ func (s *server) keepRunning(ctx context.Context, goal goal, primaryAddress stri
 			return nil
 		}
 		slog.Info("restarting PostgreSQL for a parameter that needs it")
+		s.pausePoolers(goal, anySuccessor)
 		s.awaitClients(goal, anySuccessor)
 		err := s.stop(goal, anySuccessor)
 		s.noteStopped(ctx, goal)
@@ -120,6 +121,7 @@ func (s *server) shutDown(ctx context.Context, goal goal, successor string) erro
 		return s.stop(goal, successor)
 	}
 	acceptedWrites := s.observer.facts.AcceptsWrites
+	s.pausePoolers(goal, successor)
 	if isPodStopping := s.mailbox.ctx.Err() != nil; isPodStopping {
 		s.awaitClients(goal, successor)
 	}

@@ -20,6 +20,7 @@ func (s *supervisor) isToStayStopped() bool {
 func (s *supervisor) stayStopped(ctx context.Context, cause string) {
 	if s.server.started {
 		slog.Info("stopping PostgreSQL, because " + cause)
+		s.server.pausePoolers(s.goal, anySuccessor)
 		s.server.ready.Store(false)
 		if err := s.server.stop(s.goal, anySuccessor); err != nil {
 			// The volumes are at rest all the same, and a restore replays their WAL.
