@@ -7,6 +7,7 @@ import (
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 )
 
 // AdoptAnnotation on a Cluster has the same lines as the key adopt of a server Secret.
@@ -14,9 +15,6 @@ const AdoptAnnotation = api.KeyPrefix + adoptKey
 
 // adoptLine is "namespace/name database". It hands that existing database to the Database of that name.
 var adoptLine = regexp.MustCompile(`^([a-z0-9-]+/[a-z0-9.-]+)\s+(.+)$`)
-
-// byteOrderMark is what some editors put at the start of a file.
-const byteOrderMark = "\ufeff"
 
 // mayAdopt reports whether the located server's admin has handed spec.name to this very Database.
 func (s Syncer) mayAdopt(req *Request) (bool, *Trouble) {
@@ -40,7 +38,7 @@ func (s Syncer) mayAdopt(req *Request) (bool, *Trouble) {
 // isHandedTo reads lines of the form [adoptLine]. An error completes a sentence about the text.
 func isHandedTo(parent *v1alpha1.Database, text string) (bool, error) {
 	adopters := map[string]string{}
-	for i, line := range strings.Split(strings.TrimPrefix(text, byteOrderMark), "\n") {
+	for i, line := range strings.Split(usertext.WithoutMark(text), "\n") {
 		line = strings.TrimSpace(line)
 		if line == "" || strings.HasPrefix(line, "#") {
 			continue

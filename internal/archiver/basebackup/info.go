@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/common/wal"
 )
 
@@ -151,7 +152,7 @@ func parseInfo(content []byte) (*info, error) {
 func splitInfo(content string) (*infoFields, *extras, error) {
 	fields := &infoFields{values: map[string]string{}}
 	var found *extras
-	for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
+	for line := range strings.Lines(usertext.WithoutMark(content)) {
 		line = strings.TrimSpace(line)
 		encoded, isExtras := strings.CutPrefix(line, extrasPrefix)
 		name, value, isField := strings.Cut(line, "=")

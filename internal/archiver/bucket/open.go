@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/contract"
 )
 
@@ -70,7 +71,7 @@ func readSecrets(store *v1alpha1.ObjectStore, inputDir string) (secrets, error) 
 		if err != nil {
 			return nil, fmt.Errorf("reading the key %s of the Secret %s: %w", ref.Key, ref.Name, err)
 		}
-		values[ref] = strings.TrimSpace(strings.TrimPrefix(string(content), "\uFEFF"))
+		values[ref] = usertext.Trimmed(content)
 	}
 	return values, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/contract"
 )
 
@@ -17,8 +18,7 @@ func (c Config) BindPassword() (string, error) {
 	if ref == nil {
 		return "", nil
 	}
-	password := strings.TrimPrefix(string(c.Files[contract.SecretFile(*ref)]), "\ufeff")
-	password = strings.TrimRight(password, "\r\n")
+	password := usertext.Line(c.Files[contract.SecretFile(*ref)])
 	if password == "" || strings.ContainsAny(password, "\r\n\x00") {
 		return "", fmt.Errorf("spec.postgresql.ldap needs a password of one line in the key %s of Secret %s",
 			ref.Key, ref.Name)

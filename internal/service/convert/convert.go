@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/service/yamledit"
 	mc "github.com/statehook/statehook/metacontroller"
 )
@@ -137,7 +138,7 @@ func join(texts []string) string {
 	var stream strings.Builder
 	for index, text := range texts {
 		// kubectl reads a byte-order mark only at the very start.
-		text = strings.TrimPrefix(text, yamledit.ByteOrderMark)
+		text = usertext.WithoutMark(text)
 		// kubectl takes a stream that starts with a bracket for JSON, which has no markers.
 		needsMarker := index > 0 || strings.HasPrefix(strings.TrimSpace(text), "{")
 		if needsMarker && !strings.HasPrefix(text, "---") {

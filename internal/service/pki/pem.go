@@ -9,6 +9,8 @@ import (
 	"net"
 	"slices"
 	"strings"
+
+	"github.com/statehook/statehook/internal/common/usertext"
 )
 
 // Leaf returns the pair's own certificate. It is nil if the pair lacks that or its key.
@@ -61,7 +63,9 @@ func blocks(file []byte) []*pem.Block {
 }
 
 // withoutBOM also cleans a file that was joined from several.
-func withoutBOM(file []byte) []byte { return bytes.ReplaceAll(file, []byte("\ufeff"), nil) }
+func withoutBOM(file []byte) []byte {
+	return bytes.ReplaceAll(file, []byte(usertext.ByteOrderMark), nil)
+}
 
 // parseAll returns at least one certificate, or an error.
 func parseAll(file []byte) ([]*x509.Certificate, error) {

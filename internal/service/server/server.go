@@ -12,6 +12,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/statehook/statehook/internal/common/usertext"
 )
 
 // shutdownGrace is how long calls in flight get to finish. It is Metacontroller's own timeout for a call.
@@ -80,7 +82,7 @@ func readToken(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	words := strings.Fields(strings.TrimPrefix(string(content), "\ufeff"))
+	words := strings.Fields(usertext.WithoutMark(content))
 	unprintable := func(r rune) bool { return r < '!' || r > '~' }
 	if len(words) != 1 || strings.ContainsFunc(words[0], unprintable) {
 		return "", fmt.Errorf("%s must hold one word of printable ASCII", path)

@@ -1,7 +1,6 @@
 package sqladmin
 
 import (
-	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -10,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/statehook/statehook/internal/common/usertext"
 )
 
 // The values of sslmode mean what they mean to libpq, on both engines. Without one, a server with
@@ -67,7 +68,7 @@ func (s Server) WithAnyHostName() Server {
 // onlyCertificates returns the certificates of a PEM file, without its other blocks.
 func onlyCertificates(file []byte) []byte {
 	var certificates []byte
-	rest := bytes.TrimPrefix(file, []byte("\ufeff"))
+	rest := []byte(usertext.WithoutMark(file))
 	for {
 		var block *pem.Block
 		block, rest = pem.Decode(rest)

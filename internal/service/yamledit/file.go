@@ -13,25 +13,23 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/service/bounded"
 	"github.com/statehook/statehook/internal/service/manifest"
 )
 
-// ByteOrderMark is what some editors put at the start of a file.
-const ByteOrderMark = "\ufeff"
-
 // Read returns the documents of a file of at most limit bytes. Their texts add up to the file, in UTF-8.
 func Read(input io.Reader, limit int) ([]*Document, error) {
 	buffered := bufio.NewReader(input)
-	start, _ := buffered.Peek(len(ByteOrderMark))
-	hasMark := string(start) == ByteOrderMark
+	start, _ := buffered.Peek(len(usertext.ByteOrderMark))
+	hasMark := string(start) == usertext.ByteOrderMark
 	decoded, err := manifest.Decode(buffered, limit)
 	if err != nil {
 		return nil, err
 	}
 	text := string(decoded)
 	if hasMark {
-		text = ByteOrderMark + text
+		text = usertext.ByteOrderMark + text
 	}
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
@@ -90,8 +88,8 @@ func split(text string) []string {
 	}
 	for line := range strings.Lines(text) {
 		// Files that were joined have their marks in the middle.
-		if rest, hasMark := strings.CutPrefix(line, ByteOrderMark); hasMark {
-			takeApart(len(ByteOrderMark))
+		if rest, hasMark := strings.CutPrefix(line, usertext.ByteOrderMark); hasMark {
+			takeApart(len(usertext.ByteOrderMark))
 			line = rest
 		}
 		if notContent.MatchString(line) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/service/oslo"
 )
 
@@ -30,7 +31,7 @@ func LeavesBrokerNameUnchecked(files Files) bool {
 // ParseCABundle returns the certificates in a PEM file. It drops all else, so that no private key is passed on.
 func ParseCABundle(text string) (string, error) {
 	// Each file of a bundle that was joined with cat may bring its byte order mark, or lack its last line break.
-	text = strings.NewReplacer("\uFEFF", "", "----------BEGIN", "-----\n-----BEGIN").Replace(text)
+	text = strings.NewReplacer(usertext.ByteOrderMark, "", "----------BEGIN", "-----\n-----BEGIN").Replace(text)
 	var certificates []string
 	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
 		if _, err := x509.ParseCertificate(block.Bytes); err == nil {

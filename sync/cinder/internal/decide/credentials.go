@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/service/oslo"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cinder/internal/conditions"
@@ -107,7 +108,7 @@ func readOptions(secrets *secretReader, name string, isReserved func(string) boo
 	options := oslo.Options{}
 	size := 0
 	for _, option := range slices.Sorted(maps.Keys(secret.Data)) {
-		value := strings.TrimRight(strings.TrimPrefix(string(secret.Data[option]), byteOrderMark), "\r\n")
+		value := usertext.Line(secret.Data[option])
 		switch {
 		case !cinderv1.IsOptionName(option):
 			refuse("The key %s of Secret %s cannot name an option. Give each option a key of its own.", option, name)

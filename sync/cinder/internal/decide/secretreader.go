@@ -4,14 +4,12 @@ import (
 	"strings"
 
 	cinderv1 "github.com/statehook/statehook/api/cinder/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cinder/internal/conditions"
 	"github.com/statehook/statehook/sync/cinder/internal/config"
 	"github.com/statehook/statehook/sync/cinder/internal/observe"
 )
-
-// byteOrderMark is what some editors put at the start of a file.
-const byteOrderMark = "\uFEFF"
 
 // secretReader reads the user's Secrets for one login, and holds a condition for each value that is missing.
 type secretReader struct {
@@ -58,7 +56,7 @@ func (r *secretReader) hold(format string, args ...any) {
 // readTrimmed drops the space around a value.
 func (r *secretReader) readTrimmed(name, key string) string {
 	value := r.read(name, key)
-	trimmed := strings.TrimSpace(strings.TrimPrefix(value, byteOrderMark))
+	trimmed := usertext.Trimmed(value)
 	if value != "" && trimmed == "" {
 		r.hold("Give the Secret %s a value for the key %s.", name, key)
 	}

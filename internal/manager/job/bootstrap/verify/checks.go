@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
@@ -26,7 +26,7 @@ func runCheck(ctx context.Context, layout postgres.Layout, check v1alpha1.DrillC
 	}
 	defer func() { _ = conn.Close(ctx) }()
 
-	results := conn.Exec(ctx, strings.TrimPrefix(check.SQL, "\ufeff"))
+	results := conn.Exec(ctx, usertext.WithoutMark(check.SQL))
 	for results.NextResult() {
 		if err := requireTrue(results.ResultReader()); err != nil {
 			return err
