@@ -28,3 +28,13 @@ func (s *supervisor) upgradeReport() contract.UpgradeReport {
 	}
 	return report
 }
+
+// sendersOfUpgrade picks the WAL sender of the Job's copy. A shutdown must wait for it, as for a successor's.
+func (o *observer) sendersOfUpgrade(order contract.UpgradePlan) (pids []int) {
+	for name, sender := range o.senders {
+		if order.IsOn() && contract.GenerationOf(name) == order.Generation {
+			pids = append(pids, sender.pid)
+		}
+	}
+	return pids
+}

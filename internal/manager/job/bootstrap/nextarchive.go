@@ -85,7 +85,7 @@ func requireBackupSinceUpgrade(ctx context.Context, store *barman.Store) error {
 		return nil
 	}
 	found, err := readLeftovers(ctx, store)
-	if err != nil || found.hasBackup || found.isEmpty() {
+	if err != nil || found.hasBackup || found.writer.ServesSince.IsZero() {
 		return err
 	}
 	return job.Hopeless("%s has no backup, because none was taken after the major upgrade. For the data from before "+
