@@ -23,9 +23,17 @@ var fixedRules = []string{
 	"local all " + contract.MetricsRole + " trust",
 }
 
+// poolerRules follow those while the Cluster has a Pooler.
+var poolerRules = []string{
+	"hostssl postgres " + contract.PoolerRole + " all cert",
+	"host all " + contract.PoolerRole + " all reject",
+}
+
 // rolesOutsideDirectory keep their own passwords under LDAP. Most have none, and a namesake in the directory must not
 // get their rights.
-var rolesOutsideDirectory = []string{Superuser, contract.AdminRole, contract.ReplicationRole, contract.MetricsRole}
+var rolesOutsideDirectory = []string{
+	Superuser, contract.AdminRole, contract.ReplicationRole, contract.MetricsRole, contract.PoolerRole,
+}
 
 // AccessConfig is the part of [UserConfig] that says who may log in.
 func AccessConfig(spec *v1alpha1.ClusterSpec) Config {
@@ -48,6 +56,9 @@ func (c Config) AccessRules() []AccessRule {
 		}
 	}
 	add("", fixedRules...)
+	if c.HasPoolers {
+		add("", poolerRules...)
+	}
 	for i, rule := range c.HBA {
 		add(fmt.Sprintf("pg_hba[%d]", i), c.expandPodSelector(rule)...)
 	}

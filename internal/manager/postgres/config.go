@@ -28,6 +28,8 @@ type Config struct {
 	LDAP       *v1alpha1.LDAP    `json:"ldap,omitempty"`
 	// Files hold what those refer to: the password for LDAP, and the addresses of Pods.
 	Files contract.Input `json:"-"`
+	// HasPoolers lets [contract.PoolerRole] in.
+	HasPoolers bool `json:"-"`
 	// Defaults give way to the user's parameters, and Managed ones override them.
 	Defaults map[string]string `json:"-"`
 	Managed  map[string]string `json:"-"`

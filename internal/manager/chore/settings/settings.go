@@ -261,6 +261,7 @@ func (s *Settings) complete(ctx context.Context, user postgres.Config, wanted Wa
 		"synchronous_standby_names", wanted.StandbyNames)
 	config := s.written.addTo(user, s.server)
 	config.Files = user.AccessFiles(wanted.Input)
+	config.HasPoolers = wanted.Input.Plan.Poolers.Exist
 	return config
 }
 

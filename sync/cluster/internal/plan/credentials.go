@@ -3,6 +3,7 @@ package plan
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/pki"
 )
 
@@ -16,6 +17,8 @@ type Credentials struct {
 	Certificates []Certificate
 	// Input holds the managers' secret files, by name.
 	Input map[string][]byte
+	// Poolers holds, by a Pooler's name, the files of the answer to it.
+	Poolers map[string]contract.Input
 	// KeptMetadata holds, by a Secret's name, the metadata that it keeps in place of the spec's.
 	KeptMetadata map[string]metav1.ObjectMeta
 }

@@ -1,0 +1,14 @@
+package names
+
+import "github.com/statehook/statehook/api"
+
+// The labels of the Secrets through which a Pooler and its Cluster talk.
+const (
+	// PoolerRequestLabel holds the Cluster's name, on a Pooler's request.
+	PoolerRequestLabel = api.KeyPrefix + "pooler-of"
+	// PoolerAnswerLabel holds the Pooler's name, on the Cluster's answer.
+	PoolerAnswerLabel = api.KeyPrefix + "answer-to-pooler"
+)
+
+// PoolerAnswer is the Secret with a Cluster's answer to one Pooler.
+func PoolerAnswer(pooler string) string { return pooler + "-pooler-answer" }
