@@ -65,7 +65,8 @@ check-compatible: check-generated ## Fail on a change that is incompatible with 
 TEST_FLAGS ?= -skip '^TestFull'
 
 test: ## Run the tests, with real PostgreSQL, MariaDB and MySQL
-	@hack/install postgres barman pgbouncer mariadb mariadb-plugins galera curl jq controller-gen xfs slapd
+	@hack/install postgres barman pgbouncer pgbouncer-newer mariadb mariadb-plugins galera
+	@hack/install curl jq controller-gen xfs slapd
 	@if command -v micromamba >/dev/null; then \
 	  hack/install postgres-13 postgres-18 mysql helm promtool; \
 	else \

@@ -123,6 +123,7 @@ var fixedFields = map[string]struct {
 	"ScheduledBackup":     {validSpec[v1alpha1.ScheduledBackup], []string{"cluster"}},
 	"Database":            {validSpec[v1alpha1.Database], fixedDatabaseFields},
 	"DatabaseRole":        {validSpec[v1alpha1.DatabaseRole], []string{"cluster", "name"}},
+	"Pooler":              {validSpec[v1alpha1.Pooler], []string{"cluster"}},
 	"CinderBackend":       {validSpec[cinder.CinderBackend], []string{"cinderRef", "type"}},
 	"CinderBackupBackend": {validSpec[cinder.CinderBackupBackend], []string{"cinderRef", "type"}},
 }

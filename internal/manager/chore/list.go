@@ -16,6 +16,7 @@ func All(layout postgres.Layout) []Chore {
 		&spaceWarning{layout: layout},
 		&volumeSizes{layout: layout},
 		&metricsRole{layout: layout},
+		&poolerRole{layout: layout},
 		&growth{},
 	}
 }
