@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -163,9 +164,11 @@ func (s *server) stop(goal goal, successor string) error {
 		limit = goal.spec().SwitchoverLimit()
 	}
 	return s.process.ShutDown(postgres.Shutdown{
-		Successors: s.observer.sendersOfSuccessors(goal.duties.Roster, successor),
-		Limit:      limit,
-		Explain:    s.mailbox.explain,
+		Successors: slices.Concat(
+			s.observer.sendersOfSuccessors(goal.duties.Roster, successor),
+			s.observer.sendersOfUpgrade(goal.input.Plan.Upgrade)),
+		Limit:   limit,
+		Explain: s.mailbox.explain,
 	})
 }
 

@@ -11,9 +11,6 @@ import (
 	"github.com/statehook/statehook/internal/contract"
 )
 
-// detourTimeout is for the look at the other instances. They would cost a pause if they took longer.
-const detourTimeout = time.Second
-
 var errStopsToo = errors.New("that instance is stopping too")
 
 // leave takes the clients off an instance that is about to stop. It returns once they are, or have had their time.
@@ -55,7 +52,7 @@ func logDrain(err error) {
 
 // detour redirects PgBouncer to those of the hosts that suit, which takes no pause. It needs the routing mutex.
 func (f *Follower) detour(ctx context.Context, hosts []string, system string) bool {
-	looking, cancel := context.WithTimeout(ctx, detourTimeout)
+	looking, cancel := context.WithTimeout(ctx, directTimeout)
 	defer cancel()
 	found := make([]run, len(hosts))
 	var looks sync.WaitGroup

@@ -12,10 +12,12 @@ const (
 	loginInterval = 100 * time.Millisecond
 	// samplesInARow make it unlikely that a Service of several instances still leads to one that has stopped.
 	samplesInARow = 20
+	// directTimeout is for a login at a Pod's address that the clients can do without, and so should not wait for.
+	directTimeout = time.Second
 )
 
 // awaitInstance asks the hosts and the Service side by side. It returns a session on the first instance that suits,
-// or nil when ctx ends.
+// or nil when ctx ends. Without hosts, that is never a direct one.
 func (f *Follower) awaitInstance(ctx context.Context, hosts []string, system string) *session {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -33,13 +35,35 @@ func (f *Follower) awaitInstance(ctx context.Context, hosts []string, system str
 	for _, host := range hosts {
 		f.tasks.Go(func() { offer(f.awaitHost(ctx, host, system)) })
 	}
-	f.tasks.Go(func() { offer(f.awaitService(ctx)) })
+	f.tasks.Go(func() {
+		s := f.awaitService(ctx)
+		if s != nil && len(hosts) > 0 {
+			s = f.preferDirect(ctx, s)
+		}
+		offer(s)
+	})
 	select {
 	case s := <-found:
 		return s
 	case <-ctx.Done():
 		return nil
 	}
+}
+
+// preferDirect takes a session through the Service. That may lag, and have yet to drop the instance for a moment.
+func (f *Follower) preferDirect(ctx context.Context, s *session) *session {
+	ctx, cancel := context.WithTimeout(ctx, directTimeout)
+	defer cancel()
+	direct, err := f.open(ctx, s.address)
+	if err != nil {
+		return s
+	}
+	if direct.run != s.run {
+		direct.close()
+		return s
+	}
+	s.close()
+	return direct
 }
 
 // awaitHost wants that system identifier, because the address may go to another Cluster's Pod.
