@@ -28,7 +28,8 @@
 //  4. The others get the order Follow. A former primary is first made a standby by the [rewinder].
 //
 // In a switchover, [primary.switchOver] shuts PostgreSQL down, and the elector gives the Lease up to the successor.
-// The hooks' plan asks for that, or [watchKubelet] does.
+// The hooks' plan asks for that, or [watchKubelet] does. Before any planned stop, [server.pausePoolers] has the
+// Poolers take their clients off.
 //
 // # A scale-down
 //

@@ -205,6 +205,9 @@ func (s *supervisor) carryOutOrder(ctx context.Context) error {
 	case s.isFenced():
 		s.stayStopped(ctx, "the instance is fenced")
 		return nil
+	case s.goal.stopsForUpgrade():
+		s.stayStopped(ctx, "a major upgrade cuts over")
+		return nil
 	case s.isToStayStopped():
 		s.stayStopped(ctx, "a Backup takes cold snapshots")
 		return nil
@@ -258,7 +261,9 @@ func (s *supervisor) choreState() chore.State {
 
 func (s *supervisor) report() {
 	current := s.reporter.status(s.goal)
+	s.server.announceRole(current.role)
 	current.report.Stopped = s.stopReport()
+	current.report.Upgrade = s.upgradeReport()
 	current.report.Fenced = s.isFenced() && !s.server.started
 	s.mailbox.chronicle.noteUsersFence(current.report.Fenced)
 	s.mailbox.postStatus(current)
