@@ -48,11 +48,16 @@ func sourceArchive(o *object) *archive {
 	name := o.spec("bootstrap.recovery.source").Text()
 	for _, external := range o.spec("externalClusters").Items() {
 		if name != "" && external.Get("name").Text() == name {
-			return cmp.Or(archiveInPlugin(external.Get("plugin"), o.name),
-				archiveInStore(external.Get("barmanObjectStore"), name))
+			return archiveOfExternal(o, external)
 		}
 	}
 	return nil
+}
+
+// archiveOfExternal is that of an entry of externalClusters, or nil.
+func archiveOfExternal(o *object, external *yamledit.Node) *archive {
+	return cmp.Or(archiveInPlugin(external.Get("plugin"), o.name),
+		archiveInStore(external.Get("barmanObjectStore"), external.Get("name").Text()))
 }
 
 func translateArchive(o *object) {
@@ -72,7 +77,7 @@ func translateArchive(o *object) {
 		return
 	}
 	o.drop(skipCheck, "it does nothing in a new folder, and statehook never writes into another server's")
-	if own != nil && o.isForeign {
+	if own != nil && o.isForeign && o.conversion.move == nil {
 		o.warn(own.settings, "if CloudNativePG has archived into the folder %q, write another serverName: "+
 			"statehook does not go on in it", own.folder)
 	}

@@ -48,10 +48,12 @@ func translateSyncReplicas(o *object) {
 	}
 }
 
-func translateCatalogGroup(o *object) {
-	if group := o.spec("imageCatalogRef.apiGroup"); o.isForeign && group.Text() == operatorGroup {
+func translateCatalogGroup(o *object) { changeCatalogGroup(o, o.spec("imageCatalogRef.apiGroup")) }
+
+func changeCatalogGroup(o *object, group *yamledit.Node) {
+	if o.isForeign && group.Text() == operatorGroup {
 		group.Replace(yamledit.Text(v1alpha1.SchemeGroupVersion.Group))
-		o.note(group, "changed to %s: the Cluster reads statehook's catalog, so convert that too", group.Text())
+		o.note(group, "changed to %s: the %s reads statehook's catalog, so convert that too", group.Text(), o.kind)
 	}
 }
 

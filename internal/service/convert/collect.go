@@ -46,8 +46,8 @@ func (c *Conversion) collect(file *file, root *yamledit.Node) {
 		if o.kind == "Cluster" {
 			c.clusters[o.name] = append(c.clusters[o.name], o)
 		}
-	default:
-		o.warnOfMentions()
+	case !root.IsNull():
+		c.others = append(c.others, o)
 	}
 }
 

@@ -27,6 +27,10 @@ type Conversion struct {
 	files      []*file
 	objects    []*object
 	hasContent bool
+	// others are the documents that are neither operator's.
+	others []*object
+	// move is nil unless the result is to be the replica of a running cluster.
+	move *move
 	// clusters has the Clusters among the objects, by name.
 	clusters map[string][]*object
 }
@@ -83,6 +87,14 @@ func (c *Conversion) Result() (text string, notes []Note, err error) {
 		// A command that failed before the pipe must not look like a set-up with nothing in it.
 		return "", nil, errors.New("the input is empty")
 	}
+	if c.move != nil {
+		if err := c.prepareMove(); err != nil {
+			return "", nil, err
+		}
+	}
+	for _, other := range c.others {
+		other.warnOfMentions()
+	}
 	for _, object := range c.objects {
 		object.translate()
 	}
@@ -94,7 +106,9 @@ func (c *Conversion) Result() (text string, notes []Note, err error) {
 	}
 	var texts []string
 	for _, file := range c.files {
-		texts = append(texts, file.text())
+		if len(file.documents) > 0 {
+			texts = append(texts, file.text())
+		}
 		notes = append(notes, byLine(file.notes)...)
 	}
 	return join(texts), notes, nil

@@ -40,6 +40,10 @@ func rulesOf(kind string) []rule {
 		return []rule{translateObjectStore}
 	case "Database":
 		return []rule{translateDatabase}
+	case "Pooler":
+		return []rule{translatePooler}
+	case "Publication", "Subscription":
+		return []rule{quoteParameters}
 	}
 	return nil
 }
