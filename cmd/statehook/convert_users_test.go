@@ -14,8 +14,11 @@ import (
 )
 
 // notOffered matches the faults of what statehook does not have.
-var notOffered = regexp.MustCompile(
-	`has no kind "(Pooler|Publication|Subscription)"|spec\.replica: Forbidden|statehook runs no plugins`)
+var notOffered = regexp.MustCompile(`statehook runs no plugins`)
+
+// notMoved matches the reasons for which a file that converts has no replica.
+var notMoved = regexp.MustCompile(
+	`no Cluster of CloudNativePG's|choose one|needs its source's image|a replica cluster is not moved`)
 
 // The folder may have a file refused.txt. Each line of it has the name of a file that must fail, and then the reason.
 func TestUsersFilesConvertAndRender(t *testing.T) {
@@ -43,6 +46,9 @@ func TestUsersFilesConvertAndRender(t *testing.T) {
 				_, _, err := execute(t, usersfiles.FillVariables(converted), "render", "-f", "-")
 				require.NoError(t, err)
 				counts["converted and rendered"]++
+				if requireMovesOrSaysWhy(t, file.Path) {
+					counts["also moved"]++
+				}
 			}
 		})
 	}
@@ -54,4 +60,18 @@ func requireConvertsToItself(t *testing.T, converted string) {
 	again, _, err := execute(t, converted, "convert", "-f", "-")
 	require.NoError(t, err)
 	require.Equal(t, converted, again)
+}
+
+func requireMovesOrSaysWhy(t *testing.T, path string) (isMoved bool) {
+	t.Helper()
+	moved, notes, err := execute(t, "", "convert", "-f", path, "--move-to", "moved")
+	if err != nil {
+		require.Regexp(t, notMoved, err)
+		return false
+	}
+	assert.NotContains(t, notes, "could not be edited in place")
+	requireConvertsToItself(t, moved)
+	_, _, err = execute(t, usersfiles.FillVariables(moved), "render", "-f", "-")
+	require.NoError(t, err)
+	return true
 }

@@ -18,15 +18,18 @@ import (
 
 const cloudNativePGVersion = "1.30.0"
 
-// installCloudNativePG runs the real operator until the test ends. It skips the test if its files are absent.
+// installCloudNativePG runs the real operator until the test ends, unless it is there already. It skips the test if its
+// files are absent.
 func installCloudNativePG(t *testing.T) {
 	t.Helper()
-	manifest := readCloudNativePGManifest(t)
-	runProgram(t, kube.RepositoryPath("e2e", "images", "load"), "cloudnative-pg")
-
 	cluster, err := kube.Connect(os.Getenv("KUBECONFIG"))
 	require.NoError(t, err)
 	c := cluster.In("cnpg-system")
+	if c.Kubectl(t, "get", "deployment/cnpg-controller-manager", "--ignore-not-found") != "" {
+		return
+	}
+	manifest := readCloudNativePGManifest(t)
+	runProgram(t, kube.RepositoryPath("e2e", "images", "load"), "cloudnative-pg")
 	t.Cleanup(func() {
 		_, err := c.Try(context.WithoutCancel(t.Context()), manifest,
 			"delete", "--ignore-not-found", "--timeout", kube.Patience.String(), "-f", "-")

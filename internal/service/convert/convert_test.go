@@ -23,7 +23,10 @@ var kinds = hooks.Resources()
 
 // run converts files that are named 1.yaml, 2.yaml and so on.
 func run(files ...string) (text, notes string, err error) {
-	conversion := convert.New(kinds)
+	return runIn(convert.New(kinds), files...)
+}
+
+func runIn(conversion *convert.Conversion, files ...string) (text, notes string, err error) {
 	for index, file := range files {
 		if err := conversion.Read(fmt.Sprintf("%d.yaml", index+1), strings.NewReader(file)); err != nil {
 			return "", "", err

@@ -66,7 +66,7 @@ func keepParameters(o *object) {
 			return strings.EqualFold(parameter.Key(), name)
 		})
 		if !isSet {
-			o.addDefault("postgresql.parameters."+name, yamledit.Text("32"), "so that the replica has the same")
+			o.addDefault("postgresql.parameters."+name, yamledit.Text("32"), "which has that default")
 		}
 	}
 }

@@ -43,7 +43,7 @@ func rulesOf(kind string) []rule {
 	case "Pooler":
 		return []rule{translatePooler}
 	case "Publication", "Subscription":
-		return []rule{quoteParameters}
+		return []rule{quoteParameters, adoptExisting}
 	}
 	return nil
 }
