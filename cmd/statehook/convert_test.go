@@ -43,13 +43,13 @@ func TestTheManualShowsWhatConvertSays(t *testing.T) {
 }
 
 func TestConvertPrintsNothingIfOneFileFails(t *testing.T) {
-	const pooler = "{apiVersion: postgresql.cnpg.io/v1, kind: Pooler, metadata: {name: p}}"
+	const unknown = "{apiVersion: postgresql.cnpg.io/v1, kind: Widget, metadata: {name: p}}"
 	for file, want := range map[string]string{
-		"-":           `<stdin>:1: Pooler p: kind: statehook has no kind "Pooler"`,
+		"-":           `<stdin>:1: Widget p: kind: statehook has no kind "Widget"`,
 		"absent.yaml": "absent.yaml: no such file",
 		examples:      "is a directory",
 	} {
-		stdout, _, err := execute(t, pooler, "convert", "-f", examples+shop, file)
+		stdout, _, err := execute(t, unknown, "convert", "-f", examples+shop, file)
 		require.ErrorContains(t, err, want)
 		assert.Empty(t, stdout)
 	}
@@ -63,4 +63,16 @@ func TestAnObjectStoreAloneRendersToNothing(t *testing.T) {
 	assert.Empty(t, stdout)
 	_, _, err = execute(t, store, "render", "-f", "-", "--request")
 	assert.ErrorContains(t, err, "there is no request")
+}
+
+func TestTheReplicaOfARunningClusterRenders(t *testing.T) {
+	moved, _, err := execute(t, "", "convert", "-f", examples+"cloudnativepg/shop.yaml", "--move-to", "store")
+	require.NoError(t, err)
+	children, _, err := execute(t, moved, "render", "-f", "-")
+	require.NoError(t, err)
+	assert.Contains(t, children, "name: store-rw")
+
+	stdout, _, err := execute(t, moved, "convert", "-f", "-", "--move-to", "")
+	require.ErrorContains(t, err, `--move-to: "" cannot be a Cluster's name`)
+	assert.Empty(t, stdout)
 }

@@ -165,8 +165,8 @@ func TestAnEmptyInputIsRefused(t *testing.T) {
 }
 
 func TestEachFaultHasOneLine(t *testing.T) {
-	_, _, err := run(object("Pooler", `"a\nb"`, ""))
-	assert.ErrorContains(t, err, "Pooler a\ufffdb: kind")
+	_, _, err := run(object("Unknown", `"a\nb"`, ""))
+	assert.ErrorContains(t, err, "Unknown a\ufffdb: kind")
 }
 
 func TestALargerFileThanTheLimitIsRefused(t *testing.T) {

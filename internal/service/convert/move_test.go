@@ -96,9 +96,9 @@ func TestAMoveLogsInAsTheOldReplicasDo(t *testing.T) {
 
 func TestAMoveFromPostgreSQL13KeepsItsMD5Logins(t *testing.T) {
 	moved, _ := movedCluster(t, "imageName: 'postgres:13.9'")
-	assert.Equal(t, []string{"host all all all md5"}, moved.PostgreSQL.HBA)
+	assert.Equal(t, []string{"host all all all md5"}, moved.PostgreSQL.PgHBA)
 	moved, _ = movedCluster(t, "imageName: 'postgres:14.1'")
-	assert.Empty(t, moved.PostgreSQL.HBA)
+	assert.Empty(t, moved.PostgreSQL.PgHBA)
 }
 
 func TestAMoveThatCannotWorkSaysWhy(t *testing.T) {

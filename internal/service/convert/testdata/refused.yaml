@@ -19,6 +19,6 @@ spec:
           additionalCommandArgs: [--sse-kms-key-id=not-for-the-log]
 ---
 apiVersion: postgresql.cnpg.io/v1
-kind: Pooler
+kind: FailoverQuorum
 metadata:
   name: standby
