@@ -17,7 +17,12 @@ type Control map[string]string
 
 // ReadControl reads a data directory's control file.
 func ReadControl(ctx context.Context, dataDir string) (Control, error) {
-	cmd := exec.CommandContext(ctx, "pg_controldata", "-D", dataDir)
+	return ReadControlWith(ctx, "pg_controldata", dataDir)
+}
+
+// ReadControlWith is [ReadControl] with the pg_controldata of another major version.
+func ReadControlWith(ctx context.Context, program, dataDir string) (Control, error) {
+	cmd := exec.CommandContext(ctx, program, "-D", dataDir)
 	cmd.Env = append(os.Environ(), "LC_ALL=C")
 	output, err := cmd.CombinedOutput()
 	if err != nil {
