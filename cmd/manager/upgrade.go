@@ -37,10 +37,5 @@ func runUpgrade(ctx context.Context, layout postgres.Layout) error {
 	if err != nil {
 		return fmt.Errorf("reaching the API server: %w", err)
 	}
-	cluster := upgrade.APIServer{
-		Client:  client,
-		JobName: os.Getenv(contract.EnvJobName),
-		JobUID:  os.Getenv(contract.EnvJobUID),
-	}
-	return upgrade.Run(ctx, layout, work, cluster)
+	return upgrade.Run(ctx, layout, work, upgrade.ReportsOnPods(client))
 }

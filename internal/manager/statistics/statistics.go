@@ -19,7 +19,7 @@ import (
 )
 
 // mark is set for the replication role, in each database that waits for its statistics.
-const mark = "statehook.analyze"
+const mark = "statehook.after_upgrade"
 
 const (
 	listDatabases = "SELECT datname FROM pg_database d WHERE datallowconn AND datconnlimit <> -2"

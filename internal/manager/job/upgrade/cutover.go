@@ -129,7 +129,7 @@ func (a attempt) askInstances(ctx context.Context) (contract.FinalCheckpoint, er
 	var serving contract.Plan
 	errs := []error{json.Unmarshal(input.Files[contract.PlanFile], &serving)}
 	for _, instance := range serving.Members {
-		report, err := a.cluster.ReportOf(ctx, instance)
+		report, err := a.reportOf(ctx, instance)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("reading the report of %s: %w", instance, err))
 		}

@@ -10,30 +10,13 @@ import (
 	"github.com/statehook/statehook/internal/manager/kubeapi"
 )
 
-const requestTimeout = 5 * time.Second
-
-// APIServer implements [Cluster].
-type APIServer struct {
-	Client          *kubeapi.Client
-	JobName, JobUID string
-}
-
-// Tell implements [Cluster].
-func (a APIServer) Tell(ctx context.Context, report contract.UpgradeJobReport) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	job := kubeapi.Ref{APIVersion: "batch/v1", Plural: "jobs", Name: a.JobName}
-	return a.Client.Patch(ctx, job, kubeapi.Metadata{
-		UID:         a.JobUID,
-		Annotations: map[string]*string{contract.UpgradeAnnotation: new(report.String())},
-	})
-}
-
-// ReportOf implements [Cluster].
-func (a APIServer) ReportOf(ctx context.Context, instance string) (contract.Report, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	var pod metav1.PartialObjectMetadata
-	err := a.Client.Get(ctx, kubeapi.Ref{APIVersion: "v1", Plural: "pods", Name: instance}, &pod)
-	return contract.ReadReport(pod.Annotations), err
+// ReportsOnPods reads them from the API server.
+func ReportsOnPods(client *kubeapi.Client) ReportReader {
+	return func(ctx context.Context, instance string) (contract.Report, error) {
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		var pod metav1.PartialObjectMetadata
+		err := client.Get(ctx, kubeapi.Ref{APIVersion: "v1", Plural: "pods", Name: instance}, &pod)
+		return contract.ReadReport(pod.Annotations), err
+	}
 }

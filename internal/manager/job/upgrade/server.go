@@ -111,6 +111,8 @@ func (s *server) start(ctx context.Context, arguments ...string) error {
 		return err
 	}
 	cmd := exec.Command(filepath.Join(s.bin, "postgres"), append([]string{"-D", s.dataDir}, arguments...)...)
+	// The log names a program by this.
+	cmd.Args[0] = "postgres"
 	exited := make(chan struct{})
 	s.exited = exited
 	s.complaint.Store(nil)

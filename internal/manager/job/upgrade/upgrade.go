@@ -38,16 +38,10 @@ import (
 	"github.com/statehook/statehook/internal/manager/progress"
 )
 
-// Cluster is the Job's way to the hooks and to the instances that serve.
-type Cluster interface {
-	// Tell replaces the Job's report.
-	Tell(ctx context.Context, report contract.UpgradeJobReport) error
-	// ReportOf returns that of an instance's manager.
-	ReportOf(ctx context.Context, instance string) (contract.Report, error)
-}
+// ReportReader returns the report of an instance's manager.
+type ReportReader func(ctx context.Context, instance string) (contract.Report, error)
 
-// These are variables only so that tests can shorten them.
-var (
+const (
 	// planLimit is for the Pod's files to show the staged generation.
 	planLimit = 3 * time.Minute
 	// checkLimit is for the checks and the rehearsal together.
@@ -57,24 +51,22 @@ var (
 	catchUpLimit = time.Hour
 	// finalLimit is for the copy to get further, once the primary has shut down.
 	finalLimit = 15 * time.Second
-	// tellLimit is for the API server to take the Job's report.
-	tellLimit = time.Minute
 )
 
 // attempt is one run of the Job.
 type attempt struct {
 	contract.Upgrade
-	layout  postgres.Layout
-	input   postgres.Input
-	cluster Cluster
+	layout   postgres.Layout
+	input    postgres.Input
+	reportOf ReportReader
 	// volumes has the directories of the new version's data.
 	volumes       volumes.Set
 	before, after handover.Installation
 }
 
 // Run makes the data directory. An error is hopeless if the data, the images or the spec must change first.
-func Run(ctx context.Context, layout postgres.Layout, work contract.Upgrade, cluster Cluster) error {
-	a := attempt{Upgrade: work, layout: layout, cluster: cluster}
+func Run(ctx context.Context, layout postgres.Layout, work contract.Upgrade, reportOf ReportReader) error {
+	a := attempt{Upgrade: work, layout: layout, reportOf: reportOf}
 	var err error
 	if a.input, err = awaitPlan(ctx, layout); err != nil {
 		return err
@@ -109,7 +101,7 @@ func Run(ctx context.Context, layout postgres.Layout, work contract.Upgrade, clu
 	if err != nil {
 		return err
 	}
-	return a.tell(ctx, report)
+	return tell(ctx, report)
 }
 
 func (a attempt) upgrade(ctx context.Context) error {
@@ -127,7 +119,7 @@ func (a attempt) upgrade(ctx context.Context) error {
 		return err
 	}
 	report := contract.UpgradeJobReport{Checked: true, RehearsalSeconds: int(rehearsal.Seconds()) + 1}
-	if err := a.tell(ctx, report); err != nil {
+	if err := tell(ctx, report); err != nil {
 		return err
 	}
 	if report.Upgraded, err = a.cutOver(ctx, old); err != nil {
@@ -203,7 +195,7 @@ func (a *attempt) findPrograms(ctx context.Context) (err error) {
 	if a.before, err = handover.Take(ctx, a.layout.Path(contract.OldPostgresMount)); err != nil {
 		return refusal(ctx, err)
 	}
-	if a.after, err = handover.Find(ctx); err != nil {
+	if a.after, err = handover.Describe(ctx, "postgres"); err != nil {
 		return refusal(ctx, fmt.Errorf("looking for the new image's PostgreSQL: %w", err))
 	}
 	if a.before.Major != a.From || a.after.Major != a.To {
@@ -271,17 +263,6 @@ func (a attempt) readResult() (report contract.UpgradeJobReport, err error) {
 	return report, nil
 }
 
-// tell tries again, because the Role may not name the Job yet.
-func (a attempt) tell(ctx context.Context, report contract.UpgradeJobReport) error {
-	ctx, cancel := context.WithTimeout(ctx, tellLimit)
-	defer cancel()
-	for {
-		err := a.cluster.Tell(ctx, report)
-		if err == nil {
-			return nil
-		}
-		if flow.Pause(ctx, 250*time.Millisecond) != nil {
-			return fmt.Errorf("writing the report on the Job: %w", err)
-		}
-	}
+func tell(ctx context.Context, report contract.UpgradeJobReport) error {
+	return job.Annotate(ctx, contract.UpgradeAnnotation, report.String())
 }

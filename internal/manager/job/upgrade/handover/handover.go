@@ -88,9 +88,9 @@ func Take(ctx context.Context, dir string) (Installation, error) {
 
 var majorVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 
-// Find describes the PostgreSQL on PATH. It leaves Modules empty.
-func Find(ctx context.Context) (Installation, error) {
-	server, err := exec.LookPath("postgres")
+// Describe takes the server's program, which may be on PATH. It leaves Modules empty.
+func Describe(ctx context.Context, program string) (Installation, error) {
+	server, err := exec.LookPath(program)
 	if err != nil {
 		return Installation{}, err
 	}
@@ -114,7 +114,7 @@ func Find(ctx context.Context) (Installation, error) {
 }
 
 func copyInstallation(ctx context.Context, dir string) (Installation, error) {
-	own, err := Find(ctx)
+	own, err := Describe(ctx, "postgres")
 	if err != nil {
 		return Installation{}, err
 	}
