@@ -22,6 +22,7 @@ import (
 func PretendManagers(world *simulator.World) {
 	pretendInstances(world)
 	pretendAdoption(world)
+	pretendUpgradeJobs(world)
 }
 
 // pretendInstances has the started Pods of each Cluster follow the plan in that Cluster's ConfigMap.
@@ -51,6 +52,7 @@ func pretendInstances(world *simulator.World) {
 
 func (m *pretendedManagers) run(world *simulator.World, pods []*simulator.Object) {
 	m.elect(pods)
+	m.site = pretendSite(m.plan.Site, pods)
 	for _, pod := range pods {
 		m.publish(world, pod)
 	}
@@ -65,6 +67,8 @@ type pretendedManagers struct {
 	// The election decides these. The roster is the replicas that stream from the primary.
 	primary string
 	roster  []string
+	// site is the primary's report.
+	site contract.SiteReport
 }
 
 // readManagerInput fails on a ConfigMap without a readable plan for the generation.
@@ -77,7 +81,7 @@ func readManagerInput(configMap *simulator.Object, generation int) (managers *pr
 	if !ok {
 		return nil, false
 	}
-	specFile := text(configMap, "data", contract.SpecFile)
+	specFile := text(configMap, "data", specFileOf(configMap, plan))
 	var spec struct {
 		Backup v1alpha1.BackupSettings `json:"backup"`
 	}
@@ -136,6 +140,7 @@ func (m *pretendedManagers) publish(world *simulator.World, pod *simulator.Objec
 		report.Streaming = false
 		report.Fenced = true
 	}
+	pretendUpgradeCutOver(m.plan, pod, pod.GetName() == m.primary, &report)
 	annotations[contract.ReportAnnotation] = report.String()
 	world.Amend(simulator.KeyOf(pod), func(pod *simulator.Object) {
 		pod.SetLabels(labels)
@@ -165,15 +170,20 @@ func (m *pretendedManagers) nextReport(name string, annotations map[string]strin
 	if name == m.primary {
 		report.Roster = m.roster
 		report.Timeline = m.timeline()
+		report.Site = m.site
 	}
 	return report
 }
 
-// timeline is 0 for a Cluster that has had no restore, where nothing depends on it.
+// timeline is 0 in a replica cluster. So it is in a Cluster that has never been one and has had no restore, where
+// nothing depends on it.
 func (m *pretendedManagers) timeline() uint64 {
+	if m.site.Phase != contract.SiteWritable {
+		return 0
+	}
 	generation := m.plan.Generation
 	const aboveAllEarlier = 1000
-	return cmp.Or(generation.FirstTimeline, uint64(generation.Number)*aboveAllEarlier)
+	return cmp.Or(generation.FirstTimeline, uint64(generation.Number)*aboveAllEarlier, uint64(min(m.site.Epoch, 1)))
 }
 
 // pretendAdoption gives the parent's UID to whatever an adoption Job names in its arguments.

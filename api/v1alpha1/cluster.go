@@ -189,7 +189,8 @@ type ClusterStatus struct {
 	// ReadyInstances counts the instances that accept connections.
 	// +optional
 	ReadyInstances int32 `json:"readyInstances"`
-	// CurrentPrimary is the name of the Pod that accepts writes.
+	// CurrentPrimary is the name of the Pod that accepts writes. In a replica cluster, it is the one that follows the
+	// source.
 	// +optional
 	CurrentPrimary string `json:"currentPrimary,omitempty"`
 	// Image is the PostgreSQL image that the Cluster runs. That is spec.imageName, or else the default image that the

@@ -69,9 +69,13 @@ type ReplicaStatus struct {
 	// Streaming is true while the WAL comes from the source's server, and not from its archive.
 	// +optional
 	Streaming bool `json:"streaming,omitempty"`
-	// LagSeconds is roughly how far the replay is behind the source. It is absent while that is unknown.
+	// LagSeconds is how far the replay is behind the source, rounded down to a power of two. It is 0 below 64 seconds,
+	// and absent while the Cluster does not follow.
 	// +optional
 	LagSeconds *int64 `json:"lagSeconds,omitempty"`
+	// LagBytes is the same lag in bytes of WAL. It is 0 below 64 MiB.
+	// +optional
+	LagBytes *int64 `json:"lagBytes,omitempty"`
 }
 
 // SiteRole is what a Cluster does among the sites that hold the same data.

@@ -8607,7 +8607,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               currentPrimary:
-                description: CurrentPrimary is the name of the Pod that accepts writes.
+                description: |-
+                  CurrentPrimary is the name of the Pod that accepts writes. In a replica cluster, it is the one that follows the
+                  source.
                 type: string
               danglingPVC:
                 description: DanglingPVC lists the PVCs that hold data, but have no
@@ -8675,9 +8677,15 @@ spec:
                 description: Replica is set for a Cluster that has spec.replica, or
                   that is being promoted.
                 properties:
+                  lagBytes:
+                    description: LagBytes is the same lag in bytes of WAL. It is 0
+                      below 64 MiB.
+                    format: int64
+                    type: integer
                   lagSeconds:
-                    description: LagSeconds is roughly how far the replay is behind
-                      the source. It is absent while that is unknown.
+                    description: |-
+                      LagSeconds is how far the replay is behind the source, rounded down to a power of two. It is 0 below 64 seconds,
+                      and absent while the Cluster does not follow.
                     format: int64
                     type: integer
                   role:

@@ -18,6 +18,11 @@ func refuse(reason, format string, args ...any) *refusal {
 
 // findRefusal returns nil if the Cluster has all that the Backup's spec needs.
 func findRefusal(backup *v1alpha1.Backup, source *v1alpha1.Cluster) *refusal {
+	if source.Spec.IsReplicaCluster() {
+		return refuse("ReplicaCluster",
+			"The Cluster %s is a replica cluster, so this Backup waits for its promotion. Back up its source instead.",
+			source.Name)
+	}
 	if backup.Spec.Method == v1alpha1.MethodSnapshot {
 		return findSnapshotRefusal(backup, source)
 	}

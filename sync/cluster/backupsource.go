@@ -48,7 +48,7 @@ type BackupSource struct {
 	Spec *v1alpha1.ClusterSpec `json:"spec,omitempty"`
 	// Annotations are those of the Cluster that reach its Pods.
 	Annotations map[string]string `json:"annotations,omitempty"`
-	// Primary is nil while none is ready.
+	// Primary is nil while none is ready and accepts writes.
 	Primary *BackupInstance `json:"primary,omitempty"`
 	// Replicas are the other instances whose Pod has an address, ready or not.
 	Replicas []BackupInstance `json:"replicas,omitempty"`
@@ -207,7 +207,7 @@ func backupSource(state *observe.State, archiving *metav1.Condition) BackupSourc
 		source.Stopped = one.Report.Stopped
 	}
 	primary := state.Primary
-	if primary == nil || primary.Pod.Status.PodIP == "" {
+	if primary == nil || primary.Pod.Status.PodIP == "" || state.IsReplicaSite() {
 		return source
 	}
 	source.Primary = new(backupInstance(state, primary))

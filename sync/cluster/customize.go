@@ -33,6 +33,10 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 		names.ServerSecret(name),
 		names.ReplicationSecret(name),
 		names.InputSecret(name))
+	for _, external := range cluster.Spec.ExternalClusters {
+		// A Subscription may name any of them as its publisher.
+		secrets = append(secrets, objectNames(external.SecretRefs())...)
+	}
 	configMaps := append(objectNames(references.ConfigMaps(uses...)),
 		names.ConfigMap(name),
 		names.BackupSource(name),
@@ -122,13 +126,14 @@ func restoreRules(cluster *v1alpha1.Cluster) []mc.Rule {
 	return []mc.Rule{Backups.Named(cluster.Namespace, restore.Backup.Name)}
 }
 
-// objectStoreRules relate the ObjectStores that the Cluster archives to or recovers from.
+// objectStoreRules relate the ObjectStores that the Cluster archives to, recovers from or follows.
 //
 // The rules cannot depend on what those say, so the Secrets that they name are among all of the namespace. Helm's
 // records of its releases are left out, which are large and many.
 func objectStoreRules(cluster *v1alpha1.Cluster) []mc.Rule {
 	var stores []string
-	for _, plugin := range []*v1alpha1.Plugin{cluster.Spec.ArchivePlugin(), cluster.Spec.RecoveryPlugin()} {
+	spec := &cluster.Spec
+	for _, plugin := range []*v1alpha1.Plugin{spec.ArchivePlugin(), spec.RecoveryPlugin(), spec.ReplicaPlugin()} {
 		if plugin != nil && plugin.ObjectStoreName() != "" {
 			stores = append(stores, plugin.ObjectStoreName())
 		}

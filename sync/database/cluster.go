@@ -75,6 +75,13 @@ func locateOnCluster(req *Request) (location, *Trouble) {
 	if host == nil {
 		return location{}, missingCluster(req.Parent)
 	}
+	// A related object comes without defaults.
+	host.Default()
+	if host.Spec.IsReplicaCluster() {
+		return location{}, holding(ReasonReplicaCluster,
+			"The Cluster %s is a replica cluster, which has its source's databases and accepts no writes. "+
+				"Waiting for its promotion.", ClusterName(req.Parent))
+	}
 	service, trouble := childOf(req.Observed, host, mc.Services, cluster.WriteService(host.Name))
 	if trouble != nil {
 		return location{}, trouble
@@ -165,7 +172,7 @@ func clusterIP(host *v1alpha1.Cluster, service *corev1.Service) (netip.Addr, *Tr
 // reservedByCluster reports whether the Cluster itself uses the name for a database or a role. The
 // ownership mark would not protect those, because adoption overrides it.
 func reservedByCluster(host *v1alpha1.Cluster, name string) bool {
-	// A related object comes without defaults. Nothing else in this call reads its spec.
+	// A related object comes without defaults.
 	host.Default()
 	application, _ := host.Spec.Bootstrap.Application()
 	reserved := []string{

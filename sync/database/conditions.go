@@ -12,6 +12,7 @@ const (
 	ReasonInstallationUnknown = "InstallationUnknown"
 
 	ReasonClusterMissing     = "ClusterMissing"
+	ReasonReplicaCluster     = "ReplicaCluster"
 	ReasonWaitingForCluster  = "WaitingForCluster"
 	ReasonNotControlled      = "NotControlledByCluster"
 	ReasonServiceRefused     = "ServiceRefused"

@@ -27,6 +27,9 @@ func (s *Status) Print(out io.Writer) error {
 	page.Line("Cluster\t%s, in the namespace %s", s.Name, s.Namespace)
 	page.Line("State\t%s", s.state())
 	page.Line("Image\t%s", cmp.Or(s.Image, "-"))
+	if s.Replica != nil {
+		page.Line("Site\t%s", s.site())
+	}
 	page.Line("Archive\t%s", s.archive())
 	if s.Archive != nil && s.Archive.Archiver != nil {
 		page.Line("Last WAL\t%s", s.lastWAL())
@@ -64,6 +67,27 @@ func (s *Status) hasSilentInstance() bool {
 		}
 	}
 	return false
+}
+
+// site is about a replica cluster. Its status has the lag only roughly, and not at all while that is small.
+func (s *Status) site() string {
+	replica := s.Replica
+	if replica.Source == "" {
+		return string(replica.Role)
+	}
+	line := fmt.Sprintf("%s, with the source %s", replica.Role, replica.Source)
+	switch {
+	case replica.LagSeconds == nil:
+		return line + ", not following"
+	case replica.Streaming:
+		line += ", streaming"
+	default:
+		line += ", from its archive"
+	}
+	if *replica.LagSeconds == 0 {
+		return line + ", at most about a minute behind"
+	}
+	return fmt.Sprintf("%s, at least %s behind", line, time.Duration(*replica.LagSeconds)*time.Second)
 }
 
 func (s *Status) archive() string {

@@ -30,6 +30,9 @@ type Status struct {
 	Outdated   bool               `json:"outdated,omitempty"`
 	Conditions []metav1.Condition `json:"conditions"`
 
+	// Replica is nil for a Cluster that neither follows another, nor has spec.replica.
+	Replica *v1alpha1.ReplicaStatus `json:"replica,omitempty"`
+
 	WantedInstances int32      `json:"wantedInstances"`
 	Instances       []Instance `json:"instances"`
 	// Archive is nil for a Cluster without one.
@@ -109,6 +112,7 @@ func summarize(c *live.Cluster) *Status {
 		Ready:                c.IsTrue(api.ConditionReady),
 		Outdated:             c.Condition(api.ConditionReady) == nil,
 		Conditions:           append([]metav1.Condition{}, c.Status.Conditions...),
+		Replica:              c.Status.Replica,
 		WantedInstances:      *c.Spec.Instances,
 		Instances:            []Instance{},
 		RecoverableFrom:      c.Status.FirstRecoverabilityPoint,

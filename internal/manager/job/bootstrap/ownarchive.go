@@ -30,6 +30,9 @@ func bootstrapBy(ctx context.Context, layout postgres.Layout, method func(attemp
 		if !a.input.Spec.Bootstrap.FromOwnArchive || a.isInPlace() {
 			return method(a)
 		}
+		if err := a.findOwnArchive(ctx); err != nil {
+			return err
+		}
 		store, err := barman.Open(layout, a.ownStore())
 		if err != nil {
 			return err

@@ -15,6 +15,9 @@ import (
 // Restore downloads a base backup, and replays its archive up to the recovery target.
 func Restore(ctx context.Context, layout postgres.Layout) error {
 	return bootstrapBy(ctx, layout, func(a attempt) error {
+		if err := a.findSourceArchive(ctx); err != nil {
+			return err
+		}
 		from, err := requireOrigin(layout)
 		if err != nil {
 			return err

@@ -49,13 +49,23 @@ func issueLogins(state *observe.State) []plan.Login {
 		password := keptOrNewPassword(state, secret)
 		logins = append(logins, plan.Login{Secret: secret, Role: role, Database: database, Password: password})
 	}
-	if application, _ := state.Spec.Bootstrap.Application(); application.Secret == nil {
+	if application, _ := state.Spec.Bootstrap.Application(); application.Secret == nil && setsOwnerPassword(state) {
 		add(names.AppSecret(state.Name), application.Owner, application.Database)
 	}
-	if state.Spec.EnableSuperuserAccess && state.Spec.SuperuserSecret == nil {
-		add(names.SuperuserSecret(state.Name), superuser, "*")
+	// A replica cluster cannot set a password, so a new one waits for the request for a promotion.
+	secret := names.SuperuserSecret(state.Name)
+	canWork := !state.Spec.IsReplicaCluster() || mc.Secrets.Child(state.Objects, secret) != nil
+	if state.Spec.EnableSuperuserAccess && state.Spec.SuperuserSecret == nil && canWork {
+		add(secret, superuser, "*")
 	}
 	return logins
+}
+
+// setsOwnerPassword is false for data that has come with its source's passwords, unless the user names a Secret. The
+// source's clients must still get in after a promotion.
+func setsOwnerPassword(state *observe.State) bool {
+	application, _ := state.Spec.Bootstrap.Application()
+	return application.Secret != nil || !state.BeganAsReplica()
 }
 
 // keptOrNewPassword keeps the password that a Secret has, so that users may change it.

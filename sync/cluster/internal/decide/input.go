@@ -21,7 +21,6 @@ import (
 
 // requiredFiles are those without which no manager can start.
 var requiredFiles = []string{
-	contract.PasswordFile,
 	contract.CAFile,
 	contract.CertFile,
 	contract.KeyFile,
@@ -33,7 +32,8 @@ var requiredFiles = []string{
 // access to Secrets, and a new reference restarts no Pod. It returns nil until the required files exist.
 func gatherInput(wanted identities, state *observe.State, conditions condition.Reporter) map[string][]byte {
 	files := certificateFiles(wanted, state, conditions)
-	for _, login := range passwordSources(&state.Cluster) {
+	maps.Copy(files, sourceFiles(state))
+	for _, login := range passwordSources(state) {
 		files[login.file] = readPassword(login, state, conditions)
 	}
 	for _, ref := range state.References.Secrets(v1alpha1.UsedByInstances) {
@@ -60,6 +60,9 @@ func gatherInput(wanted identities, state *observe.State, conditions condition.R
 		}
 		conditions.Wait(condition.SecretsReady, "WaitingForSecret",
 			"Waiting for Secret %s to take the passwords and the certificates.", name)
+	}
+	if files[contract.PasswordFile] == nil && setsOwnerPassword(state) {
+		return nil
 	}
 	for _, file := range requiredFiles {
 		if files[file] == nil {
@@ -97,24 +100,26 @@ type passwordSource struct {
 	generated string
 }
 
-func passwordSources(cluster *observe.Cluster) []passwordSource {
-	application, _ := cluster.Spec.Bootstrap.Application()
+func passwordSources(state *observe.State) []passwordSource {
 	sources := []passwordSource{{
-		file:      contract.PasswordFile,
-		role:      application.Owner,
-		own:       application.Secret,
-		generated: names.AppSecret(cluster.Name),
-	}, {
 		file:      contract.AdminPasswordFile,
 		role:      contract.AdminRole,
-		generated: names.AdminSecret(cluster.Name),
+		generated: names.AdminSecret(state.Name),
 	}}
-	if cluster.Spec.EnableSuperuserAccess {
+	if application, _ := state.Spec.Bootstrap.Application(); setsOwnerPassword(state) {
+		sources = append(sources, passwordSource{
+			file:      contract.PasswordFile,
+			role:      application.Owner,
+			own:       application.Secret,
+			generated: names.AppSecret(state.Name),
+		})
+	}
+	if state.Spec.EnableSuperuserAccess {
 		sources = append(sources, passwordSource{
 			file:      contract.SuperuserPasswordFile,
 			role:      superuser,
-			own:       cluster.Spec.SuperuserSecret,
-			generated: names.SuperuserSecret(cluster.Name),
+			own:       state.Spec.SuperuserSecret,
+			generated: names.SuperuserSecret(state.Name),
 		})
 	}
 	return sources

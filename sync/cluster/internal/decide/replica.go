@@ -28,7 +28,8 @@ func replicaOrigin(one *observe.Instance, state *observe.State, d *draft) *plan.
 	if slices.ContainsFunc(one.Claims, (*observe.Claim).IsFromSnapshot) {
 		return resumeFromSnapshots(one, state, d)
 	}
-	if len(one.Claims) > 0 {
+	// The archive of a replica cluster need not lead from its snapshots to the present.
+	if len(one.Claims) > 0 || state.IsReplicaSite() {
 		return fromPrimary
 	}
 

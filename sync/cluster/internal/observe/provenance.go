@@ -13,8 +13,20 @@ import (
 // readProvenance follows the spec until there is data, and never changes afterwards.
 func readProvenance(state *State, parent *v1alpha1.Cluster) record.Provenance {
 	if !state.Initialized {
-		return record.Provenance{Hash: spechash.Bootstrap(state.Spec), Cluster: state.UID}
+		return record.Provenance{
+			Hash:      spechash.Bootstrap(state.Spec),
+			Cluster:   state.UID,
+			AsReplica: state.Spec.IsReplicaCluster(),
+		}
 	}
+	if provenance, isRecorded := recordedProvenance(state); isRecorded {
+		return provenance
+	}
+	return inferProvenance(parent, state.Objects, state.Memory)
+}
+
+// recordedProvenance asks the volumes first, and then the ConfigMap.
+func recordedProvenance(state *State) (provenance record.Provenance, isRecorded bool) {
 	var records []string
 	for _, one := range state.Instances {
 		if one.Filled {
@@ -25,13 +37,11 @@ func readProvenance(state *State, parent *v1alpha1.Cluster) record.Provenance {
 		records = append(records, configMap.Annotations[names.ProvenanceAnnotation])
 	}
 	for _, text := range records {
-		var provenance record.Provenance
-		err := json.Unmarshal([]byte(text), &provenance)
-		if err == nil {
-			return provenance
+		if json.Unmarshal([]byte(text), &provenance) == nil {
+			return provenance, true
 		}
 	}
-	return inferProvenance(parent, state.Objects, state.Memory)
+	return record.Provenance{}, false
 }
 
 // inferProvenance is for the volumes of an earlier statehook, which recorded none.

@@ -20,6 +20,8 @@ type Provenance struct {
 	Hash string `json:"hash"`
 	// Cluster is the one whose Job made it, or "" for an earlier one that is unknown.
 	Cluster types.UID `json:"cluster"`
+	// AsReplica is set for data that was copied for a replica cluster.
+	AsReplica bool `json:"asReplica,omitempty"`
 }
 
 // Encode returns the JSON of a value. It panics for a type that JSON cannot hold.

@@ -73,7 +73,8 @@ func warnOfNoBackup(stored *contract.Recoverable, conditions condition.Reporter)
 		return false
 	}
 	conditions.Warn(condition.ContinuousArchiving, "NoBackup",
-		"WAL is being archived, but since the restore no backup leads to the present data. Take a Backup now.")
+		"WAL is being archived, but since the restore or the major upgrade no backup leads to the present data. "+
+			"Take a Backup now.")
 	return true
 }
 

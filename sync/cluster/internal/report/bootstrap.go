@@ -14,7 +14,8 @@ import (
 func Bootstrap(state *observe.State, _ plan.Lineup, conditions condition.Reporter) {
 	isAdopted := state.Provenance.Cluster != state.UID
 	isSameBootstrap := state.Provenance.Hash == spechash.Bootstrap(state.Spec)
-	if !isAdopted && isSameBootstrap {
+	// A replica cluster's bootstrap names its source, which may well move, or be removed after a promotion.
+	if !isAdopted && (isSameBootstrap || state.Provenance.AsReplica) {
 		return
 	}
 

@@ -39,6 +39,9 @@ func Instances(state *observe.State, lineup plan.Lineup, conditions condition.Re
 		conditions.Wait(condition.InstancesReady, "WaitingForPrimary", "Waiting for the managers to choose a primary.")
 	case len(lineup.Active()) < state.WantedInstances():
 		conditions.Wait(condition.InstancesReady, "WaitingForPod", "Waiting for a new replica.")
+	case state.IsReplicaSite():
+		conditions.Pass(condition.InstancesReady, "PrimaryReady",
+			"Pod %s is the designated primary, and accepts reads.", state.Primary.Name)
 	default:
 		conditions.Pass(condition.InstancesReady, "PrimaryReady", "Pod %s accepts writes.", state.Primary.Name)
 	}

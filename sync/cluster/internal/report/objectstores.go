@@ -25,7 +25,21 @@ func ObjectStore(resolved *v1alpha1.Cluster, problem *observe.StoreProblem, cond
 	default:
 		meanwhile = "no WAL is archived"
 	}
+	storeProblem(problem, meanwhile, conditions)
+}
 
+// SourceStore is [ObjectStore] for the results of [observe.WithSourceStore].
+func SourceStore(resolved *v1alpha1.Cluster, problem *observe.StoreProblem, conditions condition.Reporter) {
+	switch {
+	case problem == nil:
+	case resolved.Spec.ReplicaSource().BarmanObjectStore != nil:
+		storeProblem(problem, "the source keeps its last archive", conditions)
+	default:
+		storeProblem(problem, "the source's archive is not read", conditions)
+	}
+}
+
+func storeProblem(problem *observe.StoreProblem, meanwhile string, conditions condition.Reporter) {
 	switch {
 	case problem.Unknown:
 		conditions.Hold(condition.ReferencesFound, mc.ReasonRelatedUnknown,

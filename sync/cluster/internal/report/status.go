@@ -14,6 +14,7 @@ import (
 // Status counts the instances, sorts their PVCs into lists, and says what can be recovered.
 func Status(state *observe.State, lineup plan.Lineup) *v1alpha1.ClusterStatus {
 	status := &v1alpha1.ClusterStatus{Image: state.Spec.ImageName, KeptPVC: state.KeptClaims()}
+	status.SiteStatus = siteStatus(state)
 	fillRecoverableRange(status, state)
 	for _, one := range lineup.All() {
 		if one.DataClaim != nil && one.Phase != observe.Detached {

@@ -97,6 +97,9 @@ func (j Job) Hash(spec *v1alpha1.ClusterSpec) string {
 	if j.Bootstraps {
 		inputs["source"] = encode([]any{spec.Bootstrap, spec.ExternalClusters})
 	}
+	if j.Bootstraps && spec.IsReplicaCluster() {
+		inputs["replica"] = "true"
+	}
 	return mc.Hash(inputs)
 }
 
