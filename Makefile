@@ -88,9 +88,9 @@ simulate: ## Run 100,000 random histories of edits and faults; HISTORIES and SEE
 	@GOGC=400 go run ./hack/simulate -histories $(or $(HISTORIES),100000) -seed $(or $(SEED),0)
 
 power-cuts: ## Cut the power at 20 more moments of each operation; POWER_CUTS and SEED choose others. Needs root
-	@hack/install postgres xfs curl
+	@hack/install postgres postgres-13 postgres-18 xfs curl
 	POWER_CUTS=$(or $(POWER_CUTS),20) SEED=$(or $(SEED),0) \
-	  go test -count=1 -timeout 3h -v -run '^TestPowerCuts' ./internal/manager/job/bootstrap ./internal/manager/instance
+	  go test -count=1 -timeout 3h -v -run '^Test(Full)?PowerCuts' ./internal/manager/...
 
 # `go test` fuzzes only one target at a time.
 fuzz: ## Fuzz the readers and the writers, each for FUZZTIME
@@ -115,7 +115,7 @@ e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller
 e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
 	@hack/install prometheus kube-state-metrics
 	@$(MAKE) --no-print-directory test-full cross-check
-	@RUN=^TestFull IMAGES="official cloud cinder-forky" RELEASES=yes e2e/run
+	@RUN=^TestFull IMAGES="official cloud cinder-forky postgres-13 postgres-18" RELEASES=yes e2e/run
 	@$(MAKE) --no-print-directory e2e-machines
 
 e2e-machines: e2e-prerequisites ## Run those of the slow tests that need three machines

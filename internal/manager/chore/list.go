@@ -18,5 +18,6 @@ func All(layout postgres.Layout) []Chore {
 		&metricsRole{layout: layout},
 		&poolerRole{layout: layout},
 		&growth{},
+		&upgradeStatistics{layout: layout},
 	}
 }
