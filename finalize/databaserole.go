@@ -2,8 +2,10 @@ package finalize
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster"
 	"github.com/statehook/statehook/sync/databaserole"
@@ -13,23 +15,18 @@ import (
 // the rest of the spec need not be valid.
 func DatabaseRole(_ context.Context, req *databaserole.Request, res *mc.Response) {
 	spec := &req.Parent.Spec
-	if spec.ReclaimPolicy != v1alpha1.ReclaimDelete {
-		finish(res, "Retained", "The role stays in PostgreSQL.")
-		return
+	askForDrop := func() cluster.Answer {
+		answer := databaserole.Ask(req, res, v1alpha1.ManagedRole{Name: spec.Name, Ensure: v1alpha1.EnsureAbsent}, nil)
+		if answer.Applied {
+			answer.Reason = contract.LogicalDropped
+			answer.Message = fmt.Sprintf("No role %q is left in PostgreSQL.", spec.Name)
+		}
+		return answer
 	}
-	if req.NamespaceTerminating() {
-		finish(res, reasonNothingDropped, "Nothing was dropped, because the namespace goes, along with the Cluster.")
-		return
-	}
-
-	answer := databaserole.Ask(req, res, v1alpha1.ManagedRole{Name: spec.Name, Ensure: v1alpha1.EnsureAbsent}, nil)
-	switch answer.Reason {
-	case cluster.RoleApplied:
-		finish(res, "Dropped", "No role %q is left in PostgreSQL.", spec.Name)
-	case cluster.RoleConflict, databaserole.ReasonClusterMissing:
-		finish(res, reasonNothingDropped, "Nothing was dropped. %s", answer.Message)
-	default:
-		answer.Message += " To let the DatabaseRole go without a drop, set spec.databaseRoleReclaimPolicy to retain."
-		databaserole.Report(res, mc.ConditionFinalized, answer)
-	}
+	requested{
+		what:        "role",
+		policyField: "spec.databaseRoleReclaimPolicy",
+		policy:      spec.ReclaimPolicy,
+		askForDrop:  askForDrop,
+	}.reclaim(req.Observed, res)
 }

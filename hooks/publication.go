@@ -1,20 +1,23 @@
 package hooks
 
 import (
-	"context"
-
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/finalize"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/logical"
+	"github.com/statehook/statehook/sync/request"
 )
 
-// Publication is the controller of that kind.
+// Publication is the controller that asks a Cluster for one publication.
 func Publication() mc.Controller[*v1alpha1.Publication] {
 	return mc.Controller[*v1alpha1.Publication]{
-		Parent: mc.NewType[v1alpha1.Publication](mc.Resource{
-			APIVersion: v1alpha1.APIVersion, Kind: "Publication", Plural: "publications",
-		}),
-		Children:  []mc.Resource{mc.Secrets.Resource},
-		Customize: func(*v1alpha1.Publication) []mc.Rule { return nil },
-		Sync:      func(context.Context, *mc.Request[*v1alpha1.Publication], *mc.Response) {},
+		Parent:    logical.Publications,
+		Children:  request.Children,
+		Related:   request.Related,
+		Customize: logical.CustomizePublication,
+		Sync:      logical.SyncPublication,
+		Invalid:   logical.SyncPublication,
+		Adopt:     logical.IgnoringLeftovers(logical.SyncPublication),
+		Finalize:  finalize.Publication,
 	}
 }

@@ -1,20 +1,23 @@
 package hooks
 
 import (
-	"context"
-
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/finalize"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/logical"
+	"github.com/statehook/statehook/sync/request"
 )
 
-// Subscription is the controller of that kind.
+// Subscription is the controller that asks a Cluster for one subscription.
 func Subscription() mc.Controller[*v1alpha1.Subscription] {
 	return mc.Controller[*v1alpha1.Subscription]{
-		Parent: mc.NewType[v1alpha1.Subscription](mc.Resource{
-			APIVersion: v1alpha1.APIVersion, Kind: "Subscription", Plural: "subscriptions",
-		}),
-		Children:  []mc.Resource{mc.Secrets.Resource},
-		Customize: func(*v1alpha1.Subscription) []mc.Rule { return nil },
-		Sync:      func(context.Context, *mc.Request[*v1alpha1.Subscription], *mc.Response) {},
+		Parent:    logical.Subscriptions,
+		Children:  request.Children,
+		Related:   request.Related,
+		Customize: logical.CustomizeSubscription,
+		Sync:      logical.SyncSubscription,
+		Invalid:   logical.SyncSubscription,
+		Adopt:     logical.IgnoringLeftovers(logical.SyncSubscription),
+		Finalize:  finalize.Subscription,
 	}
 }

@@ -91,6 +91,7 @@ func (l *serverLog) read(reader *net.UnixConn) {
 
 func (l *serverLog) emit(record *logRecord) {
 	record.log()
+	workerErrors.note(record)
 	if !record.isComplaint() {
 		return
 	}

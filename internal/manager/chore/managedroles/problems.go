@@ -5,10 +5,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/statehook/statehook/internal/contract"
 )
 
-// longestProblem keeps the report, which is an annotation, small.
-const longestProblem = 1000
+// These keep the report, which is an annotation, small. One that the API server refuses would take the Pod's role
+// label with it.
+const (
+	longestProblem  = 1000
+	roomForProblems = 48 << 10
+)
 
 // roleError is a problem of one role alone.
 type roleError struct {
@@ -44,9 +50,11 @@ func Divide(result error, requested []string) (ofRoles map[string]string, ofClus
 			ofCluster = errors.Join(ofCluster, problem)
 		}
 		for _, role := range concerned {
-			text := strings.ReplaceAll(strings.TrimSpace(ofRoles[role]+"\n"+problem.Error()), "\n", "; ")
-			ofRoles[role] = fmt.Sprintf("%.*s", longestProblem, text)
+			ofRoles[role] = strings.ReplaceAll(strings.TrimSpace(ofRoles[role]+"\n"+problem.Error()), "\n", "; ")
 		}
+	}
+	for role, text := range ofRoles {
+		ofRoles[role] = contract.Shorten(text, min(longestProblem, roomForProblems/len(ofRoles)))
 	}
 	return ofRoles, ofCluster
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/limits"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/replay"
-	"github.com/statehook/statehook/internal/manager/job/bootstrap/setup"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/manager/progress"
 )
@@ -27,7 +26,7 @@ import (
 //  1. The primary, if there is one, first archives its latest commits, so that a recent target can be reached.
 //  2. The restored data keeps the identity of the archive's writer, and so may go on in that archive.
 //  3. It is promoted to a timeline far enough above the serving one, which may still change meanwhile.
-//  4. Its subscriptions are disabled.
+//  4. Its subscriptions are detached, as those of any copy are.
 
 func (a attempt) isInPlace() bool { return a.recovery.Primary != "" }
 
@@ -199,11 +198,4 @@ func (s *succession) applyTo(ctx context.Context, dataDir string) error {
 	// PostgreSQL finds the history files that the archive lacks in pg_wal. An earlier number may lack one too.
 	dir := wal.In(dataDir, control.SegmentSize())
 	return postgres.SkipTimelines(dir, control.Timeline(), s.newestTimeline+contract.TimelineGap)
-}
-
-// disableSubscriptions keeps restored data from taking changes away from the serving data. A publisher sends each
-// change only once, and has moved on since the target.
-func disableSubscriptions(ctx context.Context, server setup.Server) error {
-	// ALTER SUBSCRIPTION would need a session in each database, also in those that allow none.
-	return server.Execute(ctx, setup.MaintenanceDatabase, "UPDATE pg_catalog.pg_subscription SET subenabled = false")
 }

@@ -58,10 +58,8 @@ func (a attempt) becomePrimary(ctx context.Context, recoveryParameters map[strin
 
 	replay.Follow(ctx, a.layout)
 	err = a.withServer(ctx, config, func(server setup.Server) error {
-		if a.isInPlace() {
-			if err := disableSubscriptions(ctx, server); err != nil {
-				return fmt.Errorf("disabling the subscriptions: %w", err)
-			}
+		if err := detachSubscriptions(ctx, server); err != nil {
+			return fmt.Errorf("detaching the subscriptions: %w", err)
 		}
 		return server.EnsureApplication(ctx, setup.PostInit{}, "")
 	})
@@ -81,4 +79,12 @@ func (a attempt) recoverAsPrimary(ctx context.Context, plan replay.Plan) error {
 		return plan.ExplainFailure(err)
 	}
 	return plan.CheckEnd(ctx, a.volumes.DataDir)
+}
+
+// detachSubscriptions keeps a copy from taking changes away from its original, or from dropping the original's slot.
+// A publisher sends each change only once, and has moved on since the copy was made.
+func detachSubscriptions(ctx context.Context, server setup.Server) error {
+	// ALTER SUBSCRIPTION would need a session in each database, also in those that allow none.
+	const detach = "UPDATE pg_catalog.pg_subscription SET subenabled = false, subslotname = NULL"
+	return server.Execute(ctx, setup.MaintenanceDatabase, detach)
 }

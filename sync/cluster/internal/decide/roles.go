@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"maps"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,8 +27,15 @@ func rolePasswordFiles(state *observe.State, conditions condition.Reporter) map[
 	return files
 }
 
-// RequestedRoleFiles has the entries of the DatabaseRoles and their passwords, which may be nil in the same way.
+// RequestedRoleFiles has all that DatabaseRoles, Publications and Subscriptions ask for.
 func RequestedRoleFiles(state *observe.State) map[string][]byte {
+	files := LogicalFiles(state)
+	maps.Copy(files, RoleRequestFiles(state))
+	return files
+}
+
+// RoleRequestFiles has the entries of the DatabaseRoles and their passwords, which may be nil in the same way.
+func RoleRequestFiles(state *observe.State) map[string][]byte {
 	roles := state.RequestedRoles()
 	if len(roles) == 0 {
 		return nil
