@@ -1,21 +1,23 @@
 package hooks
 
 import (
-	"context"
-
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/finalize"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster"
+	"github.com/statehook/statehook/sync/pooler"
 )
 
-// Pooler is the controller of that kind.
-func Pooler(_ cluster.Settings) mc.Controller[*v1alpha1.Pooler] {
+// Pooler is the controller that runs PgBouncer in front of a Cluster.
+func Pooler(settings cluster.Settings) mc.Controller[*v1alpha1.Pooler] {
+	syncer := pooler.Syncer{OperatorImage: settings.OperatorImage, AssignedUsers: settings.AssignedUsers}
 	return mc.Controller[*v1alpha1.Pooler]{
-		Parent: mc.NewType[v1alpha1.Pooler](mc.Resource{
-			APIVersion: v1alpha1.APIVersion, Kind: "Pooler", Plural: "poolers",
-		}),
-		Children:  []mc.Resource{mc.Secrets.Resource},
-		Customize: func(*v1alpha1.Pooler) []mc.Rule { return nil },
-		Sync:      func(context.Context, *mc.Request[*v1alpha1.Pooler], *mc.Response) {},
+		Parent:    pooler.Type,
+		Children:  pooler.Children,
+		Related:   pooler.Related,
+		Customize: pooler.Customize,
+		Sync:      syncer.Sync,
+		Invalid:   pooler.KeepRunning,
+		Finalize:  finalize.Pooler,
 	}
 }

@@ -12,18 +12,20 @@ import (
 
 // PretendEverything returns the simulator actors under which every child succeeds.
 func PretendEverything(world *simulator.World) []func(*simulator.World) {
-	// The Jobs of Backups and of drills have actors of their own.
+	// The Jobs of Backups, of drills and of major upgrades have actors of their own.
 	hasOwnActor := func(key simulator.Key) bool {
 		if key.Kind != mc.Jobs.Kind {
 			return false
 		}
 		job := world.Peek(key)
-		return annotation(job, backup.PlanAnnotation) != "" || annotation(job, schedule.DrillAnnotation) != ""
+		return annotation(job, backup.PlanAnnotation) != "" || annotation(job, schedule.DrillAnnotation) != "" ||
+			IsUpgradeJob(job)
 	}
 	return []func(*simulator.World){
 		PretendDrains,
 		simulator.Succeed(hasOwnActor),
 		PretendManagers,
+		PretendPoolers,
 		PretendBackups,
 		PretendDrills,
 		PretendSnapshotter,

@@ -440,6 +440,34 @@ spec:
     resource: secrets
     updateStrategy:
       method: InPlace
+  - apiVersion: v1
+    resource: configmaps
+    updateStrategy:
+      method: InPlace
+  - apiVersion: v1
+    resource: services
+    updateStrategy:
+      method: InPlace
+  - apiVersion: v1
+    resource: serviceaccounts
+    updateStrategy:
+      method: InPlace
+  - apiVersion: rbac.authorization.k8s.io/v1
+    resource: roles
+    updateStrategy:
+      method: InPlace
+  - apiVersion: rbac.authorization.k8s.io/v1
+    resource: rolebindings
+    updateStrategy:
+      method: InPlace
+  - apiVersion: policy/v1
+    resource: poddisruptionbudgets
+    updateStrategy:
+      method: InPlace
+  - apiVersion: apps/v1
+    resource: deployments
+    updateStrategy:
+      method: InPlace
   generateSelector: true
   parentResource:
     apiVersion: statehook.dev/v1alpha1

@@ -163,6 +163,17 @@ rules:
     - list
     - watch
   - apiGroups:
+    - apps
+    resources:
+    - deployments
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
+    - watch
+  - apiGroups:
     - batch
     resources:
     - jobs

@@ -461,6 +461,38 @@ clusters:
           resource: secrets
           updateStrategy:
             method: InPlace
+        - apiVersion: v1
+          resource: configmaps
+          updateStrategy:
+            method: InPlace
+        - apiVersion: v1
+          resource: services
+          updateStrategy:
+            method: InPlace
+        - apiVersion: v1
+          resource: serviceaccounts
+          updateStrategy:
+            method: InPlace
+        - apiVersion: rbac.authorization.k8s.io/v1
+          resource: roles
+          updateStrategy:
+            method: InPlace
+        - apiVersion: rbac.authorization.k8s.io/v1
+          resource: rolebindings
+          updateStrategy:
+            method: InPlace
+        - apiVersion: policy/v1
+          resource: poddisruptionbudgets
+          updateStrategy:
+            method: InPlace
+        - apiVersion: apps/v1
+          resource: deployments
+          updateStrategy:
+            method: InPlace
+        - apiVersion: monitoring.coreos.com/v1
+          resource: podmonitors
+          updateStrategy:
+            method: InPlace
         generateSelector: true
         parentResource:
           apiVersion: statehook.dev/v1alpha1
@@ -470,7 +502,8 @@ clusters:
       customize: /customize/poolers
       finalize: /finalize/poolers
       sync: /sync/poolers
-    switches: {}
+    switches:
+      podmonitors: podmonitors
   - controller:
       apiVersion: metacontroller.k8s.io/v1alpha1
       kind: CompositeController
@@ -575,6 +608,17 @@ clusters:
     - nodes
     verbs:
     - list
+    - watch
+  - apiGroups:
+    - apps
+    resources:
+    - deployments
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
     - watch
   - apiGroups:
     - batch

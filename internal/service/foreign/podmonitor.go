@@ -1,6 +1,9 @@
 package foreign
 
 import (
+	"cmp"
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -43,4 +46,13 @@ type ScrapeTLS struct {
 	} `json:"ca"`
 	ServerName         string `json:"serverName,omitempty"`
 	InsecureSkipVerify bool   `json:"insecureSkipVerify,omitempty"`
+}
+
+// WithActions spells out the default of the PodMonitor's CRD. Otherwise each sync would try to take it away again.
+func WithActions(rules []v1alpha1.Relabeling) []v1alpha1.Relabeling {
+	rules = slices.Clone(rules)
+	for i := range rules {
+		rules[i].Action = cmp.Or(rules[i].Action, v1alpha1.DefaultRelabelAction)
+	}
+	return rules
 }

@@ -39,6 +39,8 @@ type Wanted struct {
 	StandbyNames string
 	// LogicalSlots are the parameters that keep logical slots when the primary changes. They need no restart.
 	LogicalSlots map[string]string
+	// Site are the parameters of a replica cluster, such as the way to its source. They need no restart.
+	Site map[string]string
 }
 
 // Outcome is what became of one input. The fields are those of the same names in the instance's report.

@@ -2,7 +2,6 @@ package build
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/service/foreign"
@@ -14,8 +13,8 @@ func podMonitor(cluster *observe.Cluster) *foreign.PodMonitor {
 	settings := cluster.Spec.Metrics
 	endpoint := foreign.MetricsEndpoint{
 		Port:              "metrics",
-		Relabelings:       withActions(settings.PodMonitorRelabelings),
-		MetricRelabelings: withActions(settings.PodMonitorMetricRelabelings),
+		Relabelings:       foreign.WithActions(settings.PodMonitorRelabelings),
+		MetricRelabelings: foreign.WithActions(settings.PodMonitorMetricRelabelings),
 	}
 	if settings.TLS.Enabled {
 		endpoint.Scheme = "https"
@@ -43,13 +42,4 @@ func scrapeTLS(cluster *observe.Cluster) *foreign.ScrapeTLS {
 		Key:  names.CACertKey,
 	}
 	return tls
-}
-
-// withActions spells out the default of the PodMonitor's CRD. Otherwise each sync would try to take it away again.
-func withActions(rules []v1alpha1.Relabeling) []v1alpha1.Relabeling {
-	rules = slices.Clone(rules)
-	for i := range rules {
-		rules[i].Action = cmp.Or(rules[i].Action, v1alpha1.DefaultRelabelAction)
-	}
-	return rules
 }

@@ -11,26 +11,14 @@ import (
 
 // PodSecurityContext is the spec's, with statehook's value in each field that is not set.
 func PodSecurityContext(spec *v1alpha1.ClusterSpec) *corev1.PodSecurityContext {
-	own := podspec.PodSecurity(*spec.PostgresUID, *spec.PostgresGID)
-	merged := cmp.Or(spec.PodSecurityContext.DeepCopy(), &corev1.PodSecurityContext{})
-	merged.RunAsNonRoot = cmp.Or(merged.RunAsNonRoot, own.RunAsNonRoot)
-	merged.RunAsUser = cmp.Or(merged.RunAsUser, own.RunAsUser)
-	merged.RunAsGroup = cmp.Or(merged.RunAsGroup, own.RunAsGroup)
-	// Without a group on its volumes, PostgreSQL could not read its own key.
-	merged.FSGroup = cmp.Or(merged.FSGroup, own.FSGroup)
-	merged.FSGroupChangePolicy = cmp.Or(merged.FSGroupChangePolicy, own.FSGroupChangePolicy)
-	merged.SeccompProfile = cmp.Or(merged.SeccompProfile, spec.SeccompProfile, own.SeccompProfile)
-	return merged
+	users := cmp.Or(spec.PodSecurityContext.DeepCopy(), &corev1.PodSecurityContext{})
+	users.SeccompProfile = cmp.Or(users.SeccompProfile, spec.SeccompProfile)
+	return podspec.PodSecurityOver(users, podspec.User{UID: *spec.PostgresUID, GID: *spec.PostgresGID})
 }
 
 // SecurityContext is [PodSecurityContext] for the containers.
 func SecurityContext(spec *v1alpha1.ClusterSpec) *corev1.SecurityContext {
-	own := podspec.ContainerSecurity()
-	merged := cmp.Or(spec.SecurityContext.DeepCopy(), &corev1.SecurityContext{})
-	merged.RunAsNonRoot = cmp.Or(merged.RunAsNonRoot, own.RunAsNonRoot)
-	merged.ReadOnlyRootFilesystem = cmp.Or(merged.ReadOnlyRootFilesystem, own.ReadOnlyRootFilesystem)
-	merged.AllowPrivilegeEscalation = cmp.Or(merged.AllowPrivilegeEscalation, own.AllowPrivilegeEscalation)
-	merged.Capabilities = cmp.Or(merged.Capabilities, own.Capabilities)
+	merged := podspec.ContainerSecurityOver(spec.SecurityContext)
 	merged.SeccompProfile = cmp.Or(merged.SeccompProfile, spec.SeccompProfile)
 	return merged
 }
