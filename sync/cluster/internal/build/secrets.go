@@ -41,7 +41,7 @@ func secrets(cluster *observe.Cluster, wanted plan.Credentials) []mc.Object {
 	if wanted.Input != nil {
 		add(names.InputSecret(cluster.Name), &corev1.Secret{Type: corev1.SecretTypeOpaque, Data: wanted.Input})
 	}
-	return children
+	return append(children, poolerAnswers(cluster, wanted.Poolers)...)
 }
 
 // escapePgpass escapes a field of a .pgpass file.
