@@ -124,6 +124,8 @@ var fixedFields = map[string]struct {
 	"Database":            {validSpec[v1alpha1.Database], fixedDatabaseFields},
 	"DatabaseRole":        {validSpec[v1alpha1.DatabaseRole], []string{"cluster", "name"}},
 	"Pooler":              {validSpec[v1alpha1.Pooler], []string{"cluster"}},
+	"Publication":         {validSpec[v1alpha1.Publication], []string{"cluster", "dbname", "name"}},
+	"Subscription":        {validSpec[v1alpha1.Subscription], []string{"cluster", "dbname", "name"}},
 	"CinderBackend":       {validSpec[cinder.CinderBackend], []string{"cinderRef", "type"}},
 	"CinderBackupBackend": {validSpec[cinder.CinderBackupBackend], []string{"cinderRef", "type"}},
 }

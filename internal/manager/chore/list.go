@@ -12,6 +12,7 @@ func All(layout postgres.Layout) []Chore {
 		&extensions{layout: layout},
 		&databases{layout: layout},
 		&logicalSlots{layout: layout},
+		&logicalObjects{layout: layout},
 		&physicalSlots{layout: layout},
 		&spaceWarning{layout: layout},
 		&volumeSizes{layout: layout},

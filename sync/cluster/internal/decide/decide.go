@@ -40,7 +40,6 @@ var operations = []operation{
 	// What all instances need.
 	followSite,
 	servePoolers,
-	passOnLogical,
 	issueCredentials,
 	offerServices,
 	offerPodMonitor,
@@ -83,7 +82,6 @@ var upkeep = []operation{
 
 	followSite,
 	servePoolers,
-	passOnLogical,
 	issueCredentials,
 	offerServices,
 	offerPodMonitor,
@@ -116,7 +114,6 @@ var hibernation = []operation{
 
 	followSite,
 	servePoolers,
-	passOnLogical,
 	issueCredentials,
 	offerServices,
 	offerPodMonitor,
