@@ -26,7 +26,8 @@ const (
 )
 
 // poolerSessions takes a list of names.
-const poolerSessions = `FROM pg_stat_activity WHERE usename = '` + contract.PoolerRole + `' AND application_name IN (%s)`
+const poolerSessions = `FROM pg_stat_activity
+WHERE usename = '` + contract.PoolerRole + `' AND application_name IN (%s)`
 
 var (
 	isWatching = fmt.Sprintf(poolerSessions, pgtext.Literal(contract.PoolerWatching))

@@ -28,12 +28,15 @@ const (
 	loginLimit = time.Second
 )
 
-// holder is who wants a pause. PgBouncer is paused while either does.
+// holder is who wants a pause. PgBouncer is paused while any does.
 type holder int
 
 const (
 	byUser holder = iota
 	byFollower
+	byReload
+
+	holders
 )
 
 // bouncer gives PgBouncer its commands. It is for any goroutine.
@@ -41,7 +44,7 @@ type bouncer struct {
 	connect func(context.Context) (*pgconn.PgConn, error)
 
 	mutex sync.Mutex
-	wants [2]bool
+	wants [holders]bool
 }
 
 // setPaused is safe to repeat.
@@ -56,7 +59,7 @@ func (b *bouncer) setPaused(ctx context.Context, who holder, wanted bool) error 
 		return err
 	}
 	defer console.close()
-	if b.wants[byUser] || b.wants[byFollower] {
+	if slices.Contains(b.wants[:], true) {
 		return console.pause(ctx)
 	}
 	return console.resume()
@@ -65,13 +68,13 @@ func (b *bouncer) setPaused(ctx context.Context, who holder, wanted bool) error 
 func (b *bouncer) isPaused() bool {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return b.wants[byUser] || b.wants[byFollower]
+	return slices.Contains(b.wants[:], true)
 }
 
-// release ends the Follower's pause. It tries until that works, and once more if ctx has ended.
-func (b *bouncer) release(ctx context.Context) {
+// release ends one holder's pause. It tries until that works, and once more if ctx has ended.
+func (b *bouncer) release(ctx context.Context, who holder) {
 	for {
-		err := b.setPaused(context.WithoutCancel(ctx), byFollower, false)
+		err := b.setPaused(context.WithoutCancel(ctx), who, false)
 		if err == nil {
 			return
 		}
@@ -90,14 +93,6 @@ func (b *bouncer) awaitAllServers(ctx context.Context) error {
 // awaitObsoleteServers waits until PgBouncer has closed the connections from before a redirection.
 func (b *bouncer) awaitObsoleteServers(ctx context.Context) error {
 	return b.awaitServers(ctx, func(s server) bool { return s.isObsolete })
-}
-
-// awaitLogins is [console.awaitLogins] in a session of its own.
-func (b *bouncer) awaitLogins(ctx context.Context) {
-	if console, err := b.open(ctx); err == nil {
-		defer console.close()
-		console.awaitLogins(ctx)
-	}
 }
 
 func (b *bouncer) awaitServers(ctx context.Context, isAwaited func(server) bool) error {
@@ -176,8 +171,8 @@ func (c console) resume() error {
 	return err
 }
 
-// awaitLogins comes before a pause or a redirection. Either cuts a server's login short, which PgBouncer counts as a
-// failure. It would then turn queries away until server_login_retry has passed.
+// awaitLogins comes before a pause. That would cut a server's login short, which PgBouncer counts as a failure.
+// It would then turn queries away until server_login_retry has passed.
 func (c console) awaitLogins(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, loginLimit)
 	defer cancel()

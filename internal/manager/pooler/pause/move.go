@@ -50,7 +50,7 @@ func logDrain(err error) {
 	}
 }
 
-// detour redirects PgBouncer to those of the hosts that suit, which takes no pause. It needs the routing mutex.
+// detour redirects PgBouncer to those of the hosts that suit. It needs the routing mutex.
 func (f *Follower) detour(ctx context.Context, hosts []string, system string) bool {
 	looking, cancel := context.WithTimeout(ctx, directTimeout)
 	defer cancel()
@@ -113,12 +113,11 @@ func (f *Follower) resumeOn(ctx context.Context, found *session) error {
 		// The instance must know of us before it has our clients.
 		f.adopt(ctx, found)
 	}
-	lasting := context.WithoutCancel(ctx)
 	// If it is the way back to the Service that fails, [Follower.endRedirection] tries again.
-	if err := f.redirect(lasting, target); err != nil && target != nil {
+	if err := f.redirect(ctx, target); err != nil && target != nil {
 		return err
 	}
-	f.bouncer.release(ctx)
+	f.bouncer.release(ctx, byFollower)
 	f.isHolding = false
 	f.doubtedAt = time.Now()
 	return nil
@@ -129,14 +128,13 @@ func (f *Follower) redirect(ctx context.Context, target []run) error {
 	if len(target) == 0 && len(f.redirectedTo) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, consoleTimeout)
-	defer cancel()
-	if !f.isHolding {
-		f.bouncer.awaitLogins(ctx)
+	err := f.Reload(ctx, func() error {
+		ctx, cancel := context.WithTimeout(ctx, consoleTimeout)
+		defer cancel()
+		return f.options.Redirect(ctx, addresses(target))
+	})
+	if err == nil {
+		f.redirectedTo = target
 	}
-	if err := f.options.Redirect(ctx, addresses(target)); err != nil {
-		return err
-	}
-	f.redirectedTo = target
-	return nil
+	return err
 }

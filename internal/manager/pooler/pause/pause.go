@@ -40,6 +40,8 @@ type Follower struct {
 	bouncer *bouncer
 	known   *instances
 	tasks   sync.WaitGroup
+	// reloading lets one reload run at a time.
+	reloading sync.Mutex
 
 	// routing is held while the clients are being moved. It guards the fields below.
 	routing sync.Mutex
@@ -68,7 +70,19 @@ func (f *Follower) SetPaused(ctx context.Context, isPaused bool) error {
 	return f.bouncer.setPaused(ctx, byUser, isPaused)
 }
 
-// IsPaused reports whether PgBouncer is paused, by the user or for a stop.
+// Reload runs a function that reloads PgBouncer, in a pause that waits for no transaction. That keeps PgBouncer from
+// beginning a login which the reload would cut short: see [console.awaitLogins].
+func (f *Follower) Reload(ctx context.Context, reload func() error) error {
+	f.reloading.Lock()
+	defer f.reloading.Unlock()
+	defer f.bouncer.release(ctx, byReload)
+	if err := f.bouncer.setPaused(ctx, byReload, true); err != nil {
+		return err
+	}
+	return reload()
+}
+
+// IsPaused reports whether PgBouncer is paused, for whichever reason.
 func (f *Follower) IsPaused() bool { return f.bouncer.isPaused() }
 
 // IsWatching reports whether there is an instance whose planned stop the Follower would hear of.
