@@ -177,7 +177,8 @@ func refuseNamesakes(companions []*object) {
 		name := o.root.Get("metadata", "name")
 		key := o.kind + " " + name.Text()
 		if other := first[key]; other != nil {
-			o.refuse(name, "would become %s, and so would %s; change one of the two in the input", name.Text(), other.name)
+			o.refuse(name, "would become %s, and so would %s; change one of the two in the input",
+				name.Text(), other.name)
 		}
 		first[key] = o
 	}

@@ -61,7 +61,8 @@ func isInSelector(node *yamledit.Node) bool {
 
 // warnOfOldNames points at what a document of another kind knows of the old cluster.
 func (m *move) warnOfOldNames(o *object) {
-	child := regexp.MustCompile(`(?:^|[^\w-])(` + regexp.QuoteMeta(m.from) + `-(?:rw|ro|r|app|superuser|ca))(?:$|[^\w-])`)
+	child := regexp.MustCompile(
+		`(?:^|[^\w-])(` + regexp.QuoteMeta(m.from) + `-(?:rw|ro|r|app|superuser|ca))(?:$|[^\w-])`)
 	for scalar := range o.root.Scalars() {
 		if match := child.FindStringSubmatch(scalar.Text()); match != nil {
 			o.warn(scalar, "names %s, which does not lead to the new Cluster", match[1])
@@ -76,7 +77,8 @@ func (m *move) warnOfOldNames(o *object) {
 
 var (
 	// addressClaim matches the annotations by which a Service takes a host name or a load balancer's address.
-	addressClaim = regexp.MustCompile(`(?i)external-dns.*hostname|loadbalancerips|lb-?ipam.*ips|load-balancer-(name|ipv4)`)
+	addressClaim = regexp.MustCompile(
+		`(?i)external-dns.*hostname|loadbalancerips|lb-?ipam.*ips|load-balancer-(name|ipv4)`)
 	// trackingKey matches what deployment tools mark their objects with. They prune one that is not in their files.
 	trackingKey = regexp.MustCompile(`^(argocd\.argoproj\.io/(tracking-id|instance)|app\.kubernetes\.io/instance|` +
 		`meta\.helm\.sh/.*|(kustomize|helm)\.toolkit\.fluxcd\.io/name(space)?)$`)
