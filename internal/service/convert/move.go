@@ -54,9 +54,11 @@ func (c *Conversion) prepareMove() error {
 	refuseNamesakes(companions)
 
 	moved := append([]*object{m.source}, companions...)
+	moved = append(moved, c.dataOf(moved)...)
 	var kept []*object
 	for _, o := range c.objects {
-		if slices.Contains(moved, o) || isDataFor(o, moved) {
+		// A kind that is misspelt stays, so that it is refused.
+		if _, isKnown := o.resource(); o.isForeign && (!isKnown || slices.Contains(moved, o)) {
 			dropTracking(o)
 			kept = append(kept, o)
 		} else {
@@ -96,6 +98,9 @@ func (m *move) findSource(objects []*object) error {
 	}
 	m.source = matches[0]
 	m.from = m.source.name
+	if m.from == "" {
+		return errors.New("the Cluster to move has no metadata.name")
+	}
 	isTaken := slices.ContainsFunc(objects, func(o *object) bool {
 		return o.kind == "Cluster" && o.isForeign && o.name == m.to && o.namespace() == m.source.namespace()
 	})
@@ -111,23 +116,30 @@ func (m *move) isCompanion(o *object) bool {
 		slices.Contains(o.clustersNamed(o.spec("cluster.name").Text()), m.source)
 }
 
-// isDataFor reports whether an object is a store or a catalog that one of the others names. It keeps its name.
-func isDataFor(o *object, users []*object) bool {
-	key := "name"
-	if o.kind == "ObjectStore" {
-		key = "barmanObjectName"
-	} else if !strings.HasSuffix(o.kind, "ImageCatalog") {
-		return false
+// dataOf returns the stores and the catalogs that objects name. Those keep their names.
+func (c *Conversion) dataOf(users []*object) []*object {
+	var data []*object
+	find := func(user *object, kind string, name *yamledit.Node) {
+		index := slices.IndexFunc(c.objects, func(o *object) bool {
+			isNear := o.namespace() == "" || user.namespace() == "" || o.namespace() == user.namespace()
+			return isNear && o.kind == kind && o.name == name.Text()
+		})
+		if index >= 0 {
+			data = append(data, c.objects[index])
+		} else {
+			user.warn(name, "the %s %s is not among the files; convert it too", kind, name.Text())
+		}
 	}
 	for _, user := range users {
-		isNear := o.namespace() == "" || user.namespace() == "" || o.namespace() == user.namespace()
 		for scalar := range user.root.Get("spec").Scalars() {
-			if o.isForeign && isNear && scalar.Key() == key && scalar.Text() == o.name {
-				return true
+			if holder := scalar.Parent(); scalar.Key() == "barmanObjectName" {
+				find(user, "ObjectStore", scalar)
+			} else if scalar.Key() == "name" && holder.Key() == "imageCatalogRef" {
+				find(user, holder.Get("kind").Text(), scalar)
 			}
 		}
 	}
-	return false
+	return data
 }
 
 func (m *move) leaveOut(o *object) {

@@ -94,6 +94,20 @@ func TestAMoveLogsInAsTheOldReplicasDo(t *testing.T) {
 	assert.Equal(t, "publisher", moved.ExternalCluster("pg").ConnectionParameters["host"])
 }
 
+func TestAMoveNamesTheCatalogThatIsNotAmongTheFiles(t *testing.T) {
+	_, notes := movedCluster(t,
+		"imageCatalogRef: {apiGroup: postgresql.cnpg.io, kind: ImageCatalog, name: a, major: 17}")
+	assert.Contains(t, notes, "spec.imageCatalogRef.name: the ImageCatalog a is not among the files")
+}
+
+func TestAMoveOfWhatKubectlPrintedIsNotPrunedWithTheOriginal(t *testing.T) {
+	const marks = "name: pg, labels: {kustomize.toolkit.fluxcd.io/name: apps, team: shop}, " +
+		"annotations: {argocd.argoproj.io/tracking-id: apps}, ownerReferences: [{apiVersion: a/v1, name: apps}], uid: x"
+	text, _, err := move("new", strings.Replace(cluster(image17), "name: pg", marks, 1))
+	require.NoError(t, err)
+	assert.Contains(t, text, "metadata: {name: new, labels: {team: shop}}")
+}
+
 func TestAMoveFromPostgreSQL13KeepsItsMD5Logins(t *testing.T) {
 	moved, _ := movedCluster(t, "imageName: 'postgres:13.9'")
 	assert.Equal(t, []string{"host all all all md5"}, moved.PostgreSQL.PgHBA)
@@ -121,6 +135,8 @@ func TestAMoveThatCannotWorkSaysWhy(t *testing.T) {
 		{"pg=new", []string{pg, pg}, "2 Clusters named pg"},
 		{"new", []string{asOurs(pg), pooler("a")}, "no Cluster of CloudNativePG's to move"},
 		{"new", []string{cluster("")}, "a replica needs its source's image"},
+		{"new", []string{strings.Replace(pg, "name: pg", "", 1)}, "has no metadata.name"},
+		{"new", []string{pg, object("objectstore", "a", "")}, `has no kind "objectstore"`},
 		{"new", []string{follower}, "a replica cluster is not moved"},
 		{"new", []string{pg, pooler("pool"), pooler("pg-pool")}, "would become new-pool, and so would pool"},
 	} {
