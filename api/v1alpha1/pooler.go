@@ -43,7 +43,8 @@ type PoolerSpec struct {
 	// Cluster names the Cluster, in the same namespace. It cannot change.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="spec.cluster cannot change"
 	Cluster api.LocalRef `json:"cluster"`
-	// Type says where PgBouncer connects: rw to the primary, ro to the replicas, and r to all instances.
+	// Type says where PgBouncer connects: rw to the primary, ro to the replicas, and r to all instances. A change
+	// replaces the Pods.
 	// +kubebuilder:default=rw
 	// +optional
 	Type ServiceSelector `json:"type,omitempty"`

@@ -44,6 +44,7 @@ func (s Syncer) deployment(req *Request, image image, lookupUser string) *appsv1
 	encoded, _ := json.Marshal(template)
 	hash := mc.Hash(map[string]string{
 		"template": string(encoded),
+		"type":     string(parent.Spec.Type),
 		"lookup":   lookupUser,
 		"restart":  parent.Annotations[api.RestartAnnotation],
 	})

@@ -85,6 +85,8 @@ func (b *bouncer) start(ctx context.Context, in *input) error {
 func (b *bouncer) reload(ctx context.Context, in *input) error {
 	b.writing.Lock()
 	defer b.writing.Unlock()
+	// Another type comes with new Pods. The clients of this one keep what they connected to.
+	in.Host, in.Type = b.input().Host, b.input().Type
 	if err := b.writeAndReload(ctx, in, b.hosts); err != nil {
 		return err
 	}

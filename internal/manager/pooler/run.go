@@ -162,7 +162,8 @@ func (m *manager) keepCurrent(ctx context.Context) {
 	isPaused := false
 	for ; ctx.Err() == nil; m.source.await(ctx, tick) {
 		if next, _ := m.examineInput(ctx); next != nil {
-			if err := m.bouncer.reload(ctx, next); err != nil {
+			reload := func() error { return m.bouncer.reload(ctx, next) }
+			if err := m.follower.Load().Reload(ctx, reload); err != nil {
 				slog.Error("PgBouncer cannot be reloaded", "error", err)
 				m.report = contract.PoolerReport{}
 				continue
