@@ -141,6 +141,9 @@ func (m *pretendedManagers) publish(world *simulator.World, pod *simulator.Objec
 		report.Fenced = true
 	}
 	pretendUpgradeCutOver(m.plan, pod, pod.GetName() == m.primary, &report)
+	if role == contract.Primary {
+		report.Logical = pretendLogical(world, pod)
+	}
 	annotations[contract.ReportAnnotation] = report.String()
 	world.Amend(simulator.KeyOf(pod), func(pod *simulator.Object) {
 		pod.SetLabels(labels)

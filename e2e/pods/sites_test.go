@@ -130,7 +130,7 @@ func TestFullTwoSitesSwapRolesThreeTimes(t *testing.T) {
 
 	t.Log("The archive of a site that has followed in between can be recovered from")
 	c.Apply(t, strings.Replace(backupOfPG("after", "method: barmanObjectStore"), "name: pg", "name: "+from, 1))
-	c.AwaitReady(t, backups, "after")
+	awaitBackupStatus(t, c, "after")
 	c.AwaitReady(t, clusters, from)
 }
 
@@ -150,7 +150,7 @@ func TestFullALostSiteIsPromotedFromTheArchiveAlone(t *testing.T) {
 	awaitRole(t, c, "pg", v1alpha1.SitePrimary)
 	l := startLedger(t, c)
 	c.Apply(t, backupOfPG("base", "method: barmanObjectStore"))
-	c.AwaitReady(t, backups, "base")
+	awaitBackupStatus(t, c, "base")
 	c.Apply(t, site("west", "pg", 1, store, "barmanObjectStore: "+store, "recovery: {source: pg}"))
 	awaitRole(t, c, "west", v1alpha1.SiteReplica)
 	require.False(t, kube.Await(t, c, cluster.Type, "west").Status.Replica.Streaming)

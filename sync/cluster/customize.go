@@ -40,6 +40,7 @@ func (Settings) Customize(cluster *v1alpha1.Cluster) []mc.Rule {
 	configMaps := append(objectNames(references.ConfigMaps(uses...)),
 		names.ConfigMap(name),
 		names.BackupSource(name),
+		names.Answers(name),
 		BackupCatalogName(name))
 	services := []string{
 		names.WriteService(name),

@@ -40,7 +40,8 @@ func gatherInput(wanted identities, state *observe.State, conditions condition.R
 		files[contract.SecretFile(ref)] = requireSecretKey(ref, state, conditions)
 	}
 	maps.Copy(files, rolePasswordFiles(state, conditions))
-	maps.Copy(files, RequestedRoleFiles(state))
+	maps.Copy(files, RoleRequestFiles(state))
+	maps.Copy(files, LogicalFiles(state))
 	maps.Copy(files, queryFiles(state, conditions))
 	maps.Copy(files, podSelectorFiles(state, conditions))
 
