@@ -3,7 +3,7 @@ package hooks
 import (
 	"cmp"
 	"encoding/json"
-	"strconv"
+	"hash/crc32"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -31,7 +31,7 @@ func pretendUpgradeCutOver(plan contract.Plan, pod *simulator.Object, isPrimary 
 	}
 	report.Upgrade = contract.UpgradeReport{Obeys: plan.Upgrade, WasPrimary: isPrimary}
 	if isPrimary {
-		position, _ := strconv.ParseUint(pod.GetResourceVersion(), 10, 64)
+		position := uint64(crc32.ChecksumIEEE([]byte(plan.Upgrade.Token + annotation(pod, contract.InputAnnotation))))
 		last := contract.ReadReport(pod.GetAnnotations()).Upgrade.Final
 		report.Upgrade.Final = cmp.Or(last, contract.FinalCheckpoint{Timeline: 1, LSN: position + 1})
 	}

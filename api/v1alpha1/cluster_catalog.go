@@ -19,7 +19,7 @@ type ImageCatalogRef struct {
 	Kind string `json:"kind"`
 	// Name is that of the catalog.
 	Name string `json:"name"`
-	// Major is the major version of PostgreSQL whose entry is used. It cannot change once there is data.
+	// Major is the major version of PostgreSQL whose entry is used. A higher one starts a major upgrade.
 	// +kubebuilder:validation:Minimum=13
 	Major int32 `json:"major"`
 }
@@ -44,8 +44,9 @@ func (s *ClusterSpec) validateCatalog(path *field.Path) field.ErrorList {
 		valid.If(ref.Major >= oldestMajorVersion, path.Child("major"), ref.Major, "must be 13 or later"))
 }
 
-// versionPath is the field that chooses the major version.
-func (s *ClusterSpec) versionPath(spec *field.Path) *field.Path {
+// MajorVersionPath is the field that chooses the major version.
+func (s *ClusterSpec) MajorVersionPath() *field.Path {
+	spec := field.NewPath("spec")
 	if s.ImageCatalog != nil {
 		return spec.Child("imageCatalogRef", "major")
 	}

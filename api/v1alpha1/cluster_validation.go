@@ -87,6 +87,7 @@ func validateClusterName(path *field.Path, name string) field.ErrorList {
 }
 
 // ValidateChange names the fields that differ from an earlier spec, although they cannot change once there is data.
+// It does not judge the major version, because a lower one may be the undoing of an upgrade.
 func (s *ClusterSpec) ValidateChange(earlier *ClusterSpec) field.ErrorList {
 	var errs field.ErrorList
 	forbid := func(path *field.Path, format string, args ...any) {
@@ -95,10 +96,6 @@ func (s *ClusterSpec) ValidateChange(earlier *ClusterSpec) field.ErrorList {
 	path := field.NewPath("spec")
 	errs = append(errs, s.validateServerChange(path, earlier)...)
 
-	if s.MajorVersion() != earlier.MajorVersion() {
-		forbid(s.versionPath(path),
-			"the data is of PostgreSQL %d, and the major version cannot change", earlier.MajorVersion())
-	}
 	if *s.PostgresUID != *earlier.PostgresUID {
 		forbid(path.Child("postgresUID"), "cannot change from %d", *earlier.PostgresUID)
 	}

@@ -6162,7 +6162,7 @@ spec:
                     type: string
                   major:
                     description: Major is the major version of PostgreSQL whose entry
-                      is used. It cannot change once there is data.
+                      is used. A higher one starts a major upgrade.
                     format: int32
                     minimum: 13
                     type: integer
@@ -8563,6 +8563,11 @@ spec:
           status:
             description: Status reports what exists.
             properties:
+              archiveServerName:
+                description: |-
+                  ArchiveServerName is the folder of the store that the Cluster archives to. After a major upgrade, that is another
+                  one than the spec names.
+                type: string
               conditions:
                 description: Conditions say what is done, what is being waited for
                   and what is wrong. The condition Ready sums them up.

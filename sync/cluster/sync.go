@@ -30,6 +30,7 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 		// Some rules depend on the version of PostgreSQL, which is known only now.
 		faults = parent.Validate()
 	}
+	faults = append(faults, observe.VersionFault(parent, req.Observed, memory)...)
 	if last := specOfData(parent, memory); last != nil {
 		faults = append(faults, parent.Spec.ValidateChange(&last.Spec)...)
 	}
@@ -101,7 +102,9 @@ func respond(res *mc.Response, req observe.Request) {
 	// In this order, a child that is both released and wanted is kept.
 	res.Release(decided.Released...)
 	res.Want(children...)
-	res.SetStatus(report.Status(state, decided.Lineup))
+	status := report.Status(state, decided.Lineup)
+	status.ArchiveServerName = state.ArchiveName()
+	res.SetStatus(status)
 	answerRoles(state, res)
 	answerBackups(state, res)
 }

@@ -30,7 +30,7 @@ func HelperPod(cluster *observe.Cluster, instance, container string, args []stri
 	spec.Subdomain = ""
 
 	main := &spec.Containers[0]
-	main.Env = slices.Concat(main.Env, progressEnv(container))
+	main.Env = slices.Concat(main.Env, progressEnv(container, cluster.Spec))
 	return template
 }
 

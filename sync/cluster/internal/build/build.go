@@ -22,16 +22,16 @@ func Children(cluster *observe.Cluster, decided *plan.Plan) []mc.Object {
 		children = append(children, budget(cluster, *decided.Budget))
 	}
 	for _, wanted := range decided.Claims {
-		children = append(children, claim(cluster, wanted))
+		children = append(children, claim(cluster.For(wanted.Instance), wanted))
 	}
 	for _, applied := range decided.KeptClaims {
 		children = append(children, keptClaim(cluster, applied))
 	}
 	for _, wanted := range decided.Jobs {
-		children = append(children, job(cluster, wanted))
+		children = append(children, job(cluster.For(wanted.Instance), wanted))
 	}
 	for _, wanted := range decided.Pods {
-		children = append(children, pod(cluster, wanted))
+		children = append(children, pod(cluster.For(wanted.Instance), wanted))
 	}
 	if decided.Config != nil {
 		children = append(children, configMap(cluster, decided.Config))

@@ -39,8 +39,8 @@ func claim(cluster *observe.Cluster, wanted plan.Claim) *corev1.PersistentVolume
 		annotations[names.ClaimStatusAnnotation] = names.ClaimDetached
 	}
 	if volume.Role == contract.DataVolume {
-		image := record.Image{Name: cluster.Spec.ImageName, MajorVersion: cluster.Spec.PostgresMajorVersion}
-		annotations[names.ImageAnnotation] = record.Encode(image)
+		annotations[names.ImageAnnotation] = record.Encode(record.ImageOf(cluster.Spec))
+		annotations[names.UpgradesAnnotation] = "true"
 		annotations[names.ProvenanceAnnotation] = record.Encode(wanted.Provenance)
 	}
 	if cluster.Settings.AssignedUsers {

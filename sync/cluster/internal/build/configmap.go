@@ -18,6 +18,7 @@ func configMap(cluster *observe.Cluster, wanted *plan.Config) *corev1.ConfigMap 
 	}
 	metadata := retainedMetadata(cluster, names.ConfigMap(cluster.Name))
 	metadata.Annotations[names.ProvenanceAnnotation] = record.Encode(wanted.Provenance)
+	metadata.Annotations[names.UpgradesAnnotation] = "true"
 	if wanted.ObeysPauses {
 		metadata.Annotations[names.ObeysPausesAnnotation] = "true"
 	}

@@ -25,7 +25,7 @@ func job(cluster *observe.Cluster, wanted plan.Job) *batchv1.Job {
 	})
 	template.Annotations[names.SpecHashAnnotation] = wanted.Hash
 	main := &template.Spec.Containers[0]
-	main.Env = slices.Concat(main.Env, progressEnv(origin.Role), origin.Env)
+	main.Env = slices.Concat(main.Env, progressEnv(origin.Role, cluster.Spec), origin.Env)
 
 	metadata := *template.ObjectMeta.DeepCopy()
 	metadata.Name = names.Job(wanted.Instance.Name, origin.Role)
@@ -73,8 +73,8 @@ func originFiles(origin *plan.Origin, references observe.References) []corev1.Vo
 
 // progressEnv tells a manager which Job to write its progress on. It is outside the Job's hash, so a Job without
 // it runs on. A plain initdb is too short to be worth the writes.
-func progressEnv(role string) []corev1.EnvVar {
-	if role == names.JobInitDB {
+func progressEnv(role string, spec *v1alpha1.ClusterSpec) []corev1.EnvVar {
+	if role == names.JobInitDB && !spec.Bootstrap.FromOwnArchive {
 		return nil
 	}
 	return []corev1.EnvVar{

@@ -16,6 +16,7 @@ var jobsWithProgress = []string{
 	names.JobSnapshotRecovery,
 	names.JobBaseBackup,
 	names.JobJoin,
+	names.JobUpgrade,
 }
 
 // grantAccess names the managers' Leases, the Pods that they may label, and the existing Jobs that they may annotate.
@@ -28,11 +29,15 @@ func grantAccess(state *observe.State, d *draft) {
 	}
 	// The first instance is always named, because a rule without names would cover every Pod.
 	d.Access.Pods = []string{names.Instance(state.Name, 1)}
+	roles := jobsWithProgress
+	if state.Spec.Bootstrap.FromOwnArchive {
+		roles = append(slices.Clone(roles), names.JobInitDB)
+	}
 	for _, one := range instances {
 		if one.Serial != 1 {
 			d.Access.Pods = append(d.Access.Pods, one.Name)
 		}
-		for _, role := range jobsWithProgress {
+		for _, role := range roles {
 			if job := mc.Jobs.Child(state.Objects, names.Job(one.Name, role)); job != nil {
 				d.Access.Jobs = append(d.Access.Jobs, job.Name)
 			}

@@ -19,11 +19,16 @@ import (
 // memory, which a status cannot be, as it may be wiped. [observe.Memory] reads it in later syncs.
 func writeConfig(state *observe.State, d *draft) {
 	forManagers, instances := planForManagers(state, d), d.Lineup.All()
+	data := map[string]string{contract.SpecFile: state.SpecFile}
 	switch staging := d.restores.Staged; {
 	case d.restores.Serving.Generation != state.Generation:
 		// The staged generation's turn begins with this very write.
 		forManagers, instances = planForManagers(state.Staged, d.staged.draft), d.staged.Lineup.All()
+		data[contract.SpecFile] = state.Staged.SpecFile
 	case staging != nil && d.staged != nil:
+		if staging.ChangesVersion() {
+			data[contract.StagedSpecFile] = state.Staged.SpecFile
+		}
 		forManagers.Staged = new(planForManagers(state.Staged, d.staged.draft))
 		forManagers.Staged.Generation = contract.Generation{
 			Number:        staging.Generation,
@@ -36,6 +41,7 @@ func writeConfig(state *observe.State, d *draft) {
 	forManagers.Hibernation = d.hibernation
 	forManagers.Site = d.site
 	forManagers.Poolers = d.poolers
+	forManagers.Upgrade = upgradeOrder(d.restores.Staged, state)
 	turn := d.restores.Serving
 	forManagers.Generation = contract.Generation{
 		Number:        turn.Generation,
@@ -43,10 +49,7 @@ func writeConfig(state *observe.State, d *draft) {
 		ServesSince:   turn.Since,
 	}
 
-	data := map[string]string{
-		contract.SpecFile: state.SpecFile,
-		contract.PlanFile: record.Encode(forManagers),
-	}
+	data[contract.PlanFile] = record.Encode(forManagers)
 	for file, content := range data {
 		if content != state.Memory.Data[file] {
 			d.conditions.Wait(condition.ConfigApplied, "Applying",
@@ -112,11 +115,18 @@ func writePlanOnly(state *observe.State, d *draft) {
 	if d.hibernation.IsOn() || memory.Plan.Hibernation.IsOn() {
 		forManagers.Stay = d.stayingPrimary
 	}
-	if record.Encode(forManagers) == record.Encode(memory.Plan) && d.doneSwitchover == memory.DoneSwitchover {
+	callOffCutOver(state, d)
+	forManagers.Upgrade = upgradeOrder(d.restores.Staged, state)
+	isCalledOff := d.restores.Version != state.Restores.Version
+	isSamePlan := record.Encode(forManagers) == record.Encode(memory.Plan)
+	if isSamePlan && d.doneSwitchover == memory.DoneSwitchover && !isCalledOff {
 		return
 	}
 
 	data := maps.Clone(memory.Data)
+	if isCalledOff {
+		data[names.RestoresKey] = record.Encode(d.restores)
+	}
 	data[contract.PlanFile] = record.Encode(forManagers)
 	delete(data, names.SwitchoverKey)
 	if d.doneSwitchover != "" {

@@ -27,6 +27,8 @@ func obstacleToHibernation(state *observe.State) string {
 		return "its spec is corrected"
 	case !state.Initialized:
 		return "the first instance has its data"
+	case state.Restores.Staged.ChangesVersion():
+		return "the change of its major version is carried out, or is taken back"
 	case state.Staged != nil:
 		return "spec.restore is carried out, or is called off"
 	case state.Memory.Plan.Stopped.IsInForce(state.Objects.Now):

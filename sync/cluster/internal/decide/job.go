@@ -14,8 +14,7 @@ import (
 // runJob starts the Job that fills an instance's volumes, and follows it.
 func runJob(one *observe.Instance, origin *plan.Origin, state *observe.State, d *draft) {
 	name := names.Job(one.Name, origin.Role)
-	work := spechash.Job{PodHash: one.PodHash, Args: origin.Args, Env: origin.Env, Bootstraps: !state.Initialized}
-	hash := work.Hash(state.Spec)
+	hash := jobHash(one, origin, state)
 
 	conditionType := condition.Initialized
 	if state.Initialized {
@@ -57,6 +56,11 @@ func runJob(one *observe.Instance, origin *plan.Origin, state *observe.State, d 
 			report.UnfinishedJob(job.Job, progress, state.Objects, conditionType, d.conditions)
 		}
 	}
+}
+
+func jobHash(one *observe.Instance, origin *plan.Origin, state *observe.State) string {
+	work := spechash.Job{PodHash: one.PodHash, Args: origin.Args, Env: origin.Env, Bootstraps: !state.Initialized}
+	return work.Hash(state.Spec)
 }
 
 // releaseFinishedJobs waits until the data PVC has come back marked as ready. A request that showed neither the

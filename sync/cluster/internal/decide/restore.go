@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -24,19 +25,20 @@ const maxRemembered = 32
 // cutOverLimit is how long the staged instances wait for a Pod to stop. Clients have no primary meanwhile.
 const cutOverLimit = 2 * time.Minute
 
-// restoreInPlace carries out spec.restore, by giving another generation of instances its turn:
+// restoreInPlace carries out spec.restore, or undoes a major upgrade, by giving another generation its turn:
 //
 //  1. Stage a generation: a new one, or for an undo the kept one.
 //  2. Run it beside the serving one, until all its instances are ready. A new one is first restored from the archive.
 //  3. Cut over: stop the serving instances.
 //  4. Once their Pods have gone, let the staged generation serve. The former one's volumes are kept.
 //
-// Each step is a change of [record.Restores], and the next waits until that has come back.
+// Each step is a change of [record.Restores], and the next waits until that has come back. A major upgrade
+// has steps of its own in place of 2 to 4, in [advanceUpgrade].
 func restoreInPlace(state *observe.State, d *draft) {
 	if !state.Initialized {
 		return
 	}
-	wanted := wantedStaging(state, d.conditions)
+	wanted := wantedStaging(state, d)
 	staged := state.Restores.Staged
 	switch {
 	case staged == nil && wanted == nil:
@@ -44,13 +46,14 @@ func restoreInPlace(state *observe.State, d *draft) {
 		beginStaging(*wanted, state, d)
 	case (wanted == nil || !isSameStaging(*staged, *wanted)) && !hasTakenOver(state):
 		callOff(*staged, d)
+	case staged.IsUpgrade():
+		advanceUpgrade(*staged, state, d)
 	default:
 		runStaged(state.Staged, d)
 		advanceStaging(*staged, state, d)
 	}
 	if !reflect.DeepEqual(d.restores, state.Restores) {
-		d.conditions.Wait(condition.Restored, "Restoring",
-			"Waiting for ConfigMap %s to record the next step of spec.restore.", names.ConfigMap(state.Name))
+		awaitRecord(cmp.Or(staged, wanted), state, d.conditions)
 	}
 	if state.HasHadRestore() {
 		// An undo must start above it, and may be asked for when no manager runs that could say.
@@ -61,8 +64,31 @@ func restoreInPlace(state *observe.State, d *draft) {
 	}
 }
 
-// wantedStaging returns nil, and says why, if the spec asks for no other generation than the serving one.
-func wantedStaging(state *observe.State, conditions condition.Reporter) *record.Staging {
+// awaitRecord takes the staging that the change is about, which may be nil.
+func awaitRecord(staging *record.Staging, state *observe.State, conditions condition.Reporter) {
+	const message = "Waiting for ConfigMap %s to record the next step of %s."
+	if staging == nil || staging.ChangesVersion() {
+		conditions.Wait(condition.Upgraded, "Upgrading", message, names.ConfigMap(state.Name), "the change of version")
+		return
+	}
+	conditions.Wait(condition.Restored, "Restoring", message, names.ConfigMap(state.Name), "spec.restore")
+}
+
+// wantedStaging returns nil, and says why, if the spec asks for no other generation than the serving one. A restore
+// comes before a change of version, since it is the more urgent.
+func wantedStaging(state *observe.State, d *draft) *record.Staging {
+	restore := wantedRestore(state, d.conditions)
+	if restore == nil {
+		return wantedVersion(state, d)
+	}
+	if state.WantedSpec.MajorVersion() != state.Spec.MajorVersion() {
+		d.conditions.Wait(condition.Upgraded, "UpgradePending",
+			"The major version changes once spec.restore is carried out, or is called off.")
+	}
+	return restore
+}
+
+func wantedRestore(state *observe.State, conditions condition.Reporter) *record.Staging {
 	restore, restores := state.Spec.Restore, state.Restores
 	request := spechash.Restore(restore)
 	switch {
@@ -168,8 +194,8 @@ func advanceStaging(staged record.Staging, state *observe.State, d *draft) {
 		d.restores.HighestTimeline = max(d.restores.HighestTimeline, staged.FirstTimeline)
 	case servingTimeline(state) >= staged.FirstTimeline:
 		staged.CutOver = false
-		d.conditions.Stall(condition.Restored, "TimelineTaken",
-			"The primary has changed so often during the restore that it has reached the timeline %d, which the "+
+		d.conditions.Stall(conditionOf(&staged), "TimelineTaken",
+			"The primary has changed so often meanwhile that it has reached the timeline %d, which the "+
 				"staged instances use. Call it off, and ask for it again.", staged.FirstTimeline)
 	case staged.CutOver:
 		cutOver(staged, state, d)
@@ -177,7 +203,11 @@ func advanceStaging(staged record.Staging, state *observe.State, d *draft) {
 		staged.CutOver = true
 		staged.LeavesUnarchivedWAL = !isArchiving(state.Primary)
 	}
-	d.conditions.Wait(condition.Restored, "Restoring", "Waiting for the staged instances to be ready.")
+	if staged.ChangesVersion() {
+		d.conditions.Wait(condition.Upgraded, "Undoing", "Waiting for the instances of the former version to be ready.")
+	} else {
+		d.conditions.Wait(condition.Restored, "Restoring", "Waiting for the staged instances to be ready.")
+	}
 }
 
 // cutOver stops the serving instances, and then gives the staged ones their turn.
@@ -186,7 +216,7 @@ func cutOver(staged record.Staging, state *observe.State, d *draft) {
 	// they can, since the API server may keep refusing that update.
 	if !state.Staged.HasCopyOfRestores() {
 		d.isCuttingOver = hasTakenOver(state)
-		d.conditions.Wait(condition.Restored, "CuttingOver",
+		d.conditions.Wait(conditionOf(&staged), "CuttingOver",
 			"Waiting for the staged PVCs to record the cut-over. The present instances serve until then.")
 		return
 	}
@@ -201,12 +231,24 @@ func cutOver(staged record.Staging, state *observe.State, d *draft) {
 		}
 	}
 	if len(running) > 0 {
-		d.conditions.Wait(condition.Restored, "CuttingOver",
+		d.conditions.Wait(conditionOf(&staged), "CuttingOver",
 			"The staged instances take over once these Pods have stopped, or after %s: %s.",
 			stopLimit(state), strings.Join(running, ", "))
 		return
 	}
 
+	beginTurn(staged, state, d)
+}
+
+// beginTurn records that the staged generation serves.
+func beginTurn(staged record.Staging, state *observe.State, d *draft) {
+	edition := d.restores.Serving.Edition
+	if staged.ChangesVersion() {
+		edition = staged.Edition
+		d.restores.LastUpgrade.IsUndone = true
+		// What the last restore has set aside is of the other version.
+		d.restores.Last = record.Restore{}
+	}
 	if staged.Request != "" {
 		before := d.restores.Serving.Generation
 		d.restores.Last = record.Restore{Request: staged.Request, Before: before, After: staged.Generation}
@@ -216,6 +258,7 @@ func cutOver(staged record.Staging, state *observe.State, d *draft) {
 		Generation:        staged.Generation,
 		FirstTimeline:     staged.FirstTimeline,
 		Since:             nowInSeconds(state),
+		Edition:           edition,
 		LeftUnarchivedWAL: staged.LeavesUnarchivedWAL,
 	}
 	d.restores.Staged = nil
@@ -257,19 +300,26 @@ func keepSetAside(state *observe.State, d *draft) {
 	for _, one := range state.Kept {
 		d.ReleaseWorkloads(one)
 		if state.IsDiscarded(one) {
-			// They hold a copy from the archive, to which no client has ever written.
+			// They hold a copy, to which no client has ever written.
 			d.ReleaseClaims(one)
 		}
 	}
+	spare := releasableSpares(state)
+	for _, one := range spare {
+		d.ReleaseClaims(one)
+	}
 	kept := state.KeptClaims()
 	for _, name := range kept {
-		d.KeptClaims = append(d.KeptClaims, mc.Claims.Applied(state.Objects, name))
+		if spare.Named(names.Instance(state.Name, names.Serial(state.Name, name))) == nil {
+			d.KeptClaims = append(d.KeptClaims, mc.Claims.Applied(state.Objects, name))
+		}
 	}
 	if len(kept) == 0 {
 		return
 	}
-	message := fmt.Sprintf("A restore in place has set these PVCs aside: %s. When you no longer need them, run "+
-		"`kubectl -n %s delete pvc -l %s=%s`.", strings.Join(kept, ", "), state.Namespace, names.KeptLabel, state.Name)
+	message := fmt.Sprintf("A restore in place or a major upgrade has set these PVCs aside: %s. "+
+		"When you no longer need them, run `kubectl -n %s delete pvc -l %s=%s`.",
+		strings.Join(kept, ", "), state.Namespace, names.KeptLabel, state.Name)
 	if state.Restores.Serving.LeftUnarchivedWAL {
 		d.conditions.Warn(condition.VolumesKept, "NotAllArchived",
 			"%s They were not archiving at the end, so they may have the only copy of their last commits.", message)

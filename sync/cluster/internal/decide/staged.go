@@ -26,7 +26,7 @@ type stagedDraft struct {
 
 // runStaged looks after a staged generation as after a small Cluster, which has no clients to be careful of.
 func runStaged(state *observe.State, d *draft) {
-	conditions := &stagedConditions{serving: d.conditions}
+	conditions := &stagedConditions{serving: d.conditions, conditionType: conditionOf(state.Restores.Staged)}
 	own := newDraft(state, conditions)
 	for _, run := range []operation{
 		forgetLostInstances,
@@ -45,7 +45,13 @@ func runStaged(state *observe.State, d *draft) {
 		run(state, own)
 	}
 
-	d.staged = &stagedDraft{draft: own, isReady: !conditions.hasObjection}
+	mergeStaged(state, own, d)
+	d.staged.isReady = !conditions.hasObjection
+}
+
+// mergeStaged adds what was decided for the staged generation to the Cluster's plan.
+func mergeStaged(state *observe.State, own, d *draft) {
+	d.staged = &stagedDraft{draft: own}
 	d.Claims = append(d.Claims, own.Claims...)
 	d.Jobs = append(d.Jobs, own.Jobs...)
 	d.Released = append(d.Released, own.Released...)
@@ -93,7 +99,8 @@ func restoreOrigin(one *observe.Instance, state *observe.State, conditions condi
 		}
 		if backup.Status.BarmanObjectStore.Address() != source.Store.Address() {
 			conditions.Stall(condition.Restored, "OtherArchive",
-				"Backup %s is not of this Cluster's present archive. Recover it into a new Cluster.", backup.Name)
+				"Backup %s is not of this Cluster's present archive. Recover it into a new Cluster. If it is from "+
+					"before a major upgrade, give that an image of the former version.", backup.Name)
 			return nil
 		}
 		source.BackupID = backup.Status.BackupID
@@ -111,11 +118,20 @@ func restoreOrigin(one *observe.Instance, state *observe.State, conditions condi
 	return withSnapshots(origin, snapshots, one, state, conditions)
 }
 
-// stagedConditions puts all that is amiss with a staged generation into the condition Restored. The other conditions
-// stay those of the instances that serve.
+// conditionOf is the condition that tells of a staging, which may be nil.
+func conditionOf(staged *record.Staging) string {
+	if staged.ChangesVersion() {
+		return condition.Upgraded
+	}
+	return condition.Restored
+}
+
+// stagedConditions puts all that is amiss with a staged generation into one condition. The other conditions stay
+// those of the instances that serve.
 type stagedConditions struct {
-	serving      condition.Reporter
-	hasObjection bool
+	serving       condition.Reporter
+	conditionType string
+	hasObjection  bool
 }
 
 func (*stagedConditions) Note(string, bool, string, string, ...any) {}
@@ -124,26 +140,26 @@ func (*stagedConditions) Pass(string, string, string, ...any)       {}
 
 func (c *stagedConditions) Wait(_, reason, format string, args ...any) {
 	c.hasObjection = true
-	c.serving.Wait(condition.Restored, reason, format, args...)
+	c.serving.Wait(c.conditionType, reason, format, args...)
 }
 
 func (c *stagedConditions) Hold(_, reason, format string, args ...any) {
 	c.hasObjection = true
-	c.serving.Hold(condition.Restored, reason, format, args...)
+	c.serving.Hold(c.conditionType, reason, format, args...)
 }
 
 func (c *stagedConditions) Stall(_, reason, format string, args ...any) {
 	c.hasObjection = true
-	c.serving.Stall(condition.Restored, reason, format, args...)
+	c.serving.Stall(c.conditionType, reason, format, args...)
 }
 
 // HoldForPod and HoldForJob only explain a wait that has been reported.
 func (c *stagedConditions) HoldForPod(_ string, pod *corev1.Pod, imageSetting func(string) string) {
-	c.serving.HoldForPod(condition.Restored, pod, imageSetting)
+	c.serving.HoldForPod(c.conditionType, pod, imageSetting)
 }
 
 func (c *stagedConditions) HoldForJob(_ string, job *batchv1.Job, imageSetting func(string) string) {
-	c.serving.HoldForJob(condition.Restored, job, imageSetting)
+	c.serving.HoldForJob(c.conditionType, job, imageSetting)
 }
 
 func (c *stagedConditions) Overdue(since time.Time) bool    { return c.serving.Overdue(since) }

@@ -44,6 +44,8 @@ type Cluster struct {
 
 	volumes   []contract.Volume
 	podHashes spechash.Pods
+	// otherVersion is the Cluster of a staged generation that has another major version, or nil.
+	otherVersion *Cluster
 }
 
 // NewCluster takes a parent with its defaults.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -24,22 +26,34 @@ func WithImage(parent *v1alpha1.Cluster, objects *mc.Observed, memory Memory, de
 	return &complete
 }
 
-// imageSoFar is zero for a new Cluster. Pods come last, because admission may have changed their image.
+// imageSoFar is that of the serving generation, and zero for a new Cluster. Pods come last, because admission may have
+// changed their image.
 func imageSoFar(objects *mc.Observed, memory Memory) record.Image {
+	serving := readRestores(objects, memory).Serving
+	isServing := func(child metav1.Object) bool {
+		return contract.GenerationOf(child.GetLabels()[names.InstanceLabel]) == serving.Generation
+	}
 	records := []string{memory.Data[contract.SpecFile]}
 	for _, claim := range mc.Claims.Children(objects) {
-		records = append(records, claim.Annotations[names.ImageAnnotation])
+		if isServing(claim) {
+			records = append(records, claim.Annotations[names.ImageAnnotation])
+		}
 	}
+	recorded := serving.Edition.Image
 	for _, text := range records {
 		var image record.Image
 		err := json.Unmarshal([]byte(text), &image)
-		if err == nil && image.Name != "" {
+		// A stale ConfigMap may be from before an upgrade.
+		if err == nil && image.Name != "" && (recorded.Name == "" || image.Major() == recorded.Major()) {
 			return image
 		}
 	}
+	if recorded.Name != "" {
+		return recorded
+	}
 	for _, pod := range mc.Pods.Children(objects) {
 		for _, container := range pod.Spec.Containers {
-			if container.Name == names.PostgresContainer && container.Image != "" {
+			if isServing(pod) && container.Name == names.PostgresContainer && container.Image != "" {
 				return record.Image{Name: container.Image}
 			}
 		}

@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"slices"
+
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/statehook/statehook/internal/contract"
@@ -13,6 +15,8 @@ type Job struct {
 	*batchv1.Job
 	// Succeeded and Failed are both false while it runs.
 	Succeeded, Failed bool
+	// IsHopeless is set if its manager has said that another attempt cannot help.
+	IsHopeless bool
 	// filledClaims is set if it has succeeded on the PVCs that exist now.
 	filledClaims bool
 }
@@ -21,6 +25,9 @@ type Job struct {
 func ReadJob(job *batchv1.Job, objects *mc.Observed) Job {
 	succeeded := mc.JobSucceeded(job)
 	failed := mc.JobFailed(job)
+	isHopeless := slices.ContainsFunc(job.Status.Conditions, func(condition batchv1.JobCondition) bool {
+		return condition.Reason == batchv1.JobReasonPodFailurePolicy
+	})
 	for _, pod := range objects.JobPods(job) {
 		for _, container := range pod.Status.ContainerStatuses {
 			ended := container.State.Terminated
@@ -30,6 +37,7 @@ func ReadJob(job *batchv1.Job, objects *mc.Observed) Job {
 			// A Pod that does not end gets no successor, so there will be no other attempt.
 			keptBySidecar := len(pod.Spec.Containers) > 1 && !mc.PodEnded(pod)
 			succeeded = succeeded || ended.ExitCode == 0
+			isHopeless = isHopeless || ended.ExitCode == contract.ExitHopeless
 			failed = failed || ended.ExitCode == contract.ExitHopeless || keptBySidecar
 		}
 	}
@@ -37,6 +45,7 @@ func ReadJob(job *batchv1.Job, objects *mc.Observed) Job {
 		Job:          job,
 		Succeeded:    succeeded,
 		Failed:       failed && !succeeded,
+		IsHopeless:   isHopeless,
 		filledClaims: succeeded && !isOlderThanAClaim(job, objects),
 	}
 }

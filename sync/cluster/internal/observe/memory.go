@@ -19,6 +19,8 @@ import (
 type Memory struct {
 	// Data is the ConfigMap's. It is nil if there is none.
 	Data map[string]string
+	// UID is the ConfigMap's, or "".
+	UID string
 	// Plan is the one that the managers can see.
 	Plan contract.Plan
 	// FilledClaims names the PVCs that have held data.
@@ -32,6 +34,7 @@ func ReadMemory(objects *mc.Observed, cluster string) Memory {
 	var memory Memory
 	if configMap := mc.ConfigMaps.Child(objects, names.ConfigMap(cluster)); configMap != nil {
 		memory.Data = configMap.Data
+		memory.UID = string(configMap.UID)
 	}
 	// A plan that cannot be read counts as empty, and the next one replaces it.
 	_ = json.Unmarshal([]byte(memory.Data[contract.PlanFile]), &memory.Plan)

@@ -80,12 +80,12 @@ func (list Instances) Of(generation int) Instances {
 // HasHadRestore reports whether any generation has ever taken another's place.
 func (s *State) HasHadRestore() bool { return !s.Restores.Serving.Since.IsZero() }
 
-// IsDiscarded reports whether the instance is of a restore that was called off before it had served.
+// IsDiscarded reports whether the instance is of a generation that was called off before it had served.
 func (s *State) IsDiscarded(one *Instance) bool {
 	return slices.Contains(s.Restores.Discarded, one.Generation())
 }
 
-// KeptClaims names the PVCs that a restore in place has set aside, and that are to stay.
+// KeptClaims names the PVCs that a restore in place or a major upgrade has set aside, and that are to stay.
 func (s *State) KeptClaims() []string {
 	var kept []string
 	for _, one := range s.Kept {

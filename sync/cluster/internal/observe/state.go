@@ -16,6 +16,7 @@ import (
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/record"
+	"github.com/statehook/statehook/sync/cluster/internal/spechash"
 )
 
 // Backups is the kind that backs a Cluster up, and that one can be recovered from.
@@ -31,6 +32,9 @@ type State struct {
 	// SpecInvalid is set if the Cluster has its last valid spec, because the present one is refused.
 	// The related objects are then those that the refused spec names.
 	SpecInvalid bool
+
+	// WantedSpec is the user's. It differs from Spec, which is the generation's, after or during a major upgrade.
+	WantedSpec *v1alpha1.ClusterSpec
 
 	// Pauses are hibernation and fencing.
 	Pauses Pauses
@@ -85,8 +89,10 @@ type Request struct {
 
 // Observe reads a request.
 func Observe(req Request) *State {
+	restores := withFoundArchive(readRestores(req.Objects, req.Memory), req.Objects)
 	state := &State{
-		Cluster:        NewCluster(req.Parent, req.Settings),
+		Cluster:        NewCluster(servingParent(req, restores), req.Settings),
+		WantedSpec:     &req.Parent.Spec,
 		SpecInvalid:    req.SpecInvalid,
 		Pauses:         readPauses(req),
 		Memory:         req.Memory,
@@ -103,7 +109,7 @@ func Observe(req Request) *State {
 	}
 
 	state.RoleRequests = readRoleRequests(&state.Cluster, req.Objects)
-	state.Restores = readRestores(req.Objects, req.Memory)
+	state.Restores = restores
 	if !req.SpecInvalid {
 		state.MissingReferences = findMissingReferences(&state.Cluster, req.Objects)
 	}
@@ -121,11 +127,11 @@ func Observe(req Request) *State {
 
 	staging := state.Restores.Staged
 	if staging != nil {
-		serving.Staged = state.ofGeneration(staging.Generation, all)
-		serving.Staged.IsStaged = true
+		serving.Staged = state.ofStaging(*staging, all, req)
 		serving.Staged.Provenance = serving.Provenance
-		// Kept volumes that have gone are never made anew.
-		serving.Staged.Initialized = serving.Staged.Initialized || staging.Request == ""
+		if staging.ChangesVersion() {
+			serving.otherVersion = &serving.Staged.Cluster
+		}
 	}
 	serving.Kept = all.Where(func(one *Instance) bool {
 		return one.Generation() != serving.Generation && (staging == nil || one.Generation() != staging.Generation)
@@ -134,6 +140,23 @@ func Observe(req Request) *State {
 		one.Phase = phaseOf(one, nil, contract.Plan{})
 	}
 	return serving
+}
+
+// ofStaging is [State.ofGeneration] for the staged one, which may have another major version and so another spec.
+func (s *State) ofStaging(staging record.Staging, all Instances, req Request) *State {
+	base := *s
+	if staging.ChangesVersion() && !req.SpecInvalid {
+		parent := withEdition(req.Parent, staging.Edition, req.Memory)
+		base.Spec = &parent.Spec
+		base.SpecFile = record.Encode(base.Spec)
+		base.podHashes = spechash.ForPods(parent, req.Settings.CreateAnyService)
+		all = groupChildren(&base.Cluster, req.Objects, req.Memory)
+	}
+	staged := base.ofGeneration(staging.Generation, all)
+	staged.IsStaged = true
+	// Kept volumes that have gone are never made anew.
+	staged.Initialized = staged.Initialized || staging.Request == ""
+	return staged
 }
 
 // ofGeneration completes a copy of the state with one generation's instances.

@@ -2,8 +2,8 @@ package record
 
 import "time"
 
-// Restores is what a Cluster remembers of its restores in place. A change goes into the ConfigMap first, and counts
-// once it has come back from there. The PVCs have copies, in case the ConfigMap is lost.
+// Restores is what a Cluster remembers of its restores in place and its major upgrades. A change goes into the
+// ConfigMap first, and counts once it has come back from there. The PVCs have copies, in case that is lost.
 type Restores struct {
 	// Version counts the changes. Of several copies, the one with the highest counts.
 	Version int `json:"version"`
@@ -20,6 +20,11 @@ type Restores struct {
 	// Discarded are the latest generations that were called off before they had ever served.
 	Discarded []int `json:"discarded,omitempty"`
 
+	// LastUpgrade is the latest major upgrade that was carried out. Only that one can be undone.
+	LastUpgrade Upgrade `json:"lastUpgrade,omitzero"`
+	// FailedUpgrade is zero unless an attempt at the one that is asked for has failed.
+	FailedUpgrade FailedUpgrade `json:"failedUpgrade,omitzero"`
+
 	// HighestGeneration and HighestTimeline have been given out, and never are again.
 	HighestGeneration int    `json:"highestGeneration,omitempty"`
 	HighestTimeline   uint64 `json:"highestTimeline,omitempty"`
@@ -30,6 +35,8 @@ type Turn struct {
 	Generation    int       `json:"generation,omitempty"`
 	FirstTimeline uint64    `json:"firstTimeline,omitempty"`
 	Since         time.Time `json:"since,omitzero"`
+	// Edition is zero for a Cluster that has never had to do with a major upgrade.
+	Edition Edition `json:"edition,omitzero"`
 	// LeftUnarchivedWAL is the [Staging.LeavesUnarchivedWAL] with which it began.
 	LeftUnarchivedWAL bool `json:"leftUnarchivedWAL,omitempty"`
 }
@@ -37,8 +44,12 @@ type Turn struct {
 // Staging is the preparation of a generation's turn.
 type Staging struct {
 	Generation int `json:"generation"`
-	// Request is the hash of the request for which it is restored. It is "" for kept volumes that come back.
+	// Request is the hash of the request for which it is made. It is "" for kept volumes that come back.
 	Request string `json:"request,omitempty"`
+	// Edition is set if it has another major version than the serving generation.
+	Edition Edition `json:"edition,omitzero"`
+	// Stop is set with CutOver, for a major upgrade.
+	Stop Stop `json:"stop,omitzero"`
 	// FirstTimeline is 0 until restored data has said which timeline it is on.
 	FirstTimeline uint64 `json:"firstTimeline,omitempty"`
 	// CutOver is set once it is ready, and the serving generation is being stopped.
