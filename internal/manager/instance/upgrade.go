@@ -1,6 +1,10 @@
 package instance
 
-import "github.com/statehook/statehook/internal/contract"
+import (
+	"context"
+
+	"github.com/statehook/statehook/internal/contract"
+)
 
 // This file is about the cut-over of a major upgrade. The plan fences the primary that it names, so that this shuts
 // down and keeps its role. But the hooks see a stale world, and another instance may have the role by now.
@@ -37,4 +41,11 @@ func (o *observer) sendersOfUpgrade(order contract.UpgradePlan) (pids []int) {
 		}
 	}
 	return pids
+}
+
+// checkpointForUpgrade comes before the shutdown. Clients can still write meanwhile, and the final one gets shorter.
+func (s *supervisor) checkpointForUpgrade(ctx context.Context) {
+	if s.goal.stopsForUpgrade() && s.observer.facts.AcceptsWrites {
+		s.server.checkpoint(ctx, s.goal)
+	}
 }
