@@ -9,6 +9,7 @@ children:
       cnpg.io/pvcStatus: initializing
       statehook.dev/bootstrap: '{"hash":"72013c0f","cluster":"7b2cc295-2df5-6462-fa89-c1e334b4d32b"}'
       statehook.dev/image: '{"imageName":"postgres:17"}'
+      statehook.dev/upgrades-by-image: "true"
     labels:
       app.kubernetes.io/component: database
       app.kubernetes.io/instance: pg
@@ -179,6 +180,7 @@ children:
     annotations:
       statehook.dev/bootstrap: '{"hash":"72013c0f","cluster":"7b2cc295-2df5-6462-fa89-c1e334b4d32b"}'
       statehook.dev/obeys-pauses: "true"
+      statehook.dev/upgrades-by-image: "true"
     labels:
       app.kubernetes.io/component: database
       app.kubernetes.io/instance: pg

@@ -10,6 +10,7 @@ children:
       statehook.dev/bootstrap: '{"hash":"72013c0f","cluster":"7b2cc295-2df5-6462-fa89-c1e334b4d32b"}'
       statehook.dev/image: '{"imageName":"postgres:17"}'
       statehook.dev/partners: pg-1-tbs-archive pg-1-wal
+      statehook.dev/upgrades-by-image: "true"
     labels:
       app.kubernetes.io/component: database
       app.kubernetes.io/instance: pg
@@ -263,6 +264,7 @@ children:
     annotations:
       statehook.dev/bootstrap: '{"hash":"72013c0f","cluster":"7b2cc295-2df5-6462-fa89-c1e334b4d32b"}'
       statehook.dev/obeys-pauses: "true"
+      statehook.dev/upgrades-by-image: "true"
     labels:
       app.kubernetes.io/component: database
       app.kubernetes.io/instance: pg
