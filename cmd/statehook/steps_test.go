@@ -95,7 +95,7 @@ func TestAChangeMayRemoveALabelOrStartFromNothing(t *testing.T) {
 
 func TestAChangeThatIsRefusedFails(t *testing.T) {
 	from := []string{"render", "--steps", "--from", examples + "cluster.yaml", "-f", "-"}
-	_, _, err := execute(t, strings.Replace(example(t, "cluster.yaml"), "postgres:17", "postgres:18", 1), from...)
+	_, _, err := execute(t, strings.Replace(example(t, "cluster.yaml"), "postgres:17", "postgres:16", 1), from...)
 	require.ErrorContains(t, err, "spec.imageName")
 	withoutMethod := strings.Replace(example(t, "backup.yaml"), "method: volumeSnapshot", "", 1)
 	_, _, err = execute(t, withoutMethod, "render", "--from", examples+"backup.yaml", "-f", "-")

@@ -63,8 +63,8 @@ func TestFullChangesRollThroughAClusterUnderLoad(t *testing.T) {
 		fmt.Sprintf("SELECT (%s) <> %s, pg_postmaster_start_time()", serials, serial), "t|"+started)
 	require.Equal(t, containers, runningContainers(t, c))
 
-	t.Log("Another major version is refused, and an image that does not start stops the roll")
-	change(`{imageName: "postgres:18"}`)
+	t.Log("A lower major version is refused, and an image that does not start stops the roll")
+	change(`{imageName: "postgres:16"}`)
 	assert.Contains(t, c.AwaitReason(t, clusters, "pg", mc.ReasonInvalidSpec), "spec.imageName")
 	change(fmt.Sprintf(`{imageName: %q, imagePullPolicy: Never}`, image("statehook-postgres:17-absent")))
 	c.AwaitReason(t, clusters, "pg", "ImageMissing")

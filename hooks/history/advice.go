@@ -26,6 +26,9 @@ var (
 func (h *healer) followAdvice(parent key) {
 	ready := h.world.readyCondition(parent)
 	h.verdict.trace("(%s is %+v)", parent, ready)
+	if h.giveWord(parent, ready.Message) {
+		return
+	}
 	if match := handOverAdvice.FindStringSubmatch(ready.Message); match != nil {
 		names, uid := match[1], match[2]
 		for _, k := range namedIn(names, h.world.Keys()) {

@@ -96,6 +96,7 @@ func (c *writeChecker) check(w write) {
 	case mc.ConfigMaps.Kind:
 		c.cinder.checkRollout(w)
 		c.archive.checkConfigMap(w)
+		c.checkSiteWrite(w)
 	case kindBackup:
 		source := c.world.find(mc.Pods.Resource, text(w.after, "status", "instance"))
 		if isCompleted(w.after) && !isCompleted(w.before) && isReplica(source) {

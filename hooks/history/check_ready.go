@@ -23,6 +23,7 @@ func (c readyChecker) check(parent key) {
 	case kindCluster:
 		c.checkCluster(parent, wanted)
 		c.restores.checkAtRest(wanted)
+		c.checkSiteAtRest(wanted)
 		archiveChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}.checkAtRest()
 	case kindSchedule:
 		schedules := scheduleChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}

@@ -53,8 +53,8 @@ func TestARunningClusterFollowsItsCatalogAndOutlivesIt(t *testing.T) {
 	assert.Equal(t, "own/postgres:stable", w.image("pg-1"))
 	assert.Equal(t, "own/postgres:stable", w.image("pg-2"))
 
-	w.applyCatalog("ImageCatalog", "demo", `{major: 18, image: "postgres:18"}`)
-	w.editYAML(t, fromCatalog("ImageCatalog", 18))
+	w.applyCatalog("ImageCatalog", "demo", `{major: 16, image: "postgres:16"}`)
+	w.editYAML(t, fromCatalog("ImageCatalog", 16))
 	assert.Empty(t, w.settleWorkloads())
 	assert.Contains(t, w.ready().Message, "spec.imageCatalogRef.major: Forbidden: the data is of PostgreSQL 17")
 

@@ -221,7 +221,7 @@ func TestAnInvalidSpecChangesNothingButStillGetsItsPod(t *testing.T) {
 	for field, change := range map[string]func(*v1alpha1.Cluster){
 		"spec.storage.size": func(c *v1alpha1.Cluster) { c.Spec.Storage.Size = nil },
 		"spec.instances":    func(c *v1alpha1.Cluster) { c.Spec.Instances = new(int32(0)) },
-		"spec.imageName":    func(c *v1alpha1.Cluster) { c.Spec.ImageName = "postgres:18" },
+		"spec.imageName":    func(c *v1alpha1.Cluster) { c.Spec.ImageName = "postgres:16" },
 		"spec.walStorage":   func(c *v1alpha1.Cluster) { c.Spec.WalStorage = nil },
 		"spec.tablespaces":  func(c *v1alpha1.Cluster) { c.Spec.Tablespaces = nil },
 		"spec.postgresUID":  func(c *v1alpha1.Cluster) { c.Spec.PostgresUID = nil },

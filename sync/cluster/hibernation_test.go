@@ -53,13 +53,13 @@ func TestThePrimaryIsFirstToHibernateAndFirstToWake(t *testing.T) {
 
 func TestAnInvalidSpecPutsAHibernationOffButEndsNone(t *testing.T) {
 	w := threeInstances(t)
-	w.editYAML(t, `{imageName: "postgres:99"}`)
+	w.editYAML(t, `{imageName: "postgres:16"}`)
 	assert.Empty(t, w.hibernate("on"))
 	w.requireFinding(t, cluster.ConditionHibernated, "WaitingForWork", "spec is corrected", false)
 	w.editYAML(t, `{imageName: "postgres:17.99"}`)
 	assert.Len(t, w.settleWorkloads(), 3)
 
-	w.editYAML(t, `{imageName: "postgres:99"}`)
+	w.editYAML(t, `{imageName: "postgres:16"}`)
 	assert.Empty(t, w.settleWorkloads())
 	assert.Equal(t, mc.ReasonInvalidSpec, w.ready().Reason)
 	assert.Equal(t, []string{"create Pod/pg-1", "create Pod/pg-2", "create Pod/pg-3"}, w.hibernate("off"))

@@ -24,7 +24,7 @@ func (w world) secretKey(name, key string) string {
 }
 
 func TestCertificatesAndPasswordsReachTheInstancesWhileTheSpecIsInvalid(t *testing.T) {
-	for _, fault := range []string{`{instances: 0}`, `{imageName: "postgres:18"}`} {
+	for _, fault := range []string{`{instances: 0}`, `{imageName: "postgres:16"}`} {
 		w := readyWorld(t)
 		w.editYAML(t, fault)
 		assert.Empty(t, w.MustSettle())

@@ -51,7 +51,7 @@ func TestRemovingTheImageNameRestartsNothing(t *testing.T) {
 	assert.Empty(t, w.MustSettle())
 	w.RequireReady(pg)
 
-	w.editYAML(t, `{imageName: "own:17"}`)
+	w.editYAML(t, `{imageName: "own:15"}`)
 	assert.Empty(t, w.settleWorkloads())
 	assert.Contains(t, w.ready().Message, "the data is of PostgreSQL 16")
 }

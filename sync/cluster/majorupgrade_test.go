@@ -73,8 +73,9 @@ func cuttingOverWorld(t *testing.T) world {
 	w := oldWorld(t)
 	w.Pending["Pod/pg-101"] = true
 	w.Actors = append(w.Actors[:1:1], func(simulated *simulator.World) {
-		if pod := simulated.Peek(simulator.KeyFor(mc.Pods.Resource, "demo", "pg-101")); pod != nil && w.Pending["Pod/pg-101"] {
-			simulated.SetStatus(simulator.KeyOf(pod), map[string]any{"phase": "Pending"})
+		key := simulator.KeyFor(mc.Pods.Resource, "demo", "pg-101")
+		if simulated.Peek(key) != nil && w.Pending[key.String()] {
+			simulated.SetStatus(key, map[string]any{"phase": "Pending"})
 		}
 	}, hooks.PretendManagers)
 	w.setImage(newImage)
@@ -144,7 +145,7 @@ func TestAMajorUpgradeKeepsOneOldInstanceAndIsUndoneOnlyOnTheUsersWord(t *testin
 	w.annotateCluster(v1alpha1.DiscardWritesAnnotation, "2029-01-01T00:00:00Z")
 	w.setImage(oldImage)
 	assert.Empty(t, w.settleWorkloads())
-	upgradedAt := hooktest.Start.Format(time.RFC3339)
+	upgradedAt := w.managersPlan(t).Generation.ServesSince.Format(time.RFC3339)
 	w.requireFinding(t, cluster.ConditionUpgraded, "UndoNotConfirmed", "discard-writes-since="+upgradedAt, false)
 	w.remove(mc.Pods.Resource, "pg-102")
 	w.MustSettle()
@@ -175,7 +176,7 @@ func TestAnUpgradeCannotBeUndoneWithoutItsVolumesOrToAnotherVersion(t *testing.T
 
 	w.remove(mc.Claims.Resource, "pg-1")
 	w.setImage(oldImage)
-	w.annotateCluster(v1alpha1.DiscardWritesAnnotation, hooktest.Start.Format(time.RFC3339))
+	w.annotateCluster(v1alpha1.DiscardWritesAnnotation, w.managersPlan(t).Generation.ServesSince.Format(time.RFC3339))
 	assert.Empty(t, w.settleWorkloads())
 	w.requireFinding(t, cluster.ConditionUpgraded, "VolumesGone", "pg-1", false)
 }

@@ -59,11 +59,13 @@ func (w world) names(resource mc.Resource) []string {
 	return names
 }
 
-// endpoints names the Pods that a Service selects.
+// endpoints names the Pods that a Service selects, but for those that have stopped for a major upgrade.
 func (w world) endpoints(service string) []string {
 	selector := labels.SelectorFromSet(hooktest.Get(w.Harness, mc.Services, "demo", service).Spec.Selector)
 	return slices.DeleteFunc(w.names(mc.Pods.Resource), func(name string) bool {
-		return !selector.Matches(labels.Set(w.pod(name).Labels))
+		pod := w.pod(name)
+		isStoppedForUpgrade := contract.ReadReport(pod.Annotations).Upgrade.Obeys.IsOn()
+		return isStoppedForUpgrade || !selector.Matches(labels.Set(pod.Labels))
 	})
 }
 

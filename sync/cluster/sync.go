@@ -68,6 +68,8 @@ func withReferencedData(
 	if parent == nil {
 		return nil
 	}
+	parent, sourceProblem := observe.WithSourceStore(parent, objects, memory)
+	report.SourceStore(parent, sourceProblem, res)
 	parent, storeProblem := observe.WithObjectStores(parent, objects, memory)
 	report.ObjectStore(parent, storeProblem, res)
 	return parent
@@ -105,7 +107,7 @@ func respond(res *mc.Response, req observe.Request) {
 	status := report.Status(state, decided.Lineup)
 	status.ArchiveServerName = state.ArchiveName()
 	res.SetStatus(status)
-	answerRoles(state, res)
+	answerRequests(state, res)
 	answerBackups(state, res)
 }
 

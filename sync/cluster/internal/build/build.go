@@ -4,6 +4,7 @@ package build
 
 import (
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 	"github.com/statehook/statehook/sync/cluster/internal/plan"
 )
@@ -28,7 +29,11 @@ func Children(cluster *observe.Cluster, decided *plan.Plan) []mc.Object {
 		children = append(children, keptClaim(cluster, applied))
 	}
 	for _, wanted := range decided.Jobs {
-		children = append(children, job(cluster.For(wanted.Instance), wanted))
+		buildJob := job
+		if wanted.Origin.Role == names.JobUpgrade {
+			buildJob = upgradeJob
+		}
+		children = append(children, buildJob(cluster.For(wanted.Instance), wanted))
 	}
 	for _, wanted := range decided.Pods {
 		children = append(children, pod(cluster.For(wanted.Instance), wanted))

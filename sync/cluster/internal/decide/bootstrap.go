@@ -27,6 +27,9 @@ func bootstrap(state *observe.State, d *draft) {
 
 // bootstrapOrigin follows spec.bootstrap. It returns nil, and says why, while the instance cannot be begun.
 func bootstrapOrigin(one *observe.Instance, state *observe.State, d *draft) *plan.Origin {
+	if refusesReplicaBootstrap(one, state, d) {
+		return nil
+	}
 	origin := &plan.Origin{
 		Role:       names.BootstrapRole(&state.Spec.Bootstrap),
 		Secrets:    state.References.Secrets(v1alpha1.UsedByBootstrap),

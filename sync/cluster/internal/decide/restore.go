@@ -78,7 +78,7 @@ func awaitRecord(staging *record.Staging, state *observe.State, conditions condi
 // comes before a change of version, since it is the more urgent.
 func wantedStaging(state *observe.State, d *draft) *record.Staging {
 	restore := wantedRestore(state, d.conditions)
-	if restore == nil {
+	if restore == nil || refusesRestore(state, d.conditions) {
 		return wantedVersion(state, d)
 	}
 	if state.WantedSpec.MajorVersion() != state.Spec.MajorVersion() {

@@ -80,7 +80,7 @@ func upgradeOrigin(serving *observe.State) *plan.Origin {
 	}
 	return &plan.Origin{
 		Role:    names.JobUpgrade,
-		Args:    []string{"instance", "upgrade"},
+		Args:    []string{"upgrade", "run"},
 		Env:     []corev1.EnvVar{{Name: contract.EnvUpgrade, Value: podspec.Literal(record.Encode(work))}},
 		OldSpec: serving.Spec,
 	}

@@ -23,6 +23,12 @@ const (
 // one for its undoing. It returns nil, and says why, if there is none, or none yet.
 func wantedVersion(state *observe.State, d *draft) *record.Staging {
 	switch present, wanted := state.Spec.MajorVersion(), state.WantedSpec.MajorVersion(); {
+	case wanted != present && (state.Spec.ReplicaCluster != nil || state.IsReplicaSite()):
+		d.conditions.Stall(condition.Upgraded, "ReplicaCluster",
+			"%s A Cluster with spec.replica cannot change its major version, because all sites must have the same "+
+				"data files. Remove spec.replica from the primary site and change that. Then make the others anew.",
+			goesOnServing(state))
+		return nil
 	case wanted > present:
 		return wantedUpgrade(state, d)
 	case wanted < present:
@@ -61,11 +67,6 @@ func wantedUpgrade(state *observe.State, d *draft) *record.Staging {
 	}
 	staged := state.Restores.Staged
 	switch old := state.Instances.Lacking(contract.MajorUpgrade); {
-	case state.Spec.ReplicaCluster != nil:
-		d.conditions.Stall(condition.Upgraded, "ReplicaCluster",
-			"%s A Cluster with spec.replica cannot be upgraded, because all sites must have the same data files. "+
-				"Remove spec.replica from the primary site and upgrade that. Then make the other sites anew.",
-			goesOnServing(state))
 	case staged != nil && isSameStaging(*staged, *wanted):
 		return wanted
 	case !mayTryUpgrade(wanted.Request, state, d):
