@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 	pgtest.Main(m, map[string]pgtest.Command{
 		"init":     bootstrap.Init,
 		"join":     joinPrimary,
+		"clone":    bootstrap.PgBaseBackup,
 		"restore":  bootstrap.Restore,
 		"instance": fetchWAL,
 		"wal-archive": func(ctx context.Context, layout postgres.Layout) error {

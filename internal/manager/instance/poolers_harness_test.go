@@ -28,19 +28,22 @@ import (
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/service/pki"
 	"github.com/statehook/statehook/internal/testing/pgtest"
+	"github.com/statehook/statehook/internal/testing/sqltest"
 	"github.com/statehook/statehook/internal/testing/testproc"
 )
 
 // pooledCluster is a cluster that lets Poolers in.
 type pooledCluster struct {
 	cluster
-	login pki.Pair
+	login     pki.Pair
+	pgbouncer string
 	// services counts the loopback addresses that were given out.
 	services int
 }
 
 func newPooledCluster(t *testing.T, replicas int) *pooledCluster {
 	t.Helper()
+	pgbouncer := filepath.Join(sqltest.NewerPgBouncerBin(t), "pgbouncer")
 	p := newPod(t)
 	issuer := pki.Issuer{Now: time.Now(), Rand: rand.Reader}
 	authority, err := issuer.NewAuthority("test")
@@ -62,7 +65,7 @@ func newPooledCluster(t *testing.T, replicas int) *pooledCluster {
 		"CREATE TABLE public.orders (id bigint PRIMARY KEY)",
 		"GRANT ALL ON public.orders TO shop"))
 	p.InstallManager()
-	return &pooledCluster{cluster: cluster{p}.grow(replicas), login: login}
+	return &pooledCluster{cluster: cluster{p}.grow(replicas), login: login, pgbouncer: pgbouncer}
 }
 
 // service stands in for a Service. It follows the Pods' role labels late, as kube-proxy does.
@@ -130,6 +133,7 @@ type pooler struct {
 	*pause.Follower
 	t       *testing.T
 	service *service
+	program string
 	dir     string
 	port    int
 	// serverPort is PostgreSQL's.
@@ -146,7 +150,7 @@ func (c *pooledCluster) startPooler(poolerType, poolMode string, edits ...func(*
 	first := c.cluster[0]
 	t := first.t
 	p := &pooler{
-		t: t, service: c.startService(poolerType), dir: pgtest.TempDir(t),
+		t: t, program: c.pgbouncer, service: c.startService(poolerType), dir: pgtest.TempDir(t),
 		port: testproc.FreePort(t), serverPort: first.PostgresPort, poolMode: poolMode,
 	}
 	require.NoError(t, errors.Join(
@@ -197,6 +201,7 @@ pool_mode = %s
 admin_users = admin
 auth_type = scram-sha-256
 auth_file = users
+auth_dbname = postgres
 auth_query = ` + contract.LookupQuery + `
 server_login_retry = 1
 server_tls_sslmode = verify-ca
@@ -219,12 +224,8 @@ func (p *pooler) configure(hosts []string) error {
 func (p *pooler) isRedirected() bool { return *p.hosts.Load() != p.service.host }
 
 func (p *pooler) startPgBouncer() {
-	program, err := exec.LookPath("pgbouncer")
-	if err != nil {
-		program = "/usr/sbin/pgbouncer"
-	}
 	var log strings.Builder
-	cmd := testproc.Unprivileged(exec.Command(program, "pgbouncer.ini"))
+	cmd := testproc.Unprivileged(exec.Command(p.program, "pgbouncer.ini"))
 	cmd.Dir, cmd.Stderr = p.dir, &log
 	exited := testproc.Start(p.t, cmd)
 	p.t.Cleanup(func() {
