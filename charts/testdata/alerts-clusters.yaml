@@ -55,6 +55,12 @@ tests:
       - {series: 'up{namespace="a",pod="asleep-1"}', values: 1x32 0 stale}
       - {series: 'cnpg_collector_up{namespace="a",pod="asleep-1"}', values: 1x29 0x2 stale}
       - {series: 'statehook_instance_primary{namespace="a",pod="asleep-1"}', values: 1x29 0x2 stale}
+      # This designated primary is fed by an archive, with a delay.
+      - {series: 'statehook_instance_primary{namespace="a",pod="site-1"}', values: 1x60}
+      - {series: 'cnpg_collector_replica_mode{namespace="a",pod="site-1"}', values: 1x60}
+      - {series: 'cnpg_pg_replication_lag{namespace="a",pod="site-1"}', values: 3600x60}
+      - {series: 'cnpg_pg_replication_in_recovery{namespace="a",pod="site-1"}', values: 1x60}
+      - {series: 'cnpg_pg_replication_is_wal_receiver_up{namespace="a",pod="site-1"}', values: 0x60}
       # This Pod is CloudNativePG's.
       - {series: 'up{namespace="a",pod="theirs-1"}', values: 0x60}
       - {series: 'cnpg_collector_up{namespace="a",pod="theirs-1"}', values: 0x60}

@@ -17,6 +17,8 @@ tests:
       - {series: 'statehook_parent_ready{kind="Backup",namespace="a",name="failed-long-ago"}', values: 0x18}
       - {series: 'statehook_parent_condition{namespace="a",name="bad",type="Proven",reason="CheckFailed"}', values: _x7 0x11}
       - {series: 'statehook_parent_condition{namespace="a",name="first",type="Proven",reason="WaitingForDrill"}', values: 0x18}
+      - {series: 'statehook_parent_condition{kind="Cluster",namespace="a",cluster_name="west",type="Following",reason="Lagging"}', values: _x7 0x11}
+      - {series: 'statehook_parent_condition{kind="Cluster",namespace="a",cluster_name="new",type="Following",reason="WaitingForData"}', values: 0x18}
     promql_expr_test:
       - {expr: 'ALERTS', eval_time: 30m, exp_samples: []}
       - expr: 'count by (alertname, name, cluster_name) (ALERTS{alertstate="firing"})'
@@ -25,6 +27,7 @@ tests:
           - {labels: '{alertname="StatehookClusterDown",cluster_name="down"}', value: 1}
           - {labels: '{alertname="StatehookParentNotReady",name="cinder"}', value: 1}
           - {labels: '{alertname="StatehookDrillFailed",name="bad"}', value: 1}
+          - {labels: '{alertname="StatehookReplicaClusterBehind",cluster_name="west"}', value: 1}
 
   - name: eight days pass
     interval: 5m

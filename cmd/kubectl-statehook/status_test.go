@@ -142,3 +142,17 @@ func TestCompletion(t *testing.T) {
 		assert.Equal(t, want, s.execute(t.Context(), nil, io.Discard, args...).out, line)
 	}
 }
+
+func TestStatusAndWhyShowAReplicaCluster(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, clusterManifest("replica: {source: east}", "bootstrap: {pg_basebackup: {source: east}}",
+		"externalClusters: [{name: east, connectionParameters: {host: east}}]"))
+	s.isPaused = true
+	s.write("pg-1", strings.Replace(primaryAnswer, "{", `{"inRecovery": true, `, 1))
+	s.write("pg-2", replicaAnswer)
+	s.write("pg-3", replicaAnswer)
+	screen := s.succeed("status pg --timeout=1m")
+	assert.Regexp(t, `Site +Replica, with the source east, streaming, at most about a minute behind\n`, screen)
+	assert.Regexp(t, `pg-2 +replica +Ready +node +0/4000000 +quorum +1.5 MiB`, screen)
+	assert.Contains(t, s.succeed("why cluster/pg"), "The Cluster streams from east")
+}

@@ -82,6 +82,13 @@ func TestFullEachAlertFiresFromItsRealCause(t *testing.T) {
 		p.await(t, `statehook_recoverable_age_seconds{pod="slow-1"} > 400`)
 		a.awaitAlert(t, `StatehookRecoverableRangeStale{pod="slow-1"}`)
 	})
+	t.Run("replica cluster", func(t *testing.T) {
+		t.Log("slow is to follow pg, which hibernates")
+		a.cause(t, func() {
+			a.Kubectl(t, "patch", "pgc/slow", "--type=merge",
+				"--patch={spec: {replica: {source: pg}, externalClusters: [{name: pg, "+serverOf("pg")+"}]}}")
+		}, "StatehookReplicaClusterBehind")
+	})
 	t.Run("none is left out", func(t *testing.T) {
 		for _, rule := range shipped {
 			p.await(t, "count_over_time("+firing(rule.Alert)+"[1h])")

@@ -35,6 +35,8 @@ const (
 	archive     = `, backup: {barmanObjectStore: {destinationPath: "s3://backups/",
 		s3Credentials: {inheritFromIAMRole: true}},
 		volumeSnapshot: {className: any, walClassName: quick}}`
+	followsEast = `, replica: {source: east}, bootstrap: {pg_basebackup: {source: east}},
+		externalClusters: [{name: east, connectionParameters: {host: east}}]`
 )
 
 var (
@@ -199,6 +201,7 @@ func TestWhatCannotWorkIsRefusedByName(t *testing.T) {
 		off                            []string
 	}{
 		{v1alpha1.MethodObjectStore, "", "NoObjectStore", "spec.backup.barmanObjectStore", nil},
+		{v1alpha1.MethodObjectStore, archive + followsEast, "ReplicaCluster", "waits for its promotion", nil},
 		{v1alpha1.MethodSnapshot, ", walStorage: {size: 1Gi}", "NoWALArchive", "spec.backup.barmanObjectStore", nil},
 		{
 			v1alpha1.MethodSnapshot, ", tablespaces: [{name: cold, storage: {size: 1Gi}}]",

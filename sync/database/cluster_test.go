@@ -119,6 +119,10 @@ func TestTroubleWithAClusterRunsNoSQLAndKeepsTheSecret(t *testing.T) {
 			editSpec(func(s *v1alpha1.DatabaseSpec) { s.ClusterRef.Name = "other" }),
 			database.ReasonClusterMissing, "no Cluster other",
 		},
+		"a replica cluster": {
+			editCluster(func(c *v1alpha1.Cluster) { c.Spec.ReplicaCluster = &v1alpha1.ReplicaCluster{Source: "east"} }),
+			database.ReasonReplicaCluster, "Waiting for its promotion",
+		},
 		"a server too": {
 			editSpec(func(s *v1alpha1.DatabaseSpec) { s.ServerRef.Name = "other" }),
 			invalid, "spec.serverRef",

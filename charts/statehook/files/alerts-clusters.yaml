@@ -29,10 +29,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The Pod {{ $labels.namespace }}/{{ $labels.pod }} has taken over from a primary that failed.
+      # A replica cluster may be fed by an archive, or be delayed on purpose. StatehookReplicaClusterBehind knows that.
       - alert: StatehookReplicaNotStreaming
         expr: |-
           max by (namespace, pod) (cnpg_pg_replication_in_recovery > cnpg_pg_replication_is_wal_receiver_up)
-          and on (namespace, pod) statehook_instance_primary
+          and on (namespace, pod) statehook_instance_primary == 0
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -41,6 +42,7 @@ groups:
         expr: |-
           max by (namespace, pod) (cnpg_pg_replication_lag) > 60
           and on (namespace, pod) statehook_instance_primary
+          unless on (namespace, pod) cnpg_collector_replica_mode == 1
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -27,6 +27,17 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} is not Ready. Its conditions say why.
+      - alert: StatehookReplicaClusterBehind
+        expr: |-
+          max by (namespace, cluster_name) (
+            statehook_parent_condition{kind="Cluster", type="Following", reason!="WaitingForData"}
+          ) == 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            The replica cluster {{ $labels.namespace }}/{{ $labels.cluster_name }} lags, or does not follow its source.
+            Its condition Following says why.
       - alert: StatehookBackupStale
         expr: |-
           time() - max by (namespace, cluster_name) (statehook_cluster_last_backup_timestamp_seconds) > 8 * 86400

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/plugin/kube"
@@ -106,10 +107,12 @@ func (i *Instance) takeAnswer(said *answer, failure error) {
 // isOwnFailure is true where no instance could have been asked, whatever its state.
 func isOwnFailure(err error) bool { return errors.Is(err, errNoExec) || errors.Is(err, errNoKubectl) }
 
-// answeringPrimary returns the answer of the instance that has a primary's role, and is not in recovery.
+// answeringPrimary returns the answer of the instance that has a primary's role, and is not in recovery unless
+// it is the designated primary of a replica cluster.
 func (s *Status) answeringPrimary(role string) *answer {
+	follows := s.Replica != nil && s.Replica.Role != v1alpha1.SitePrimary
 	for _, one := range s.Instances {
-		if one.Role == role && one.answer != nil && !one.answer.InRecovery {
+		if one.Role == role && one.answer != nil && (follows || !one.answer.InRecovery) {
 			return one.answer
 		}
 	}
