@@ -100,6 +100,12 @@ func (c readyChecker) checkSiteAtRest(wanted *object) {
 	}
 }
 
+// mayKeepSourcesPassword reports whether a Cluster may have begun as a replica cluster, and so sets no password.
+func (c readyChecker) mayKeepSourcesPassword(wanted *object) bool {
+	isCopy := text(wanted, "spec", "bootstrap", "pg_basebackup", "source") != ""
+	return isCopy && c.secretValue(clusterName+"-input", contract.PasswordFile) == ""
+}
+
 // sitePlanIn is zero if there is no ConfigMap.
 func sitePlanIn(configMap *object) contract.SitePlan {
 	var plan contract.Plan

@@ -168,6 +168,21 @@ func TestAReplicaClusterKeepsItsSourcesPasswords(t *testing.T) {
 	assert.Equal(t, "the-owners-password", string(w.inputFile(contract.PasswordFile)))
 }
 
+func TestAClusterThatBecomesAReplicaDuringItsBootstrapStartsAgain(t *testing.T) {
+	w := newWorld(t)
+	w.Pending["Job/pg-1-pgbasebackup"] = true
+	w.knowEast(t, "the-first-password")
+	w.editYAML(t, copyEast)
+	w.MustSettle()
+	w.editYAML(t, followEast)
+	assert.Equal(t, []string{"delete Job/pg-1-pgbasebackup", "create Job/pg-1-pgbasebackup"}, w.settleWorkloads())
+
+	clear(w.Pending)
+	w.MustSettle()
+	w.requireFinding(t, cluster.ConditionSafeSettings, "AppSecretUnused", "pg-app", true)
+	assert.Nil(t, w.inputFile(contract.PasswordFile))
+}
+
 func TestAReplicaClusterIsReadyOnlyWhileItFollows(t *testing.T) {
 	w := replicaWorld(t)
 	w.withoutManagers()

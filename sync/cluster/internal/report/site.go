@@ -7,7 +7,9 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
+	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
+	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 )
 
@@ -22,6 +24,7 @@ func WordWithoutArchive(epoch int64) string { return Word(epoch) + "-without-arc
 
 // Site says whether a replica cluster follows its source, or how far its promotion has come. plan is the next one.
 func Site(state *observe.State, plan contract.SitePlan, conditions condition.Reporter) {
+	unusedAppSecret(state, conditions)
 	switch {
 	case state.Spec.IsReplicaCluster():
 		following(state, plan, conditions)
@@ -29,6 +32,17 @@ func Site(state *observe.State, plan contract.SitePlan, conditions condition.Rep
 		promotion(state, plan, conditions)
 	case plan.Epoch != 0:
 		conditions.Pass(condition.Promoted, "Promoted", "The Cluster follows no other, and accepts writes.")
+	}
+}
+
+// unusedAppSecret is about a Cluster that got spec.replica after its password was generated, but before it had data.
+func unusedAppSecret(state *observe.State, conditions condition.Reporter) {
+	secret := names.AppSecret(state.Name)
+	application, _ := state.Spec.Bootstrap.Application()
+	if application.Secret == nil && state.BeganAsReplica() && mc.Secrets.Child(state.Objects, secret) != nil {
+		conditions.Warn(condition.SafeSettings, "AppSecretUnused",
+			"The password in Secret %s does not work, because the data has come with its source's passwords. "+
+				"Delete that Secret.", secret)
 	}
 }
 
