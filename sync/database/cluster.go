@@ -176,7 +176,8 @@ func reservedByCluster(host *v1alpha1.Cluster, name string) bool {
 	host.Default()
 	application, _ := host.Spec.Bootstrap.Application()
 	reserved := []string{
-		contract.AdminRole, contract.ReplicationRole, contract.MetricsRole, application.Database, application.Owner,
+		contract.AdminRole, contract.ReplicationRole, contract.MetricsRole, contract.PoolerRole,
+		application.Database, application.Owner,
 	}
 	return slices.Contains(reserved, name)
 }
