@@ -8,6 +8,7 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/common/pgtext"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
@@ -71,21 +72,16 @@ func RolePassword(role v1alpha1.ManagedRole, source *corev1.Secret, conditions c
 			role.Name, secret)
 		return nil
 	}
-	if typedText(user) != strings.TrimSpace(role.Name) {
+	if usertext.Trimmed(user) != strings.TrimSpace(role.Name) {
 		conditions.Stall(condition.SecretsReady, "WrongUsername",
 			"The key username of Secret %s must be %q, the role that takes its password from there.", secret, role.Name)
 		return nil
 	}
-	if err := pgtext.CheckPasswordOrHash(typedText(password)); err != nil {
+	if err := pgtext.CheckPasswordOrHash(usertext.Trimmed(password)); err != nil {
 		conditions.Stall(condition.SecretsReady, "InvalidPassword",
 			"The role %q keeps its old password, because the key password of Secret %s %v. Correct it.",
 			role.Name, secret, err)
 		return nil
 	}
-	return []byte(typedText(password))
-}
-
-// typedText leaves out what editors and shells put around a value: a byte order mark, spaces and line breaks.
-func typedText(value []byte) string {
-	return strings.TrimSpace(strings.TrimPrefix(string(value), "\ufeff"))
+	return []byte(usertext.Trimmed(password))
 }
