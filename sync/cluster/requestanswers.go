@@ -19,8 +19,6 @@ import (
 // roomForMessages keeps the answers within the annotation in which Metacontroller stores a copy of them.
 const roomForMessages = 96 << 10
 
-func answerRoles(state *observe.State, res *mc.Response) { answerRequests(state, res) }
-
 // answerRequests tells the DatabaseRoles, Publications and Subscriptions what has become of their requests.
 func answerRequests(state *observe.State, res *mc.Response) {
 	name := names.Answers(state.Name)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/disk"
 )
@@ -62,8 +63,7 @@ func (l Layout) WritePassfile(external *v1alpha1.ExternalCluster, files contract
 	if external.Password == nil || len(files[contract.SecretFile(*external.Password)]) == 0 {
 		return nil
 	}
-	password := string(files[contract.SecretFile(*external.Password)])
-	password = strings.TrimRight(strings.TrimPrefix(password, "\ufeff"), "\r\n")
+	password := usertext.Line(files[contract.SecretFile(*external.Password)])
 	if strings.ContainsAny(password, "\r\n\x00") {
 		return fmt.Errorf("the key %s of Secret %s must be one line", external.Password.Key, external.Password.Name)
 	}

@@ -6,9 +6,6 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/record"
 )
 
-// passOnLogical hands Publications and Subscriptions to the primary.
-func passOnLogical(*observe.State, *draft) {}
-
 // LogicalFiles has what the Publications and Subscriptions ask for, and the Secrets of their publishers. Every instance
 // gets those, because any may become the primary. A file is nil if its Secret is missing, which is the trouble of the
 // Subscriptions and not of the Cluster.

@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"maps"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,13 +24,6 @@ func rolePasswordFiles(state *observe.State, conditions condition.Reporter) map[
 			files[contract.RolePasswordFile(role.Name)] = readRolePassword(role, state, conditions)
 		}
 	}
-	return files
-}
-
-// RequestedRoleFiles has all that DatabaseRoles, Publications and Subscriptions ask for.
-func RequestedRoleFiles(state *observe.State) map[string][]byte {
-	files := LogicalFiles(state)
-	maps.Copy(files, RoleRequestFiles(state))
 	return files
 }
 
