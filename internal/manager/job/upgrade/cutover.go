@@ -58,9 +58,6 @@ func (a attempt) cutOver(ctx context.Context, old *standby) (contract.FinalCheck
 	if err := old.replayPast(ctx, final.LSN); err != nil {
 		return final, fmt.Errorf("the copy lacks the primary's last WAL, and is not upgraded: %w", err)
 	}
-	if err := old.refuseLosses(ctx); err != nil {
-		return final, err
-	}
 	if err := old.stop(); err != nil {
 		return final, fmt.Errorf("stopping the copy: %w", err)
 	}
@@ -111,10 +108,8 @@ func (a attempt) awaitFinalCheckpoint(ctx context.Context, old *standby) (contra
 func (s *standby) refuseNewLosses(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, inspectInterval)
 	defer cancel()
-	for _, err := range []error{s.inspectPrimary(ctx), s.refuseSharedLosses(ctx)} {
-		if errors.As(err, &contract.HopelessError{}) {
-			return err
-		}
+	if err := s.inspectPrimary(ctx); errors.As(err, &contract.HopelessError{}) {
+		return err
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ type loss struct {
 	message string
 }
 
-// sharedLosses can be found from any database.
+// sharedLosses can be found from any database, and by any role. A standby does not show prepared transactions.
 var sharedLosses = []loss{{
 	query: `SELECT format('%I in the database %I', subname, datname)
 FROM pg_subscription, pg_database d WHERE d.oid = subdbid ORDER BY 1`,
@@ -77,28 +77,31 @@ func refuseIfLocale(err error) error {
 
 // refuseLosses looks at the copy.
 func (s *standby) refuseLosses(ctx context.Context) error {
-	if err := s.refuseSharedLosses(ctx); err != nil {
-		return err
-	}
-	return s.eachDatabase(ctx, func(database string) error { return unloggedLoss.lookIn(ctx, s.server, database) })
-}
-
-func (s *standby) refuseSharedLosses(ctx context.Context) error {
 	for _, loss := range sharedLosses {
 		if err := loss.lookIn(ctx, s.server, "postgres"); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.eachDatabase(ctx, func(database string) error { return unloggedLoss.lookIn(ctx, s.server, database) })
 }
 
-// inspectPrimary looks at the two things that no standby gets: slots, and what ALTER SYSTEM has set.
+// inspectPrimary refuses the losses that the primary can tell of. It also reads what ALTER SYSTEM has set, which no
+// standby gets.
 func (s *standby) inspectPrimary(ctx context.Context) error {
 	session, err := s.primary.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer session.Close()
+	for _, loss := range sharedLosses {
+		names, err := session.Column(ctx, loss.query)
+		if err != nil {
+			return fmt.Errorf("inspecting the primary: %w", err)
+		}
+		if err := loss.refuse(names); err != nil {
+			return err
+		}
+	}
 	slots, err := session.Column(ctx, slotLoss.query)
 	if err != nil {
 		return fmt.Errorf("listing the primary's slots: %w", err)

@@ -63,6 +63,8 @@ var (
 	passedStep = regexp.MustCompile(`\s{2,}ok$`)
 	// noise says nothing, or names a file that goes with the Pod.
 	noise = regexp.MustCompile(`^(-+$|Failure, exiting|/|Performing |Consult the last|the probable cause)`)
+	// pointerToFile is the sentence before such a name.
+	pointerToFile = regexp.MustCompile(` ?A list of [^.:]* file:`)
 	// logFailure leaves out the failed statement, which may hold a password.
 	logFailure = regexp.MustCompile(`\b(ERROR|FATAL|PANIC|error): .*`)
 )
@@ -73,7 +75,8 @@ func describeFailure(explanation, found []string) string {
 	if len(lines) > 0 && len(found) > 0 {
 		lines = slices.Insert(lines, 1, "("+listSome(found)+").")
 	}
-	return strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
+	words := strings.Fields(strings.Join(lines, " "))
+	return pointerToFile.ReplaceAllString(strings.Join(words, " "), "")
 }
 
 // findings are the lines of pg_upgrade's lists of objects, and the errors in its logs.

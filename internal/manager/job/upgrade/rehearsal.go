@@ -22,7 +22,7 @@ import (
 func (a attempt) rehearse(ctx context.Context, old *standby, next *target) error {
 	dump := filepath.Join(a.workDir(contract.DataMount), "schema.sql")
 	defer os.Remove(dump)
-	if err := dumpSchema(ctx, old, dump); err != nil {
+	if err := dumpSchema(ctx, old, next.installer, dump); err != nil {
 		return fmt.Errorf("reading the schema for the rehearsal: %w", err)
 	}
 	// In this mode the server keeps the OIDs, and makes an extension of its parts.
@@ -36,10 +36,11 @@ func (a attempt) rehearse(ctx context.Context, old *standby, next *target) error
 	return nil
 }
 
-// dumpSchema may fail because the schema changes meanwhile, so its errors are not hopeless.
-func dumpSchema(ctx context.Context, old *standby, file string) error {
+// dumpSchema logs in as the installer, because the dump makes every role but its own. It may fail because the schema
+// changes meanwhile, so its errors are not hopeless.
+func dumpSchema(ctx context.Context, old *standby, installer, file string) error {
 	return postgres.RunCommand(old.command(ctx, "pg_dumpall", "--file="+file,
-		"--port="+strconv.Itoa(oldPort), "--username="+postgres.Superuser,
+		"--port="+strconv.Itoa(oldPort), "--username="+installer,
 		"--schema-only", "--binary-upgrade", "--quote-all-identifiers", "--no-sync",
 		"--no-tablespaces", "--no-role-passwords", "--no-subscriptions",
 		"--lock-wait-timeout="+strconv.FormatInt(limits.TableLock.Milliseconds(), 10)), nil)

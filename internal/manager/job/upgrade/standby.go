@@ -231,5 +231,11 @@ func (s *standby) becomePrimary(ctx context.Context) error {
 	if err := errors.Join(os.Remove(s.file("standby.signal")), s.configure(s.settings, isolation)); err != nil {
 		return fmt.Errorf("ending the copy's recovery: %w", err)
 	}
-	return s.while(ctx, func() error { return removeManagersObjects(ctx, s.server) })
+	return s.while(ctx, func() error {
+		// Any of these may have been made in the primary's last moment.
+		if err := s.refuseLosses(ctx); err != nil {
+			return err
+		}
+		return removeManagersObjects(ctx, s.server)
+	})
 }

@@ -175,7 +175,7 @@ func TestFullOnlyTheFinalShutdownIsACutOver(t *testing.T) {
 	replica.Stop()
 	replica.Host = old.Host
 	replica.serve(t)
-	replica.rows(t, "INSERT INTO kept (word) VALUES ('after a switchover')", "ALTER SYSTEM SET work_mem = '6MB'")
+	replica.rows(t, "INSERT INTO kept (word) VALUES ('after a switchover')")
 	replica.awaitStreaming(t, next.Instance)
 
 	next.cutOver(t, replica)
@@ -297,6 +297,15 @@ func TestFullRefusalsCostNoDowntime(t *testing.T) {
 			require.NotContains(t, next.Log(), "hunter2")
 		})
 	}
+	t.Run("an unlogged table that is made after the checks", func(t *testing.T) {
+		next := old.stage(t, newest(t))
+		next.check(t)
+		old.rows(t, "CREATE UNLOGGED TABLE late (n int)")
+		next.announce(1, old.shutDown(t))
+		require.Contains(t, next.failure(t, contract.ExitHopeless), "public.late")
+		old.serve(t)
+		old.rows(t, "DROP TABLE late")
+	})
 	t.Run("a slot that is made after the checks", func(t *testing.T) {
 		next := old.stage(t, newest(t))
 		next.check(t)
