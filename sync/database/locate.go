@@ -88,7 +88,7 @@ func CheckName(req *Request, tenant sqladmin.Tenant) error {
 // checkOwnerName is [CheckName] for spec.owner, which may well be the owner of the Cluster's own database.
 func checkOwnerName(server sqladmin.Server, owner string) error {
 	switch owner {
-	case contract.ReplicationRole, contract.MetricsRole:
+	case contract.ReplicationRole, contract.MetricsRole, contract.PoolerRole:
 		return errUsedByCluster
 	case "postgres":
 		return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -76,13 +77,13 @@ func askCluster(req *Request, res *mc.Response) *cluster.PoolerAnswer {
 			"Waiting for the Cluster %s to answer in Secret %s. If this lasts, see its conditions.",
 			name, cluster.PoolerAnswerName(parent.Name))
 	default:
-		reportCluster(&parent.Spec, &host.Spec, answer, res)
+		reportCluster(&parent.Spec, host, answer, res)
 	}
 	return answer
 }
 
 func reportCluster(
-	spec *v1alpha1.PoolerSpec, host *v1alpha1.ClusterSpec, answer *cluster.PoolerAnswer, res *mc.Response,
+	spec *v1alpha1.PoolerSpec, host *cluster.Source, answer *cluster.PoolerAnswer, res *mc.Response,
 ) {
 	name := spec.Cluster.Name
 	if answer.OldManager != "" {
@@ -95,13 +96,13 @@ func reportCluster(
 		res.Warn(ConditionPausesForSwitchover, "ManagerTooOld", message, answer.OldManager, api.RestartAnnotation)
 	}
 	switch {
-	case slices.Contains(host.ManagedObjects.Services.DisabledDefaultServices, spec.Type):
+	case slices.Contains(host.Spec.ManagedObjects.Services.DisabledDefaultServices, spec.Type):
 		res.Stall(ConditionClusterReady, "ServiceDisabled",
 			"The type %s needs the Service %s. Take it off the Cluster's disabledDefaultServices.",
 			spec.Type, clusterService(spec))
 	case answer.Hibernates:
 		res.Hold(ConditionClusterReady, "Hibernated", "The Cluster %s hibernates. Waiting for it to wake up.", name)
-	case spec.Type == v1alpha1.SelectReplicas && host.Instances != nil && *host.Instances == 1:
+	case spec.Type == v1alpha1.SelectReplicas && !host.Unreadable && ptr.Deref(host.Spec.Instances, 1) == 1:
 		res.Hold(ConditionClusterReady, "NoReplica",
 			"The type ro leads to replicas, and the Cluster %s has one instance. Add one, or use the type r.", name)
 	case spec.Type == v1alpha1.SelectPrimary && !answer.HasPrimary:

@@ -157,7 +157,7 @@ func (in *input) takeLookup(spec *v1alpha1.PgBouncer) (user, query string) {
 	login := in.own.login(spec)
 	if spec.AuthQuerySecret == nil && spec.ServerTLSSecret == nil {
 		login = in.issuedLogin()
-	} else if in.answer.RoleProblem != "" {
+	} else if in.answer.RoleProblem != "" && login.user != contract.PoolerRole {
 		in.res.Warn(ConditionPausesForSwitchover, "CannotIssue",
 			"The Pods hear of a switchover as the role %s, which has no certificate. %s",
 			contract.PoolerRole, in.answer.RoleProblem)

@@ -2,6 +2,7 @@ package pooler
 
 import (
 	"crypto/tls"
+	"crypto/x509"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/pki"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -70,7 +72,7 @@ func (o ownSecrets) authority(field string, ref *api.LocalRef) []byte {
 		return nil
 	}
 	bundle := pki.Bundle(o.data(ref)[authorityKey])
-	if (pki.Pair{Cert: bundle}).Leaf() == nil {
+	if !x509.NewCertPool().AppendCertsFromPEM(bundle) {
 		o.refuse(field, ref, "ca.crt holds no certificate in PEM")
 		return nil
 	}
@@ -139,19 +141,14 @@ func (o ownSecrets) passwordLogin(field string, ref *api.LocalRef) login {
 		return login{}
 	}
 	found := login{
-		user:     asTyped(o.data(ref)[corev1.BasicAuthUsernameKey]),
-		password: asTyped(o.data(ref)[corev1.BasicAuthPasswordKey]),
+		user:     usertext.Line(o.data(ref)[corev1.BasicAuthUsernameKey]),
+		password: usertext.Line(o.data(ref)[corev1.BasicAuthPasswordKey]),
 	}
 	if found.user == "" || found.password == "" || hasLineBreak(found.user+found.password) {
 		o.refuse(field, ref, "username and password must each be one line")
 		return login{}
 	}
 	return found
-}
-
-// asTyped takes off what an editor adds to a file.
-func asTyped(value []byte) string {
-	return strings.TrimRight(strings.TrimPrefix(string(value), "\ufeff"), "\r\n")
 }
 
 func hasLineBreak(text string) bool { return strings.ContainsAny(text, "\r\n\x00") }

@@ -27,7 +27,8 @@ func servePoolers(state *observe.State, d *draft) {
 	}
 	for _, secret := range mc.Secrets.Children(state.Objects) {
 		pooler, isAnswer := secret.Labels[names.PoolerAnswerLabel]
-		if isAnswer && secret.Name == names.PoolerAnswer(pooler) && !slices.Contains(poolers, pooler) {
+		isLeftOver := isAnswer && secret.Name == names.PoolerAnswer(pooler) && !slices.Contains(poolers, pooler)
+		if isLeftOver && !state.SpecInvalid {
 			d.Release(secret)
 		}
 	}
