@@ -139,7 +139,9 @@ func TestFullAMajorUpgradeFrom17To18SurvivesAPowerCut(t *testing.T) {
 	t.Parallel()
 	c := newNamespace(t, "major")
 	store := startS3(t, c)
-	l := startOldVersion(t, c, 17, store, "primaryUpdateStrategy: supervised", "deletionPolicy: Delete")
+	l := startOldVersion(t, c, 17, store, "primaryUpdateStrategy: supervised", "deletionPolicy: Delete",
+		"bootstrap: {initdb: {localeProvider: builtin, builtinLocale: C.UTF-8}}")
+	mustSQL(t, c, "pg-1", "app", "CREATE INDEX ON words (lower(word))")
 
 	t.Log("The power of all volumes is cut while pg_upgrade runs, and the old version serves again")
 	setMajorVersion(t, c, 18)

@@ -45,6 +45,8 @@ func (i *interpreter) perform(action string) {
 		i.await(name)
 	case "delete-kept":
 		i.user.deleteKept()
+	case "discard-writes":
+		i.discardWrites()
 	case "wait":
 		i.world.Now = i.world.Now.Add(time.Minute)
 	case "wait-a-day":
@@ -77,13 +79,13 @@ func (i *interpreter) perform(action string) {
 }
 
 // await steps up to a moment that few histories would hit by chance: a Pod gets the named role, or with "stop" is
-// deleted. It gives up quietly.
+// deleted. With "upgraded", an upgrade's Job takes the primary's final checkpoint. It gives up quietly.
 func (i *interpreter) await(moment string) {
 	matching := func() []key {
 		return filterKeys(i.world.keysInNamespace(), func(k key) bool {
 			pod := i.world.Peek(k)
 			isThere := label(pod, contract.RoleLabel) == moment || (moment == "stop" && isDeleting(pod))
-			return isInstancePod(pod) && isThere
+			return (isInstancePod(pod) && isThere) || (moment == "upgraded" && isSealed(pod))
 		})
 	}
 	earlier := matching()

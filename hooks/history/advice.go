@@ -26,7 +26,7 @@ var (
 func (h *healer) followAdvice(parent key) {
 	ready := h.world.readyCondition(parent)
 	h.verdict.trace("(%s is %+v)", parent, ready)
-	if h.giveWord(parent, ready.Message) {
+	if h.giveWord(parent, ready.Message) || h.steerUpgrade(ready.Message) {
 		return
 	}
 	if match := handOverAdvice.FindStringSubmatch(ready.Message); match != nil {

@@ -78,6 +78,7 @@ func (c *writeChecker) check(w write) {
 	if w.after == nil {
 		return
 	}
+	c.checkUpgradeWrite(w)
 	did := c.ledger.requests.did
 	if w.creates() && holdsData(w.after) && did[orphanedChildren(parentOf(w.after))] {
 		did[orphanedBeforeCreation(w.after.GetUID())] = true

@@ -40,6 +40,8 @@ type generations struct {
 	// last is the latest request that was carried out. It has set the generation before aside, and made after.
 	last          request
 	before, after int
+
+	upgrades upgrades
 }
 
 func newGenerations() generations {
@@ -49,6 +51,7 @@ func newGenerations() generations {
 		hadClients:  map[int]bool{},
 		done:        map[request]bool{},
 		mayIgnore:   map[request]bool{},
+		upgrades:    newUpgrades(),
 	}
 }
 
@@ -59,14 +62,24 @@ func (g *generations) clone() generations {
 	clone.hadClients = maps.Clone(g.hadClients)
 	clone.done = maps.Clone(g.done)
 	clone.mayIgnore = maps.Clone(g.mayIgnore)
+	clone.upgrades = g.upgrades.clone()
 	return clone
 }
 
-// isUnused reports whether a generation is only a copy from the archive, which no client has reached.
+// isUnused reports whether a generation is only a copy, which no client has reached.
 func (g *generations) isUnused(generation int) bool {
 	_, isRestored := g.restoredFor[generation]
-	return isRestored && !g.hadClients[generation]
+	_, isUpgraded := g.upgrades.copies[generation]
+	return (isRestored || isUpgraded) && !g.hadClients[generation]
 }
+
+// isSpare is true of the claims of those that were replicas when an upgrade took over.
+func (g *generations) isSpare(claim *object) bool {
+	return g.upgrades.spare[label(claim, instanceLabel)]
+}
+
+// hasHadAnother reports whether a Job has ever been made for another generation than the first.
+func (g *generations) hasHadAnother() bool { return len(g.restoredFor)+len(g.upgrades.copies) > 0 }
 
 // generationOf is for a Pod, a Job or a claim of an instance.
 func generationOf(o *object) int { return contract.GenerationOf(label(o, instanceLabel)) }
@@ -103,7 +116,8 @@ func (c restoreChecker) checkWrite(w write) {
 			c.checkNewJob(w.after)
 		}
 	case mc.Pods.Kind:
-		if isRunning(w.after) && label(w.after, contract.RoleLabel) == contract.Primary {
+		isPrimary := isRunning(w.after) && label(w.after, contract.RoleLabel) == contract.Primary
+		if isPrimary && !hasStoppedForUpgrade(w.after) {
 			c.recordPrimary(generationOf(w.after))
 		}
 		c.checkClients()
@@ -123,7 +137,7 @@ func (c restoreChecker) checkRelease(claim *object) {
 	switch generation := generationOf(claim); {
 	case g.isUnused(generation):
 		c.verdict.count(ReachedCallOff)
-	case len(g.restoredFor) > 0 && g.hadClients[generation] && data.served && !data.retired:
+	case g.hasHadAnother() && g.hadClients[generation] && data.served && !data.retired && !g.isSpare(claim):
 		c.verdict.fail(RuleServedVolumesStay, "PVC %s is deleted", claim.GetName())
 	}
 }
@@ -168,7 +182,7 @@ func (c restoreChecker) recordPrimary(generation int) {
 	g.serving = generation
 	asked, isRestored := g.restoredFor[generation]
 	switch {
-	case generation == former:
+	case generation == former, !isRestored && len(g.upgrades.copies) > 0:
 	case isRestored && !g.hasServed[generation]:
 		if g.done[asked] {
 			c.verdict.fail(RuleRestoredOnce, "generation %d repeats the request %+v", generation, asked)
@@ -208,7 +222,7 @@ func (c restoreChecker) selectedBy(suffix string) []*object {
 	selector := labels.SelectorFromValidatedSet(wanted)
 	var pods []*object
 	for _, pod := range c.world.All(mc.Pods.Resource) {
-		if isRunning(pod) && selector.Matches(labels.Set(pod.GetLabels())) {
+		if isRunning(pod) && !hasStoppedForUpgrade(pod) && selector.Matches(labels.Set(pod.GetLabels())) {
 			pods = append(pods, pod)
 		}
 	}
@@ -217,7 +231,7 @@ func (c restoreChecker) selectedBy(suffix string) []*object {
 
 // isStaged goes by what the managers are told, since that decides whether they archive what a client writes.
 func (c restoreChecker) isStaged(generation int) bool {
-	if len(c.generations.restoredFor) == 0 {
+	if !c.generations.hasHadAnother() {
 		return false
 	}
 	plan, _ := c.world.managersPlan()

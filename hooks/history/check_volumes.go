@@ -17,10 +17,10 @@ type volumeChecker struct {
 }
 
 // mayRelease lets a hook delete a claim that PostgreSQL has not used, one of a restore that no client has
-// reached, or that of a retired instance which can be spared.
+// reached, that of a replica from before an upgrade, or that of a retired instance which can be spared.
 func (c volumeChecker) mayRelease(claim *object) bool {
 	data := c.disks.withPartOn(claim)
-	if !data.served || c.generations.isUnused(generationOf(claim)) {
+	if !data.served || c.generations.isUnused(generationOf(claim)) || c.generations.isSpare(claim) {
 		return true
 	}
 	if !data.retired {
@@ -50,7 +50,7 @@ func (c volumeChecker) checkJob(w write) {
 		return
 	}
 	if w.completesJob() {
-		c.disks.write(job, func(data *disk) { data.filled = true })
+		c.disks.write(job, func(data *disk) { data.filled, data.major = true, majorOf(jobImage(job)) })
 	}
 	if !w.creates() {
 		return

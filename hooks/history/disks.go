@@ -12,6 +12,8 @@ import (
 type disk struct {
 	// filled is set once a Job has made a data directory on it, and served once PostgreSQL has run on that.
 	filled, served bool
+	// major is the version of PostgreSQL that has filled it.
+	major int
 	// retired is set once its manager has confirmed that it will never be the primary.
 	retired bool
 	// diverged is set once it holds WAL that the primary lacks.

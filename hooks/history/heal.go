@@ -104,6 +104,9 @@ func (h *healer) isAtRest(parent key) bool {
 	switch ready.Reason {
 	case "DataLost", "VolumeLost", "VolumeDeleted", "SnapshotLost":
 		return did[destroyedData]
+	case mc.ReasonInvalidSpec:
+		// The user has asked for a lower version than the data has.
+		return strings.Contains(ready.Message, "cannot go back")
 	case "DatabaseVanished":
 		return did[droppedAfterRetaining]
 	case "JobFailed":

@@ -106,6 +106,10 @@ func (n *node) mustNotSucceed(k key) bool {
 	if annotation(workload, backup.PlanAnnotation) != "" || annotation(workload, schedule.DrillAnnotation) != "" {
 		return true
 	}
+	// The pretended managers complete that of an upgrade.
+	if hooks.IsUpgradeJob(workload) {
+		return true
+	}
 	// A new replica has nothing to copy without a primary.
 	if label(workload, jobRoleLabel) == "join" && n.primaryOf(workload) == nil {
 		return true
