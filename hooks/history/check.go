@@ -71,6 +71,7 @@ func newWriteChecker(world world, disks *disks, ledger *ledger, verdict *verdict
 
 func (c *writeChecker) check(w write) {
 	c.restores.checkWrite(w)
+	c.checkRequestWrite(w)
 	if w.startsDeletion() && !c.mayDelete(w.by, w.before) {
 		c.verdict.fail(RuleNothingLost, "%s is deleted", w.key)
 	}

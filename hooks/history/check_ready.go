@@ -25,6 +25,8 @@ func (c readyChecker) check(parent key) {
 		c.restores.checkAtRest(wanted)
 		c.checkSiteAtRest(wanted)
 		archiveChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}.checkAtRest()
+	case kindRole, kindPublication, kindSubscription:
+		c.checkRequester(parent, wanted)
 	case kindSchedule:
 		schedules := scheduleChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}
 		schedules.checkAtRest(c.world.Peek(parent))
@@ -53,7 +55,8 @@ func (c readyChecker) checkDatabase(parent key, wanted *object) {
 }
 
 func (c readyChecker) checkCluster(parent key, wanted *object) {
-	if c.secretValue(parent.Name+"-input", "app-password") != c.secretValue(parent.Name+"-app", "password") {
+	opens := c.secretValue(parent.Name+"-input", "app-password") == c.secretValue(parent.Name+"-app", "password")
+	if !opens && !c.mayKeepSourcesPassword(wanted) {
 		c.verdict.fail(RuleConverges, "%s is Ready, and its Secret does not open it", parent)
 	}
 	var images []string

@@ -102,7 +102,8 @@ func hasFailed(job *object) bool {
 // holdsData leaves out the Secrets that are only copies of others.
 func holdsData(o *object) bool {
 	if o.GetKind() == mc.Secrets.Kind {
-		return label(o, contract.ClusterLabel) != "" || text(o, "data", "password") != ""
+		isRequest := label(o, mc.AddresseeLabel) != ""
+		return !isRequest && (label(o, contract.ClusterLabel) != "" || text(o, "data", "password") != "")
 	}
 	return o.GetKind() == mc.Claims.Kind || o.GetKind() == foreign.Snapshots.Kind
 }

@@ -62,7 +62,7 @@ type State struct {
 	InputHash string
 
 	// RoleRequests are those of the DatabaseRoles.
-	RoleRequests []RoleRequest
+	RoleRequests []ParentRequest
 
 	// Provenance says which bootstrap made the data. It is not set while SpecInvalid is.
 	Provenance record.Provenance
