@@ -185,7 +185,7 @@ func (s *ClusterSpec) ValidateReplicaBootstrap() field.ErrorList {
 		target := *recovery.RecoveryTarget
 		onlyPicksBackup := target == RecoveryTarget{BackupID: target.BackupID}
 		return valid.If(onlyPicksBackup, path.Child("recovery", "recoveryTarget"), valid.Omitted,
-			"a replica cluster replays all WAL, so only backupID may be set; to stay behind, write replica.minApplyDelay")
+			"a replica cluster replays all WAL, so only backupID may be set; to lag, write replica.minApplyDelay")
 	}
 	return nil
 }

@@ -17,8 +17,9 @@ var demotionToken = v1alpha1.DemotionToken{SystemID: "7", Timeline: "2", RedoLSN
 func siteWith(t *testing.T, fields string) *v1alpha1.Cluster {
 	t.Helper()
 	var cluster v1alpha1.Cluster
-	require.NoError(t, yaml.UnmarshalStrict([]byte(`{metadata: {name: west}, spec: {imageName: "postgres:17", `+
-		`storage: {size: 1Gi}, externalClusters: [{name: east, connectionParameters: {host: east}}], `+fields+`}}`), &cluster))
+	manifest := `{metadata: {name: west}, spec: {imageName: "postgres:17", ` +
+		`storage: {size: 1Gi}, externalClusters: [{name: east, connectionParameters: {host: east}}], ` + fields + `}}`
+	require.NoError(t, yaml.UnmarshalStrict([]byte(manifest), &cluster))
 	cluster.Default()
 	return &cluster
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
-// The sites of these tests are the Clusters pg and west, in one namespace. So the ledger's clients try the Pods of both.
+// The sites of these tests are the Clusters pg and west, in one namespace. So the ledger tries the Pods of both.
 
 // serverOf is the part of an entry of externalClusters with which a site streams from the named one.
 func serverOf(name string) string {
@@ -87,10 +87,11 @@ func TestFullTwoSitesSwapRolesThreeTimes(t *testing.T) {
 	requireNode(t)
 	c := newNamespace(t, "swap")
 	store := startS3(t, c)
-	c.Apply(t, site("pg", "west", 2, store, serverOf("west")+", barmanObjectStore: "+store, ""))
+	andArchive := ", barmanObjectStore: " + store
+	c.Apply(t, site("pg", "west", 2, store, serverOf("west")+andArchive, ""))
 	awaitRole(t, c, "pg", v1alpha1.SitePrimary)
 	l := startLedger(t, c)
-	c.Apply(t, site("west", "pg", 2, store, serverOf("pg")+", barmanObjectStore: "+store, "pg_basebackup: {source: pg}"))
+	c.Apply(t, site("west", "pg", 2, store, serverOf("pg")+andArchive, "pg_basebackup: {source: pg}"))
 	awaitRole(t, c, "west", v1alpha1.SiteReplica)
 	l.alsoWriteTo(t, "west")
 
@@ -128,7 +129,7 @@ func TestFullTwoSitesSwapRolesThreeTimes(t *testing.T) {
 	require.Equal(t, containers, runningContainers(t, c))
 	t.Log("The longest pause of writes was", l.longestPause())
 
-	t.Log("The archive of a site that has followed in between can be recovered from")
+	t.Log("The site that has followed until now can be backed up")
 	c.Apply(t, strings.Replace(backupOfPG("after", "method: barmanObjectStore"), "name: pg", "name: "+from, 1))
 	awaitBackupStatus(t, c, "after")
 	c.AwaitReady(t, clusters, from)

@@ -23,9 +23,8 @@ func TestAReplicaClusterIsClonedWithoutAWrite(t *testing.T) {
 		Source: "old", Application: v1alpha1.Application{Database: "absent", Owner: "absent"},
 	}}
 	p.Spec.ReplicaCluster = &v1alpha1.ReplicaCluster{Source: "old"}
-	p.Spec.PostgreSQL.Parameters = map[string]string{
-		"primary_conninfo": fmt.Sprintf("host=%s port=%d user=postgres sslmode=disable", source.Host, source.PostgresPort),
-	}
+	connInfo := fmt.Sprintf("host=%s port=%d user=postgres sslmode=disable", source.Host, source.PostgresPort)
+	p.Spec.PostgreSQL.Parameters = map[string]string{"primary_conninfo": connInfo}
 	fillAndServe(t, p, "pgbasebackup")
 
 	rows(t, source, "postgres", "CREATE TABLE later ()")
