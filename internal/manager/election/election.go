@@ -25,6 +25,8 @@
 // A holder that shuts down gives the Lease up, and states the position of its last checkpoint. A standby that has
 // received that checkpoint takes over without a vote. Without a Lease, all members state their positions, and the
 // newest data wins.
+//
+// The holder of a replica cluster accepts no writes: see site.go.
 package election
 
 import (
@@ -54,6 +56,10 @@ type Record struct {
 	Final uint64 `json:"final,omitempty"`
 	// Successor, which may be the holder, then has the first right to the Lease.
 	Successor string `json:"successor,omitempty"`
+	// Site is zero for a Cluster that has never been a replica cluster.
+	Site Site `json:"site,omitzero"`
+	// IsDesignated is set once no instance of a replica cluster accepts writes any more.
+	IsDesignated bool `json:"designated,omitempty"`
 }
 
 // confirmers are the standbys of which Quorum have every acknowledged commit.
@@ -87,6 +93,8 @@ type Ballot struct {
 	WasPrimary bool   `json:"wasPrimary,omitempty"`
 	// Replayed may still move. It only breaks a tie, and is 0 from a manager that does not state it.
 	Replayed uint64 `json:"replayed,omitempty"`
+	// Site is the voter's plan. It counts only while there is no Lease.
+	Site SiteWish `json:"site,omitzero"`
 }
 
 // Facts are what a manager knows of its own data.
@@ -97,6 +105,8 @@ type Facts struct {
 	WasPrimary bool
 	// AcceptsWrites is set for a running primary. The holder lacks it while it starts, or is being promoted.
 	AcceptsWrites bool
+	// Designation is zero unless it runs as the designated primary of a replica cluster.
+	Designation Designation
 	// Timeline and LSN are its position.
 	Timeline, LSN uint64
 	// MovedAt is when LSN was first seen to have its value. Zero stands for now.
@@ -155,6 +165,12 @@ type View struct {
 	FailoverDelay time.Duration
 	// IsStaged is set while no client waits for a primary, so that nothing is worth the loss of a commit.
 	IsStaged bool
+	// Site is what this manager's plan asks for.
+	Site SiteWish
+	// IsHolderPaused is set while the user has stopped another instance that holds the Lease. Nobody takes it then.
+	IsHolderPaused bool
+	// IsHolderSpared lasts somewhat longer. It keeps standbys from replacing a holder that is merely silent.
+	IsHolderSpared bool
 	// Ballots are the other members'. They are needed only while [Decision.Ballot] is set.
 	Ballots map[string]Ballot
 }
@@ -166,7 +182,7 @@ type Role string
 const (
 	// Wait leaves a standby as it is.
 	Wait Role = ""
-	// Lead runs the primary.
+	// Lead runs the primary, or the designated primary if [Duties.Site] says so.
 	Lead Role = "lead"
 	// Follow streams from the primary.
 	Follow Role = "follow"
@@ -183,8 +199,10 @@ type Order struct {
 	Timeline uint64
 }
 
-// Duties are what a primary is told beside its role.
+// Duties are what a primary is told beside its role. Other instances are told only the Site.
 type Duties struct {
+	// Site is the Lease's. It is zero in a decision that was made without one.
+	Site Site
 	// Sync is the setting that a quorum needs.
 	Sync Sync
 	// Roster is the Lease's.

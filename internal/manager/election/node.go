@@ -31,19 +31,24 @@ type Node struct {
 // Decide is called after each read of the Lease, and at least once per [Timing.Renew].
 func (n *Node) Decide(v View) Decision {
 	v.Timing = v.Timing.OrDefault()
-	v.Self.Ineligible = v.Self.Ineligible || v.Self.Hung
+	v.Self.Ineligible = v.Self.Ineligible || v.Self.Hung || v.IsHolderPaused
 	n.observe(v)
-	if v.Self.AcceptsWrites {
+	if v.Self.AcceptsWrites || v.Self.IsDesignated() {
 		n.replaced = nil
 	}
 	decision := n.decide(v)
 	if n.term != nil {
 		return decision
 	}
+	if v.Lease.System == v.Self.System {
+		decision.Site = v.Lease.Site
+	}
 	if v.Self.Ineligible {
 		decision.Write = nil
 	}
-	decision.Due = n.failoverAt(v)
+	if !isSpared(v) {
+		decision.Due = n.failoverAt(v)
+	}
 	return decision
 }
 
@@ -56,7 +61,9 @@ func (n *Node) observe(v View) {
 		n.sawRenewal = !isFirstLook
 		n.votedAt = time.Time{}
 	}
-	if movedAt := cmp.Or(v.Self.MovedAt, v.Now); v.Self.LSN > n.lsn && movedAt.After(n.signOfLife) {
+	// The WAL of a replica cluster is not its holder's.
+	hasNewWAL := v.Self.LSN > n.lsn && !v.Lease.IsDesignated
+	if movedAt := cmp.Or(v.Self.MovedAt, v.Now); hasNewWAL && movedAt.After(n.signOfLife) {
 		n.signOfLife = movedAt
 	}
 	if v.Self.LSN != 0 {
@@ -77,6 +84,9 @@ func (n *Node) failoverAt(v View) time.Time {
 	}
 	return expiry.Add(v.FailoverDelay)
 }
+
+// isSpared is false of a Lease that was given up, to which no delay applies either.
+func isSpared(v View) bool { return v.IsHolderSpared && !v.Lease.isGivenUp() }
 
 func (n *Node) hasVoted() bool { return !n.votedAt.IsZero() }
 
@@ -130,7 +140,8 @@ func (n *Node) maySucceed(v View) bool {
 		return false
 	}
 	isOpenToUs := lease.isGivenUp() && (lease.Successor == "" || lease.Successor == n.Name)
-	return !v.Now.Before(n.failoverAt(v)) || n.hasVoted() || isOpenToUs
+	isOverdue := !isSpared(v) && !v.Now.Before(n.failoverAt(v))
+	return isOverdue || n.hasVoted() || isOpenToUs
 }
 
 // mayFollow is true if the holder has been promoted and is alive, and no ballot of ours can still be counted.
@@ -143,7 +154,8 @@ func (n *Node) mayFollow(v View) bool {
 // looks again: a holder that has yet to hear of its leave may have begun to count on it.
 func (n *Node) follow(v View) Decision {
 	lease := v.Lease
-	isNeeded := slices.Contains(lease.Roster, n.Name) || len(lease.confirmers()) < max(lease.Quorum, v.Quorum)
+	quorumNeedsUs := !lease.IsDesignated && len(lease.confirmers()) < max(lease.Quorum, v.Quorum)
+	isNeeded := slices.Contains(lease.Roster, n.Name) || quorumNeedsUs
 	switch {
 	case !slices.Contains(v.Leaving, n.Name) || isNeeded:
 		return Decision{Order: Order{Role: Follow, Address: lease.Address, Timeline: lease.Timeline}}
@@ -156,7 +168,7 @@ func (n *Node) follow(v View) Decision {
 // takeLeaseBack is for a Lease that still has our name, as after a restart.
 func (n *Node) takeLeaseBack(v View) Decision {
 	record := v.Lease.Record
-	if record.Timeline != 0 && !v.Self.WasPrimary {
+	if record.Timeline != 0 && !v.Self.WasPrimary && !record.Site.Follows {
 		return Decision{Waiting: "the Lease names this instance as the primary, but its volume holds a standby; " +
 			"if no replica takes over, delete the Lease"}
 	}
@@ -165,6 +177,7 @@ func (n *Node) takeLeaseBack(v View) Decision {
 	}
 	record.Pod = n.Pod
 	record.Address = n.Address
+	record.Site = nextSite(record, v)
 	record.Final = 0
 	record.Successor = ""
 	return Decision{Write: &record}

@@ -38,11 +38,43 @@ func (t *term) lead(v View) Decision {
 	if v.Lease.exists() {
 		stored = v.Lease.Record
 	}
+	decision := Decision{
+		Order:  Order{Role: Lead},
+		Duties: Duties{Site: stored.Site, Roster: stored.Roster, Nearby: intersection(stored.Roster, v.Nearby)},
+		Due:    t.renewedAt.Add(v.Timing.Renew),
+	}
+	next := stored
+	switch {
+	case runsAsDesignated(stored, v.Self):
+		next = designatedRecord(stored, v)
+		t.startLSN = 0
+	case stored.IsDesignated:
+		// The server is starting, and the roster stands meanwhile.
+		t.startLSN = 0
+		next.Site = nextSite(stored, v)
+	default:
+		next, decision.Sync = t.primaryRecord(stored, v)
+	}
+
+	renewalIsDue := !v.Lease.exists() || !v.Now.Before(decision.Due)
+	rosterChanges := next.Quorum != stored.Quorum ||
+		!slices.Equal(next.Roster, stored.Roster) ||
+		!slices.Equal(next.Asynchronous, stored.Asynchronous)
+	siteChanges := next.Site != stored.Site || next.IsDesignated != stored.IsDesignated
+	if renewalIsDue || rosterChanges || siteChanges || next.Timeline != stored.Timeline || next.Timing != stored.Timing {
+		decision.Write = &next
+	}
+	return decision
+}
+
+// primaryRecord is the next record of a holder that may accept writes, and the setting that its server needs.
+func (t *term) primaryRecord(stored Record, v View) (next Record, sync Sync) {
 	if v.Quorum == 0 {
 		v.Quorum = availableQuorum(v, stored)
 	}
 	roster := t.wantedRoster(v, stored.Roster)
-	next := stored
+	next = stored
+	next.Site = nextSite(stored, v)
 	next.Roster = roster
 	next.Quorum = v.Quorum
 	next.Asynchronous = nil
@@ -50,19 +82,17 @@ func (t *term) lead(v View) Decision {
 	if v.Self.AcceptsWrites {
 		next.Timeline = v.Self.Timeline
 	}
-	decision := Decision{
-		Order:  Order{Role: Lead},
-		Duties: Duties{Roster: stored.Roster, Nearby: intersection(stored.Roster, v.Nearby)},
-		Due:    t.renewedAt.Add(v.Timing.Renew),
+	if next.Site.Follows && v.Self.WasPrimary {
+		next.Site.DemotedOn = v.Self.Timeline
 	}
 
 	// The record must at all times describe every commit: at least Quorum of its confirmers have it. So the server
 	// waits only for confirmers of the stored record, and for at least as many as it says.
 	if v.Quorum > 0 {
 		confirmers := chooseConfirmers(v, without(roster, v.Nearby), stored.confirmers())
-		decision.Sync = Sync{Number: max(v.Quorum, stored.Quorum)}
+		sync = Sync{Number: max(v.Quorum, stored.Quorum)}
 		if stored.Quorum > 0 {
-			decision.Sync.Names = intersection(confirmers, stored.confirmers())
+			sync.Names = intersection(confirmers, stored.confirmers())
 		}
 		// And the record drops a standby, or raises its quorum, only once that is true of all commits.
 		t.watchSync(v)
@@ -75,15 +105,7 @@ func (t *term) lead(v View) Decision {
 		}
 		next.Asynchronous = without(next.Roster, confirmers)
 	}
-
-	renewalIsDue := !v.Lease.exists() || !v.Now.Before(decision.Due)
-	rosterChanges := next.Quorum != stored.Quorum ||
-		!slices.Equal(next.Roster, stored.Roster) ||
-		!slices.Equal(next.Asynchronous, stored.Asynchronous)
-	if renewalIsDue || rosterChanges || next.Timeline != stored.Timeline || next.Timing != stored.Timing {
-		decision.Write = &next
-	}
-	return decision
+	return next, sync
 }
 
 // availableQuorum is as much of the preferred quorum as the standbys that stream can meet.

@@ -67,7 +67,9 @@ func (n *Node) electWithoutLease(v View) Decision {
 		others := strings.Join(votes.missing, " or ")
 		decision.Waiting = fmt.Sprintf("there is no Lease, and %s may have newer data; let every instance run", others)
 	} else if !votes.anotherWins() {
+		v.Lease = Lease{}
 		decision.Write = n.claim(v)
+		decision.Write.Site = siteWithoutLease(v)
 	}
 	return decision
 }
@@ -87,6 +89,7 @@ func (n *Node) vote(v View) Decision {
 		LSN:        v.Self.LSN,
 		WasPrimary: v.Self.WasPrimary,
 		Replayed:   v.Self.Replayed,
+		Site:       v.Site,
 	}
 	return decision
 }
@@ -98,14 +101,17 @@ func (n *Node) claim(v View) *Record {
 	if lease := v.Lease; slices.Contains(lease.Roster, n.Name) && (lease.isGivenUp() || lease.Quorum == 0) {
 		n.replaced = &lease.Record
 	}
-	return &Record{
+	record := &Record{
 		Holder:  n.Name,
 		Pod:     n.Pod,
 		Address: n.Address,
 		System:  v.Self.System,
 		Quorum:  v.Quorum,
 		Timing:  v.Timing,
+		Site:    nextSite(v.Lease.Record, v),
 	}
+	n.passOnRoster(v.Lease.Record, record)
+	return record
 }
 
 // tally names the other voters that stand in our way.
