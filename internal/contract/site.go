@@ -38,6 +38,19 @@ func NextEpoch(highest int64, now time.Time) int64 { return max(highest+1, now.U
 // IsPromoting reports whether the plan asks for a promotion that is not known to be done.
 func (p SitePlan) IsPromoting() bool { return !p.Follow && p.Source != nil }
 
+// Archive is the source's, or nil.
+func (p SitePlan) Archive() *v1alpha1.ObjectStore {
+	if p.Source == nil {
+		return nil
+	}
+	return p.Source.BarmanObjectStore
+}
+
+// HasConnection reports whether the source can be streamed from.
+func (p SitePlan) HasConnection() bool {
+	return p.Source != nil && len(p.Source.ConnectionParameters) > 0
+}
+
 // SitePhase is how far the holder of the Lease has come with a [SitePlan].
 type SitePhase string
 

@@ -58,6 +58,10 @@ type Task struct {
 	Stopped bool
 	// Generation is the instance's. A staged one keeps its queue, and leaves the store alone.
 	Generation contract.Generation
+	// IsRelayed is set in a replica cluster, where a new timeline can arrive before the task names it.
+	IsRelayed bool
+	// FinalSegment is the unfinished one in which a demoted Cluster's WAL ends, or "". It counts under Lead.
+	FinalSegment string
 }
 
 // Keeper looks after one instance's queue. Assign, Pause and Flush are for one goroutine at a time.
@@ -125,7 +129,8 @@ func (k *Keeper) workersFor(task Task) []worker {
 			timeline: task.Primary.Timeline,
 		}
 		upload := func(ctx context.Context) { uploads.run(ctx, task.Primary.Timeline, k.requested) }
-		return []worker{upload, holes.run, uploads.store.keepClaim}
+		final := func(ctx context.Context) { uploads.uploadFinal(ctx, task) }
+		return []worker{upload, holes.run, uploads.store.keepClaim, final}
 	case task.Role == Follow:
 		return []worker{follows.run, copier.run}
 	}
@@ -133,7 +138,7 @@ func (k *Keeper) workersFor(task Task) []worker {
 }
 
 func (k *Keeper) queueFor(task Task) queue {
-	return queue{dir: task.WAL, isStopped: task.Stopped, layout: k.layout, state: k.state}
+	return queue{dir: task.WAL, isStopped: task.Stopped, isRelayed: task.IsRelayed, layout: k.layout, state: k.state}
 }
 
 func (k *Keeper) uploaderFor(task Task) uploader {
@@ -154,6 +159,7 @@ const flushTimeout = 30 * time.Second
 func (k *Keeper) Flush(timeline uint64) {
 	last := k.state.currentTask()
 	task := Task{Role: Idle, Store: last.Store, WAL: last.WAL, Stopped: true, Generation: last.Generation}
+	task.IsRelayed = last.IsRelayed
 	k.Assign(task)
 	if task.Store == nil || task.Generation.IsStaged {
 		return
@@ -180,6 +186,9 @@ func (k *Keeper) SetPosition(lsn uint64) { k.position.lsn.Store(lsn) }
 
 // SetShuttingDown makes the archive_command give up at once, so that a shutdown does not wait for the store.
 func (k *Keeper) SetShuttingDown(shuttingDown bool) { k.state.setShuttingDown(shuttingDown) }
+
+// HasUploadedFinal reports whether the archive has all WAL up to the end of the present [Task.FinalSegment].
+func (k *Keeper) HasUploadedFinal() bool { return k.state.hasUploadedFinal() }
 
 // Report is nil for a Cluster without an archive.
 func (k *Keeper) Report() *contract.ArchiveReport { return k.state.report() }

@@ -14,6 +14,8 @@ type queue struct {
 	dir wal.Dir
 	// isStopped is true while PostgreSQL does not run, and so cannot take settled files off the queue itself.
 	isStopped bool
+	// isRelayed is as in a [Task].
+	isRelayed bool
 	layout    postgres.Layout
 	state     *state
 }
@@ -46,9 +48,12 @@ func (q queue) pendingByOwnHistory(history wal.History) ([]string, error) {
 	unsettled, err := q.unsettled()
 	var needed []string
 	for _, name := range unsettled {
-		if history.Abandons(name) {
+		switch {
+		case q.isRelayed && wal.TimelineOf(name) > history.Timeline:
+			// It stays queued until the replay has reached its timeline.
+		case history.Abandons(name):
 			err = errors.Join(err, q.settle(name))
-		} else {
+		default:
 			needed = append(needed, name)
 		}
 	}

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -42,9 +43,34 @@ func (r Restorer) failureFile() string {
 // Allow says whether the archive may be asked. Taking that back ends a running download. It is for any goroutine.
 func (r Restorer) Allow(allowed bool) {
 	if allowed {
-		_ = os.WriteFile(r.Permit(), nil, 0o600)
+		r.writePermit(permit{})
 	} else {
 		_ = os.Remove(r.Permit())
+	}
+}
+
+// AllowSource is like [Restorer.Allow], for the archive of a replica cluster's source. partial names the unfinished
+// segment at which that ends, or is "".
+func (r Restorer) AllowSource(partial string) {
+	r.writePermit(permit{FromSource: true, Partial: partial})
+}
+
+// permit is the content of [Restorer.Permit].
+type permit struct {
+	FromSource bool   `json:"fromSource,omitempty"`
+	Partial    string `json:"partial,omitempty"`
+}
+
+func (r Restorer) readPermit() (stored permit, exists bool) {
+	content, err := os.ReadFile(r.Permit())
+	return stored, err == nil && json.Unmarshal(content, &stored) == nil
+}
+
+// writePermit leaves a failure to the next call. A restore_command that finds half a file restores nothing.
+func (r Restorer) writePermit(wanted permit) {
+	if stored, exists := r.readPermit(); !exists || stored != wanted {
+		content, _ := json.Marshal(wanted)
+		_ = os.WriteFile(r.Permit(), content, 0o600)
 	}
 }
 
@@ -66,10 +92,15 @@ func (r Restorer) Restore(ctx context.Context, name, destination string) error {
 	if err != nil {
 		return fmt.Errorf("reading the instance's input: %w", err)
 	}
-	if r.hasJustFailed() || in.Spec.Backup.BarmanObjectStore == nil {
+	allowed, isAllowed := r.readPermit()
+	spec := in.Spec.Backup.BarmanObjectStore.Named(r.Layout.Cluster)
+	if allowed.FromSource {
+		spec = in.Plan.Site.Archive()
+	}
+	if !isAllowed || spec == nil || r.hasJustFailed() {
 		return ErrNotRestored
 	}
-	store, err := barman.Open(r.Layout, in.Spec.Backup.BarmanObjectStore.Named(r.Layout.Cluster))
+	store, err := barman.Open(r.Layout, spec)
 	if err != nil {
 		return err
 	}
@@ -77,7 +108,11 @@ func (r Restorer) Restore(ctx context.Context, name, destination string) error {
 	defer cancel(nil)
 	go func() { cancel(r.watchDownload(ctx, destination)) }()
 
-	err = store.RestoreWAL(ctx, name, destination)
+	if allowed.FromSource {
+		err = r.restoreFromSource(ctx, store, allowed, name, destination)
+	} else {
+		err = store.RestoreWAL(ctx, name, destination)
+	}
 	switch {
 	case err == nil:
 		_ = os.Remove(r.failureFile())

@@ -47,6 +47,8 @@ type findings struct {
 	// calls has the time at which each running call to the store began, and uploadedAt is when the last file arrived.
 	calls      []*time.Time
 	uploadedAt time.Time
+	// hasFinal is set once the archive has the task's FinalSegment.
+	hasFinal bool
 }
 
 func newState() *state {
@@ -113,6 +115,12 @@ func (s *state) timeCall() (done func()) {
 // noteUpload keeps a long batch from counting as slow while its files arrive.
 func (s *state) noteUpload() {
 	s.update(func() { s.findings.uploadedAt = time.Now() })
+}
+
+func (s *state) hasUploadedFinal() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.findings.hasFinal
 }
 
 func (f findings) isStoreSlow() bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/statehook/statehook/internal/common/wal"
@@ -83,7 +84,7 @@ func (u uploader) uploadAll(ctx context.Context, names []string, onSettled func(
 	for len(names) > 0 {
 		// The credentials and the claim are looked at again for each batch.
 		size := min(len(names), 2*u.store.spec.WAL.Parallel())
-		if wal.IsHistory(names[0]) {
+		if wal.IsHistory(names[0]) || slices.ContainsFunc(names[:size], isPartial) {
 			size = 1
 		}
 		if err := u.uploadBatch(ctx, names[:size], onSettled); err != nil {
@@ -110,6 +111,11 @@ func (u uploader) uploadBatch(ctx context.Context, names []string, onSettled fun
 		// History files are uploaded first, so they are where two timelines of the same number meet.
 		if errors.Is(err, barman.ErrOtherContent) && wal.IsHistory(names[0]) {
 			return errRivalTimeline(store, names[0])
+		}
+		// A demotion has uploaded the same records, and another instance's file differs in what follows them.
+		if errors.Is(err, barman.ErrOtherContent) && isPartial(names[0]) {
+			settle(names[0])
+			return settleErr
 		}
 		return errors.Join(err, settleErr)
 	})
