@@ -84,6 +84,11 @@ func (p *physicalSlots) readOriginals(ctx context.Context, setting v1alpha1.Repl
 	if err != nil || len(hosts) == 0 {
 		return nil, false
 	}
+	// A designated primary streams from outside the Cluster, and copies nothing from there.
+	connInfo, err := p.layout.Query(ctx, "SHOW primary_conninfo")
+	if err != nil || connInfo[0] != p.layout.PeerConnInfo(hosts[0]) {
+		return nil, false
+	}
 	if !setting.SynchronizeReplicas.AreKept() {
 		return nil, true
 	}

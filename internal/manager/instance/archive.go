@@ -15,10 +15,14 @@ func (s *supervisor) assignArchiving() {
 		WAL:        s.observer.wal(),
 		Stopped:    !s.server.started,
 		Generation: s.goal.input.Plan.Generation,
+		IsRelayed:  s.goal.follows(),
 	}
 	switch task.Role {
 	case archive.Lead:
 		task.Primary.Timeline = facts.Timeline
+		if facts.IsDesignated() {
+			task.FinalSegment = s.designated.finalSegment()
+		}
 	case archive.Follow, archive.Leave:
 		task.Primary = s.goal.leader(layout)
 	}
@@ -28,18 +32,23 @@ func (s *supervisor) assignArchiving() {
 	if facts.AcceptsWrites || s.observer.streaming {
 		position = facts.LSN
 	}
+	if facts.IsDesignated() {
+		// What it has received beyond that may be of a later timeline.
+		position = facts.Replayed
+	}
 	s.keeper.SetPosition(position)
 }
 
 func (s *supervisor) archiveRole() archive.Role {
 	role := s.goal.order.Role
 	wasPrimary := s.observer.facts.WasPrimary
+	isDesignated := s.observer.facts.IsDesignated() && s.goal.follows()
 	// Any other data is about to be rewound or replaced.
 	keepsItsWAL := !s.markers.diverged && !wasPrimary && !s.standby.pastTheFork
 	switch {
 	case s.observer.segmentSize == 0, s.markers.retired:
 		return archive.Idle
-	case role == election.Lead && s.server.resignation == nil && wasPrimary:
+	case role == election.Lead && s.server.resignation == nil && (wasPrimary || isDesignated):
 		return archive.Lead
 	case role == election.Follow && keepsItsWAL:
 		return archive.Follow

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 
 	"github.com/statehook/statehook/internal/common/wal"
-	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/archive"
 	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/manager/election"
@@ -42,7 +41,7 @@ func (s *standby) diagnose(ctx context.Context, leader postgres.Primary) error {
 		return errPastTheFork
 	}
 	next := history.Number(max(lsn, s.observer.facts.LSN))
-	removed, err := primary.HasRemoved(ctx, history.Segment(next))
+	removed, err := primary.HasRemoved(ctx, history, next)
 	if err != nil {
 		return err
 	}
@@ -109,7 +108,7 @@ func unblockReplay(ctx context.Context, query func(context.Context, string) ([][
 func (s *standby) startNeedsArchive(goal goal) func(context.Context) bool {
 	control := s.observer.control
 	if goal.order.Role != election.Follow {
-		inBackup := control.InBackup() || disk.Exists(s.layout.Path(contract.DataDir, "backup_label"))
+		inBackup := isBaseBackup(s.layout, control)
 		return func(context.Context) bool { return inBackup }
 	}
 	leader := goal.leader(s.layout)
@@ -125,7 +124,7 @@ func (s *standby) startNeedsArchive(goal goal) func(context.Context) bool {
 		if err != nil {
 			return false
 		}
-		removed, _ := primary.HasRemoved(ctx, history.Segment(redo.Number))
+		removed, _ := primary.HasRemoved(ctx, history, redo.Number)
 		return removed
 	}
 }

@@ -17,9 +17,6 @@ const (
 	idleInterval = time.Second
 	// An election is watched more closely than a healthy Cluster.
 	electionInterval = 200 * time.Millisecond
-	// untilResumed is the failover delay while the user has stopped the primary, by a fence or a hibernation. It then
-	// keeps its role even while it has no Pod.
-	untilResumed = 100 * 365 * 24 * time.Hour
 )
 
 // elector is this instance's part in the election. It does the I/O for an [election.Node].
@@ -129,14 +126,9 @@ func (e *elector) decide(ctx context.Context, current status) error {
 		Timing:          current.timing(),
 		FailoverDelay:   time.Duration(current.input.Spec.FailoverDelay) * time.Second,
 		IsStaged:        current.input.Plan.Generation.IsStaged,
-	}
-	isHolderSpared := e.sparesHolder(lease, current)
-	if isHolderSpared {
-		view.FailoverDelay = untilResumed
-	}
-	// No delay applies to a Lease that was given up.
-	if e.pauseOfHolder(lease, current) != "" {
-		view.Self.Ineligible = true
+		Site:            siteWish(current.input.Plan.Site),
+		IsHolderPaused:  e.pauseOfHolder(lease, current) != "",
+		IsHolderSpared:  e.sparesHolder(lease, current),
 	}
 	if e.decision.Ballot != nil {
 		view.Ballots = e.readBallots(ctx, view.Members)
@@ -145,7 +137,7 @@ func (e *elector) decide(ctx context.Context, current status) error {
 	if decision.Order != e.decision.Order {
 		slog.Info("the role changes", "role", decision.Order.Role, "holder", lease.Holder)
 	}
-	if isHolderSpared && decision.Write == nil && (decision.Waiting != "" || lease.Final != 0) {
+	if view.IsHolderSpared && decision.Write == nil && (decision.Waiting != "" || lease.Final != 0) {
 		decision.Waiting = e.holderPause
 	}
 	e.decision = decision
@@ -157,10 +149,14 @@ func (e *elector) decide(ctx context.Context, current status) error {
 	if decision.Write == nil {
 		return nil
 	}
-	if lease.Holder != "" && lease.Holder != e.layout.Instance {
+	if lease.Holder != "" && lease.Holder != e.layout.Instance && !lease.Site.Follows {
 		e.mailbox.chronicle.predecessor.Store(&lease.Record)
 	}
 	return e.writeLease(ctx, lease.Version, *decision.Write)
+}
+
+func siteWish(plan contract.SitePlan) election.SiteWish {
+	return election.SiteWish{Epoch: plan.Epoch, Follow: plan.Follow, IsPromoting: plan.IsPromoting()}
 }
 
 // sparesHolder outlasts the user's fence or hibernation. A holder that has got a new Pod meanwhile takes its Lease back
@@ -238,8 +234,8 @@ func (e *elector) readBallots(ctx context.Context, members []string) map[string]
 // publish adds the election's part to the supervisor's status, and writes that on the Pod.
 func (e *elector) publish(ctx context.Context, current status) {
 	role := current.role
-	// The label needs both facts: the Lease is held, and the server accepts writes.
-	isPrimary := e.seat.holdsLease() && current.facts.AcceptsWrites
+	// The label needs both facts: the Lease is held, and the server accepts writes or is the designated primary.
+	isPrimary := e.seat.holdsLease() && (current.facts.AcceptsWrites || current.facts.IsDesignated())
 	if role == contract.Primary && !isPrimary {
 		role = ""
 	}

@@ -64,6 +64,10 @@ func (c *chronicle) notePromotion() {
 	}
 }
 
+func (c *chronicle) noteDemotion() {
+	c.add(corev1.EventTypeNormal, "Demoted", "accepts no more writes, because the Cluster now follows a source")
+}
+
 func (c *chronicle) noteFencing(cause string) {
 	c.fencings.Add(1)
 	c.add(corev1.EventTypeWarning, "Fenced", "has stopped being the primary, because %s", cause)

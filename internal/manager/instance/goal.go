@@ -23,6 +23,44 @@ type goal struct {
 // holdsLease is the right to accept writes. Whether the server does is another fact: [election.Facts.AcceptsWrites].
 func (g goal) holdsLease() bool { return g.order.Role == election.Lead }
 
+// follows is true in a replica cluster, by the Lease. The holder then accepts no writes.
+func (g goal) follows() bool { return g.duties.Site.Follows }
+
+// sitePlan is zero while this manager's plan is older than the Lease.
+func (g goal) sitePlan() contract.SitePlan {
+	if g.input.Plan.Site.Epoch < g.duties.Site.Epoch {
+		return contract.SitePlan{}
+	}
+	return g.input.Plan.Site
+}
+
+// awaitsDemotion is true for the moment in which the plan has one, and the Lease does not.
+func (g goal) awaitsDemotion() bool {
+	plan := g.input.Plan.Site
+	return plan.Follow && plan.Epoch > g.duties.Site.Epoch && !g.follows()
+}
+
+func (g goal) asksForPromotion() bool {
+	plan := g.sitePlan()
+	return g.follows() && !plan.Follow && plan.Epoch > g.duties.Site.Epoch
+}
+
+// delaysReplay is also true in an election without a Lease.
+func (g goal) delaysReplay() bool {
+	plan := g.input.Plan.Site
+	return plan.MinApplyDelay > 0 && (g.follows() || plan.Epoch > g.duties.Site.Epoch)
+}
+
+// switchover is the plan's, unless that instance needs a rescuer.
+func (g goal) switchover(instance string) contract.Switchover {
+	wanted := g.input.Plan.Switchover
+	if g.rescuer != "" {
+		wanted.From = instance
+		wanted.To = g.rescuer
+	}
+	return wanted
+}
+
 func (g goal) spec() *v1alpha1.ClusterSpec { return &g.input.Spec }
 
 func (g goal) hasArchive() bool { return g.spec().Backup.BarmanObjectStore != nil }

@@ -25,6 +25,8 @@ type status struct {
 	order *order
 	facts election.Facts
 	input *postgres.Input
+	// lag is that of a designated primary.
+	lag lag
 	// role is the label that the Pod should have, or empty.
 	role   string
 	report contract.Report
@@ -43,6 +45,7 @@ type resignation struct {
 func (s status) withoutPositions() []any {
 	return []any{
 		s.facts.System, s.facts.AcceptsWrites, s.facts.PositionIsFinal, len(s.facts.Streaming),
+		s.facts.Designation, s.facts.Timeline,
 		s.input.Plan, s.input.Spec.PostgreSQL.Synchronous, s.timing(), s.role, s.report, s.resignation,
 	}
 }
@@ -79,6 +82,8 @@ type mailbox struct {
 	volumeFailure string
 	// rescuer is as in a [goal].
 	rescuer string
+	// leadsAsStandby is set while the server is known to be a standby that nothing promotes.
+	leadsAsStandby bool
 }
 
 // newMailbox starts with the order Wait.
@@ -100,6 +105,9 @@ func newMailbox(ctx context.Context, abortPostgres func()) *mailbox {
 func (m *mailbox) giveOrder(decision election.Decision) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
+	if decision.Order.Role == election.Wait && decision.Site == (election.Site{}) {
+		decision.Site = m.duties.Site
+	}
 	if !reflect.DeepEqual(decision.Duties, m.duties) {
 		m.duties = decision.Duties
 		m.wakeSupervisor.send()
@@ -109,7 +117,7 @@ func (m *mailbox) giveOrder(decision election.Decision) {
 			return
 		}
 		previous.cancel()
-		if previous.Role == election.Lead {
+		if previous.Role == election.Lead && !m.leadsAsStandby {
 			m.abortPostgres()
 			m.noteFencing()
 		}
@@ -117,6 +125,13 @@ func (m *mailbox) giveOrder(decision election.Decision) {
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.order = &order{Order: decision.Order, ctx: ctx, cancel: cancel}
 	m.wakeSupervisor.send()
+}
+
+// setLeadsAsStandby spares a designated primary the fencing. It must be called with false before any promotion.
+func (m *mailbox) setLeadsAsStandby(isStandby bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.leadsAsStandby = isStandby
 }
 
 // noteFencing needs the mutex. A primary that had shut down in good order was not fenced.
@@ -158,6 +173,7 @@ func (m *mailbox) readStatus() status {
 		// Facts from before the present order say nothing about what moves now.
 		current.facts.PositionIsFinal = false
 		current.facts.AcceptsWrites = false
+		current.facts.Designation = election.Designation{}
 	}
 	if m.ctx.Err() != nil {
 		current.facts.Ineligible = true

@@ -28,9 +28,15 @@ func describeForMetrics(mailbox *mailbox) metrics.Instance {
 	current := mailbox.readStatus()
 	chronicle := mailbox.chronicle
 	return metrics.Instance{
-		Input:       current.input,
-		IsPrimary:   current.role == contract.Primary && current.facts.AcceptsWrites,
-		IsFenced:    chronicle.fencedByUser.Load(),
+		Input:     current.input,
+		IsPrimary: current.role == contract.Primary && current.facts.AcceptsWrites,
+		IsFenced:  chronicle.fencedByUser.Load(),
+		Site: metrics.Site{
+			IsDesignated: current.facts.IsDesignated(),
+			Follows:      current.report.Site.Feed != "",
+			LagBytes:     current.lag.bytes,
+			LagSeconds:   current.lag.seconds,
+		},
 		Archive:     current.report.Archive,
 		Position:    current.facts.LSN,
 		MovedAt:     current.facts.MovedAt,

@@ -138,7 +138,6 @@ func (o *observer) readPrimary(ctx context.Context, synchronous replication.Sync
 		AcceptsWrites: true,
 		Timeline:      timeline,
 		LSN:           wal.ParseLSN(flushed),
-		Streaming:     map[string]uint64{},
 	}
 	if len(synchronous.Setting.Outsiders()) > 0 {
 		if facts.StreamsByName, err = o.countStreams(ctx); err != nil {
@@ -150,15 +149,22 @@ func (o *observer) readPrimary(ctx context.Context, synchronous replication.Sync
 		facts.Sync = wanted
 	}
 	o.senders = parseSenders(replicas)
+	facts.Streaming = o.streamingInstances()
+	o.facts = facts
+	return nil
+}
+
+// streamingInstances holds the position that each of the Cluster's own standbys has flushed.
+func (o *observer) streamingInstances() map[string]uint64 {
+	streaming := map[string]uint64{}
 	for name, sender := range o.senders {
 		// A standby outside the Cluster may have the replicas' certificate too.
 		isInstance := strings.HasPrefix(name, o.layout.Cluster+"-")
 		if isInstance && !sender.isCatchingUp {
-			facts.Streaming[name] = sender.flushed
+			streaming[name] = sender.flushed
 		}
 	}
-	o.facts = facts
-	return nil
+	return streaming
 }
 
 // countStreams counts those that may confirm commits, by their name.
@@ -224,7 +230,7 @@ SELECT greatest(pg_last_wal_receive_lsn(), pg_last_wal_replay_lsn()) AS position
                WHERE backend_type = 'startup' AND wait_event = 'RecoveryApplyDelay') AS delayed`
 
 // readStandby is told the order that the standby is configured for. Under Detach, it looks for a final position.
-func (o *observer) readStandby(ctx context.Context, following election.Order, role election.Role) error {
+func (o *observer) readStandby(ctx context.Context, following election.Order, goal goal) error {
 	o.facts = election.Facts{System: o.facts.System}
 	rows, err := o.query(ctx, fmt.Sprintf(standbyState, pgtext.Literal(following.Address), following.Timeline))
 	if err != nil {
@@ -238,7 +244,13 @@ func (o *observer) readStandby(ctx context.Context, following election.Order, ro
 	if isDelayed := row[4] == "t"; isDelayed {
 		o.delayedAt = time.Now()
 	}
-	if role != election.Detach || !isDetached {
+	// A delayed standby turns to another server only when it has replayed all that it has. In a replica cluster
+	// it need not: the holder gets from it what that lacks.
+	if goal.delaysReplay() && time.Since(o.delayedAt) < delayMemory {
+		o.streaming = following.Role == election.Follow
+		isDetached = true
+	}
+	if goal.order.Role != election.Detach || !isDetached {
 		return nil
 	}
 	// A final position is read anew, after the receiver was seen to be gone.

@@ -43,7 +43,9 @@ func newPrimary(server *server) *primary {
 // lead takes the instance from holding the Lease to accepting writes, and keeps it there. The order of the numbered
 // steps is a safety rule. It fails only if PostgreSQL does not run afterwards.
 func (p *primary) lead(ctx context.Context, goal goal) error {
+	p.server.mailbox.setLeadsAsStandby(false)
 	p.server.runsAsPrimary = true
+	p.server.siteParameters = nil
 	slotsAreDue := p.server.settings.Due(goal.input)
 
 	// 0. Kept data that comes back is made a standby, so that step 2 gives it a new timeline.

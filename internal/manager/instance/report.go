@@ -122,7 +122,7 @@ func (r *reporter) role() string {
 	switch {
 	case !r.server.ready.Load():
 		return ""
-	case r.server.observer.facts.AcceptsWrites:
+	case r.server.observer.facts.AcceptsWrites, r.server.observer.facts.IsDesignated():
 		return contract.Primary
 	}
 	return contract.Replica

@@ -40,6 +40,8 @@ type rewinder struct {
 	nextTurn time.Time
 	// failingSince is when dry runs began to fail, although the primary answers.
 	failingSince time.Time
+	// siteFailure is that of the last rewind from a replica cluster's source.
+	siteFailure error
 }
 
 // takeTurn is false if the last attempt began only a moment ago.
@@ -106,7 +108,8 @@ func (r *rewinder) rewind(
 ) (worthRetry bool, err error) {
 	slog.Info("rewinding")
 	// A dry run changes nothing, so most failures leave the data whole.
-	err = r.runPgRewind(ctx, source, "--dry-run")
+	connInfo := r.process.PeerConnInfo(source.Address)
+	err = r.runPgRewind(ctx, connInfo, "--dry-run")
 	if err != nil && r.isTemporary(ctx, err, source, volumes) {
 		return true, err
 	}
@@ -114,7 +117,9 @@ func (r *rewinder) rewind(
 	if err != nil {
 		return false, err
 	}
-	if err := r.rewindData(ctx, source); err != nil {
+	ctx, cancel := r.untilAnotherPrimary(ctx, source)
+	defer cancel()
+	if err := r.rewindData(ctx, connInfo, func() error { return nil }); err != nil {
 		return false, err
 	}
 	r.mailbox.chronicle.noteRewind(source.Timeline)
@@ -140,24 +145,26 @@ func (r *rewinder) isTemporary(
 	return time.Since(r.failingSince) < limit
 }
 
-func (r *rewinder) runPgRewind(ctx context.Context, source postgres.Primary, options ...string) error {
+func (r *rewinder) runPgRewind(ctx context.Context, connInfo string, options ...string) error {
 	arguments := []string{
 		"--target-pgdata", r.process.DataDir,
-		"--source-server", r.process.PeerConnInfo(source.Address),
+		"--source-server", connInfo,
 		"--no-ensure-shutdown",
 	}
 	return postgres.RunProgram(ctx, "pg_rewind", append(arguments, options...)...)
 }
 
-func (r *rewinder) rewindData(ctx context.Context, source postgres.Primary) error {
+// rewindData calls finish after pg_rewind, while the data still counts as half rewound.
+func (r *rewinder) rewindData(ctx context.Context, connInfo string, finish func() error) error {
 	// An upload would read a file that is being replaced.
 	r.keeper.Pause()
 	if err := r.markers.beginRewind(); err != nil {
 		return err
 	}
-	ctx, cancel := r.untilAnotherPrimary(ctx, source)
-	defer cancel()
-	if err := r.runPgRewind(ctx, source); err != nil {
+	if err := r.runPgRewind(ctx, connInfo); err != nil {
+		return err
+	}
+	if err := finish(); err != nil {
 		return err
 	}
 	if err := removeSlots(r.process.DataDir); err != nil {

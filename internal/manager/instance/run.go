@@ -32,6 +32,13 @@ func run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubern
 		}
 	}()
 	supervisor := newSupervisor(ctx, layout, chores)
+	supervisor.address = pod.Address
+	supervisor.designated.findAddress = func(ctx context.Context, instance string) (string, error) {
+		ctx, cancel := context.WithTimeout(ctx, apiTimeout)
+		defer cancel()
+		report, err := kubernetes.ReadReport(ctx, instance)
+		return report.Site.Address, err
+	}
 
 	probes, err := serveProbes(ctx, layout, supervisor.isReady)
 	if err != nil {

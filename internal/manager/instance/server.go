@@ -13,6 +13,7 @@ import (
 	"github.com/statehook/statehook/internal/manager/archive"
 	"github.com/statehook/statehook/internal/manager/chore/replication"
 	"github.com/statehook/statehook/internal/manager/chore/settings"
+	"github.com/statehook/statehook/internal/manager/election"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
@@ -40,6 +41,8 @@ type server struct {
 	unsettledSince time.Time
 	// slotParameters are those for logical slots. The role's own step sets them before it calls keepRunning.
 	slotParameters map[string]string
+	// siteParameters are those of a replica cluster. They are set in the same way.
+	siteParameters map[string]string
 	// generation is that of the chores' state.
 	generation int
 	// resignation is set from the clean shutdown of a primary until the next order.
@@ -69,6 +72,7 @@ func (s *server) keepRunning(ctx context.Context, goal goal, primaryAddress stri
 		SegmentSize:  s.observer.segmentSize,
 		Primary:      primaryAddress,
 		LogicalSlots: s.slotParameters,
+		Site:         s.siteParameters,
 		StandbyNames: synchronous.StandbyNames(synchronous.Wanted(s.observer.facts)),
 	}
 	if s.started {
@@ -122,7 +126,11 @@ func (s *server) shutDown(ctx context.Context, goal goal, successor string) erro
 		return s.stop(goal, successor)
 	}
 	acceptedWrites := s.observer.facts.AcceptsWrites
+	wasDesignated := s.observer.facts.IsDesignated()
 	s.pausePoolers(goal, successor)
+	// A Service still leads to a deleted Pod while that is ready and there is no other. The Poolers need that until
+	// they have paused.
+	s.ready.Store(false)
 	if isPodStopping := s.mailbox.ctx.Err() != nil; isPodStopping {
 		s.awaitClients(goal, successor)
 	}
@@ -130,6 +138,9 @@ func (s *server) shutDown(ctx context.Context, goal goal, successor string) erro
 	s.noteStopped(ctx, goal)
 	if control := s.observer.control; acceptedWrites && control.Clean() {
 		s.resignation = &resignation{final: control.Checkpoint(), successor: successor}
+	}
+	if wasDesignated && goal.holdsLease() && goal.follows() {
+		s.resignation = &resignation{final: election.AnyPosition, successor: successor}
 	}
 	return err
 }

@@ -41,6 +41,11 @@ type standby struct {
 	advancedAt  time.Time
 	replayed    uint64
 	diagnosedAt time.Time
+	// divergence is set in a replica cluster, for data that is kept although it cannot follow the designated primary.
+	divergence      string
+	divergenceCause error
+	// wasDesignated is set while the server still runs that was the designated primary.
+	wasDesignated bool
 }
 
 func newStandby(server *server, markers *markers) *standby {
@@ -67,6 +72,7 @@ func newStandby(server *server, markers *markers) *standby {
 func (s *standby) stopFollowing() {
 	s.following = election.Order{}
 	s.observer.streaming = false
+	s.divergence = ""
 	s.problems[followProblem] = nil
 }
 
@@ -81,6 +87,13 @@ func (s *standby) serve(ctx context.Context, goal goal) error {
 	if goal.order.Order != s.following {
 		// Another primary may have another history.
 		s.pastTheFork = false
+		if role == election.Follow {
+			s.divergence = ""
+		}
+	}
+	if err := s.joinSite(ctx, goal); err != nil {
+		s.problems[followProblem] = err
+		return nil
 	}
 	if s.needsRewind() && role == election.Follow && !s.markers.diverged {
 		s.rewind(ctx, goal)
@@ -106,31 +119,42 @@ func (s *standby) serve(ctx context.Context, goal goal) error {
 	if role == election.Detach {
 		unblockReplay(ctx, s.observer.query)
 	}
-	if s.observer.readStandby(ctx, s.following, role) == nil {
+	err := s.observer.readStandby(ctx, s.following, goal)
+	switch {
+	case s.divergence != "":
+		s.keepDivergedData(ctx, goal)
+	case err == nil:
 		s.watchStreaming(ctx, goal)
 	}
 	return nil
 }
 
 func (s *standby) keepRunning(ctx context.Context, goal goal) error {
+	s.chooseSiteParameters(goal)
 	if !s.server.started {
-		stop := allowArchiveForStart(ctx, s.restorer, s.startNeedsArchive(goal))
+		stop, err := s.prepareStart(ctx, goal)
 		defer stop()
+		if err != nil {
+			return err
+		}
 	}
 	var primaryAddress string
 	s.server.slotParameters = nil
-	if s.following.Role == election.Follow {
+	if s.following.Role == election.Follow && s.divergence == "" {
 		if err := becomeOrdinaryStandby(s.layout); err != nil {
 			return err
 		}
 		primaryAddress = s.following.Address
-		s.server.slotParameters = s.logical.parameters(ctx, goal, s.server.started)
+		// PostgreSQL copies no logical slots from a standby.
+		if !goal.follows() {
+			s.server.slotParameters = s.logical.parameters(ctx, goal, s.server.started)
+		}
 	}
 	isDue := s.server.settings.Due(goal.input)
 	if err := s.server.keepRunning(ctx, goal, primaryAddress); err != nil {
 		return err
 	}
-	if isDue {
+	if isDue && !s.wasDesignated {
 		// In the background, this could overlap with a promotion, and drop the slots that the new primary has made.
 		s.problems[replicationProblem] = errors.Join(
 			s.layout.MakeTablespaceDirs(goal.spec()),
@@ -138,6 +162,22 @@ func (s *standby) keepRunning(ctx context.Context, goal goal) error {
 		)
 	}
 	return nil
+}
+
+// prepareStart lets the start read an archive, if it needs one, until stop is called.
+func (s *standby) prepareStart(ctx context.Context, goal goal) (stop func(), err error) {
+	plan := goal.input.Plan.Site
+	// A replica cluster's first instance starts before there is a Lease.
+	seeksSource := plan.Source != nil && goal.order.Role != election.Follow
+	if seeksSource && isBaseBackup(s.layout, s.observer.control) {
+		stop = func() { s.restorer.Allow(false) }
+	} else {
+		stop = allowArchiveForStart(ctx, s.restorer, s.startNeedsArchive(goal))
+	}
+	if plan.Source != nil || goal.follows() {
+		err = prepareStartInSite(s.server, goal, seeksSource)
+	}
+	return stop, err
 }
 
 // rewind tries once to make stopped data a standby of the primary that the order names.
@@ -206,7 +246,13 @@ func (s *standby) catchUp(ctx context.Context, goal goal) {
 		return
 	}
 	unblockReplay(ctx, s.observer.query)
-	cause := s.diagnose(ctx, goal.leader(s.layout))
+	var cause error
+	if goal.follows() {
+		cause = s.diagnoseInSite(ctx, goal)
+	}
+	if cause == nil {
+		cause = s.diagnose(ctx, goal.leader(s.layout))
+	}
 	s.diagnosedAt = time.Now()
 	walRemoved := errors.Is(cause, errWALRemoved)
 	s.restorer.Allow(walRemoved)
@@ -221,7 +267,7 @@ func (s *standby) catchUp(ctx context.Context, goal goal) {
 	isStuck := withoutStreaming > stuckAfter
 	walIsLost := walRemoved && !goal.hasArchive()
 	switch {
-	case errors.Is(cause, errPastTheFork):
+	case errors.Is(cause, errPastTheFork) && !goal.follows():
 		s.pastTheFork = true
 		s.problems[followProblem] = s.server.shutDown(ctx, goal, anySuccessor)
 	case walIsLost && isStuck, withoutProgress > hopelessAfter:

@@ -34,14 +34,17 @@ type supervisor struct {
 	chores   *chore.Runner
 	problems *problems
 
-	server    *server
-	observer  *observer
-	markers   *markers
-	primary   *primary
-	standby   *standby
-	reclaimer space.Reclaimer
-	reporter  reporter
+	server     *server
+	observer   *observer
+	markers    *markers
+	primary    *primary
+	standby    *standby
+	designated *designated
+	reclaimer  space.Reclaimer
+	reporter   reporter
 
+	// address is the Pod's.
+	address string
 	// goal is that of the present tick.
 	goal goal
 }
@@ -67,6 +70,7 @@ func newSupervisor(ctx context.Context, layout postgres.Layout, chores []chore.C
 	}
 	s.primary = newPrimary(s.server)
 	s.standby = newStandby(s.server, s.markers)
+	s.designated = newDesignated(s.server, &s.standby.rewinder)
 	s.reporter = reporter{server: s.server, markers: s.markers, chores: s.chores}
 	return s
 }
@@ -198,6 +202,7 @@ func (s *supervisor) checkVolumes(ctx context.Context) {
 
 // carryOutOrder fails only if PostgreSQL should run and does not.
 func (s *supervisor) carryOutOrder(ctx context.Context) error {
+	s.checkpointForUpgrade(ctx)
 	switch {
 	case s.server.resignation != nil, s.markers.retired:
 		// PostgreSQL stays stopped: until the elector has given the Lease up, or for good.
@@ -218,8 +223,16 @@ func (s *supervisor) carryOutOrder(ctx context.Context) error {
 		return s.standby.serve(ctx, s.goal)
 	case s.awaitsArchiveForSpace():
 		return nil
+	case s.goal.awaitsDemotion() && !s.observer.facts.AcceptsWrites:
+		// The other site may have been promoted, and even a start would make this one diverge from it.
+		return nil
+	case s.goal.follows():
+		s.standby.stopFollowing()
+		s.standby.wasDesignated = true
+		return s.designated.serve(ctx, s.goal)
 	default:
 		s.standby.stopFollowing()
+		s.standby.wasDesignated = false
 		return s.primary.lead(ctx, s.goal)
 	}
 }
@@ -261,7 +274,9 @@ func (s *supervisor) choreState() chore.State {
 
 func (s *supervisor) report() {
 	current := s.reporter.status(s.goal)
-	s.server.announceRole(current.role)
+	s.server.announceRole(s.goal.input.Plan.Generation.Label(current.role))
+	current.report.Site = s.siteReport()
+	current.lag = s.designated.lag
 	current.report.Stopped = s.stopReport()
 	current.report.Upgrade = s.upgradeReport()
 	current.report.Fenced = s.isFenced() && !s.server.started
@@ -271,6 +286,9 @@ func (s *supervisor) report() {
 
 func (s *supervisor) timeToNextTick() time.Duration {
 	if s.awaitsPeers() && time.Since(s.server.unsettledSince) < stuckAfter {
+		return busyTickInterval
+	}
+	if s.observer.facts.IsDesignated() && s.designated.isBusy(s.goal) {
 		return busyTickInterval
 	}
 	// A replica times the primary's silence from the tick that finds its last WAL.
@@ -295,7 +313,6 @@ func (s *supervisor) awaitsPeers() bool {
 
 // shutDownForExit leaves a primary's role to any replica that streams, and otherwise to this instance's next Pod.
 func (s *supervisor) shutDownForExit(ctx context.Context) error {
-	s.server.ready.Store(false)
 	// A replica may have joined the roster during the last tick.
 	if order, duties := s.mailbox.readOrder(); order == s.goal.order {
 		s.goal.duties.Roster = duties.Roster
@@ -303,6 +320,9 @@ func (s *supervisor) shutDownForExit(ctx context.Context) error {
 	successor := anySuccessor
 	if s.staysPrimary() || len(s.observer.sendersOfSuccessors(s.goal.duties.Roster, anySuccessor)) == 0 {
 		successor = s.server.process.Instance
+	}
+	if s.observer.facts.IsDesignated() && !s.staysPrimary() {
+		successor = s.designated.furthestOnRoster(s.goal.duties.Roster)
 	}
 	return s.server.shutDown(ctx, s.goal, successor)
 }

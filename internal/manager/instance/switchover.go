@@ -25,11 +25,7 @@ type failedShutdown struct {
 
 // switchOver hands the role to the replica that the plan names, once that one could take it.
 func (p *primary) switchOver(ctx context.Context, goal goal) error {
-	wanted := goal.input.Plan.Switchover
-	if goal.rescuer != "" {
-		wanted.From = p.layout.Instance
-		wanted.To = goal.rescuer
-	}
+	wanted := goal.switchover(p.layout.Instance)
 	if wanted.From != p.layout.Instance {
 		p.failedShutdown = failedShutdown{}
 	}

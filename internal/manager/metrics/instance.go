@@ -18,6 +18,8 @@ type Instance struct {
 	IsPrimary bool
 	// IsFenced is set while PostgreSQL is stopped because the user has fenced the instance.
 	IsFenced bool
+	// Site is zero outside a replica cluster.
+	Site Site
 	// Archive is nil for a Cluster without one.
 	Archive *contract.ArchiveReport
 	// Position is the end of the instance's WAL, which last changed at MovedAt.
@@ -25,6 +27,26 @@ type Instance struct {
 	MovedAt  time.Time
 	// These count from the manager's start. Failovers and Switchovers are the instance's own promotions.
 	Failovers, Switchovers, Fencings, Rewinds uint64
+}
+
+// Site is what the designated primary of a replica cluster knows of its source.
+type Site struct {
+	IsDesignated, Follows bool
+	LagBytes              uint64
+	LagSeconds            float64
+}
+
+func addSite(p *page, instance Instance) {
+	p.gauge("cnpg_collector_replica_mode", "1 if the Cluster follows another.",
+		truth(instance.Input.Plan.Site.Follow || instance.Site.IsDesignated))
+	site := instance.Site
+	if !site.IsDesignated {
+		return
+	}
+	p.gauge("statehook_source_following", "1 while a replica cluster follows its source.", truth(site.Follows))
+	p.gauge("statehook_source_lag_bytes", "WAL that the source is known to have, and that is not replayed yet.",
+		float64(site.LagBytes))
+	p.gauge("statehook_source_lag_seconds", "How far the replay is behind the source.", site.LagSeconds)
 }
 
 // readFacts returns zero while the hooks have none.
@@ -41,7 +63,8 @@ const (
 )
 
 func addInstance(p *page, instance Instance, facts contract.Facts, name string) {
-	p.gauge("statehook_instance_primary", "1 while the instance accepts writes.", truth(instance.IsPrimary))
+	p.gauge("statehook_instance_primary", "1 while the instance accepts writes, or is a designated primary.",
+		truth(instance.IsPrimary || instance.Site.IsDesignated))
 	const promotions, promotionsHelp = "statehook_promotions_total", "Times that the instance became the primary."
 	p.counter(promotions, promotionsHelp, float64(instance.Failovers), "cause", "failover")
 	p.counter(promotions, promotionsHelp, float64(instance.Switchovers), "cause", "switchover")
@@ -51,7 +74,7 @@ func addInstance(p *page, instance Instance, facts contract.Facts, name string) 
 		float64(instance.Rewinds))
 
 	p.gauge("cnpg_collector_fencing_on", "1 while the user has fenced the instance.", truth(instance.IsFenced))
-	p.gauge("cnpg_collector_replica_mode", "1 if the Cluster follows another.", 0)
+	addSite(p, instance)
 	p.gauge("cnpg_collector_manual_switchover_required", "1 while the primary waits for the user to update it.",
 		truth(facts.AwaitsUser == name))
 	p.gauge("cnpg_collector_nodes_used", "Nodes that the instances are on, or -1 if that is not known.",

@@ -78,7 +78,8 @@ func (s *PrimarySession) Column(ctx context.Context, query string) ([]string, er
 
 // Queue lists the files that wait for the archive on the primary.
 func (s *PrimarySession) Queue(ctx context.Context) (wal.Listing, error) {
-	statuses, err := s.Column(ctx, "SELECT pg_ls_dir('pg_wal/archive_status')")
+	// Here and below, these are the forms that the replication role of a CloudNativePG database may call too.
+	statuses, err := s.Column(ctx, "SELECT pg_ls_dir('pg_wal/archive_status', false, false)")
 	return wal.Queued(statuses), err
 }
 
@@ -94,11 +95,12 @@ func (s *PrimarySession) History(ctx context.Context, size wal.SegmentSize) (wal
 	return wal.ParseHistory(s.timeline, content, size)
 }
 
-// HasRemoved reports whether the primary has written a segment, and no longer has it.
-func (s *PrimarySession) HasRemoved(ctx context.Context, name string) (bool, error) {
-	current, err := s.Column(ctx, "SELECT pg_walfile_name(pg_current_wal_lsn()) WHERE "+
-		"(pg_stat_file("+pgtext.Literal("pg_wal/"+name)+", true)).size IS NULL")
-	return len(current) > 0 && wal.Precedes(name, current[0]), err
+// HasRemoved reports whether the primary has gone past a segment, and no longer has it.
+func (s *PrimarySession) HasRemoved(ctx context.Context, history wal.History, number uint64) (bool, error) {
+	const position = "CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() ELSE pg_current_wal_lsn() END"
+	current, err := s.Column(ctx, "SELECT "+position+" WHERE "+
+		"(pg_stat_file("+pgtext.Literal("pg_wal/"+history.Segment(number))+", true)).size IS NULL")
+	return len(current) > 0 && number < history.Number(wal.ParseLSN(current[0])), err
 }
 
 // Fetch copies the first bytes of one of the primary's segments into a directory. The rest of the copy is zeros.
@@ -127,7 +129,7 @@ func (s *PrimarySession) Fetch(ctx context.Context, name string, bytes uint64, i
 
 func (s *PrimarySession) read(ctx context.Context, name string, offset, length uint64) ([]byte, error) {
 	path := pgtext.Literal("pg_wal/" + name)
-	content, err := s.Column(ctx, fmt.Sprintf("SELECT pg_read_binary_file(%s, %d, %d)", path, offset, length))
+	content, err := s.Column(ctx, fmt.Sprintf("SELECT pg_read_binary_file(%s, %d, %d, false)", path, offset, length))
 	if err != nil {
 		return nil, fmt.Errorf("reading %s from the primary: %w", name, err)
 	}

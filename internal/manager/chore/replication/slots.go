@@ -39,13 +39,21 @@ END $$`
 // KeepFor is for a primary. It lets the plan's other instances log in, and keeps a slot for each, so that no WAL goes
 // before they have it.
 func (s Slots) KeepFor(ctx context.Context, plan contract.Plan) error {
+	if err := s.Layout.Execute(ctx, createReplicationRole); err != nil {
+		return err
+	}
+	return s.KeepOnStandbyFor(ctx, plan)
+}
+
+// KeepOnStandbyFor is the part of [Slots.KeepFor] that writes no WAL, for a designated primary.
+func (s Slots) KeepOnStandbyFor(ctx context.Context, plan contract.Plan) error {
 	var slots []string
 	for _, instance := range slices.Concat(plan.Members, plan.Joining) {
 		if instance != s.Layout.Instance && s.Setting.AreKept() {
 			slots = append(slots, contract.ReplicaSlot(s.Setting, instance))
 		}
 	}
-	return s.Layout.Execute(ctx, createReplicationRole, s.dropOtherSlots(slots), createMissingSlots(slots))
+	return s.Layout.Execute(ctx, s.dropOtherSlots(slots), createMissingSlots(slots))
 }
 
 // DropAll is for a standby. The slots from its time as the primary would keep WAL for ever.

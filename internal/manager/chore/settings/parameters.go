@@ -59,6 +59,7 @@ func reloadableParameters(layout postgres.Layout, wanted Wanted) map[string]stri
 	if slots := wanted.Input.Spec.ReplicationSlots.HighAvailability; wanted.Primary != "" && slots.AreKept() {
 		parameters["primary_slot_name"] = contract.ReplicaSlot(slots, layout.Instance)
 	}
+	maps.Copy(parameters, wanted.Site)
 	maps.Copy(parameters, alterSystemParameters(layout, &wanted.Input.Spec))
 	var temporary []string
 	for _, tablespace := range layout.UsableTablespaces(wanted.Input) {
