@@ -79,7 +79,8 @@ func updateExtensions(ctx context.Context, s *server, database string) error {
 }
 
 // changedCollations takes the letters of the providers whose library has changed. The order of the builtin provider
-// never changes, but its tables of upper and lower case may do so with every major version.
+// never changes, but its tables of upper and lower case may do so with every major version. The OID 100 stands for
+// the database's default.
 const changedCollations = `WITH described AS (
   SELECT c.oid, c.collprovider::text AS provider, c.collcollate::text AS libc, to_jsonb(c)->>'colllocale' AS builtin
   FROM pg_collation c WHERE collprovider <> 'd'
@@ -96,9 +97,13 @@ const changedCollations = `WITH described AS (
 const usesChanged = `(%s::oid[] && ARRAY(SELECT oid FROM changed WHERE sorts) OR EXISTS (
   SELECT FROM regexp_matches(%s, 'inputcollid (\d+)', 'g') found, changed WHERE changed.oid = found[1]::oid))`
 
-// holdsText is a condition on an index: its B-tree compares strings inside values of a type that has no collation.
-const holdsText = `EXISTS (SELECT FROM changed WHERE sorts) AND indclass::oid[] && ARRAY(
-  SELECT oid FROM pg_opclass WHERE opcmethod = 403 AND opcintype IN ('jsonb'::regtype, 'record'::regtype))`
+// holdsText is a condition on an index: it compares strings inside values of a type that has no collation.
+// 403 is the B-tree.
+const holdsText = `indclass::oid[] && ARRAY(SELECT class.oid FROM pg_opclass class, changed WHERE sorts AND CASE
+  WHEN opcintype = 'jsonb'::regtype THEN changed.oid = 100 AND opcmethod = 403
+  WHEN opcintype IN ('anyrange'::regtype, 'anymultirange'::regtype)
+    THEN changed.oid IN (SELECT rngcollation FROM pg_range)
+  ELSE opcintype = 'record'::regtype END)`
 
 // The server would warn of these versions at every use.
 const listRefreshes = `

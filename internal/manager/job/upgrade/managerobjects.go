@@ -31,7 +31,8 @@ var managersPrivilege = regexp.MustCompile(`^(GRANT|REVOKE) ALL ON FUNCTION "pg_
 
 func removeManagersObjects(ctx context.Context, old *server) error {
 	err := old.eachDatabase(ctx, func(database string) error {
-		_, err := old.rows(ctx, database, removeFromCatalog)
+		// The user's event triggers must neither forbid this nor record it.
+		_, err := old.rows(ctx, database, "SET session_replication_role = replica", removeFromCatalog)
 		return err
 	})
 	if err == nil {

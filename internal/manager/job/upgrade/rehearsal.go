@@ -95,6 +95,9 @@ func (r *scriptReader) Read(into []byte) (int, error) {
 	return count, nil
 }
 
+// headingWords shortens the comment above an object of a dump, as to "orders (VIEW in public".
+var headingWords = strings.NewReplacer("; Type: ", " (", "; Schema: -", "", "; Schema: ", " in ")
+
 // objectAt names what a line of a dump belongs to, from the comments before it.
 func objectAt(file string, number int) string {
 	database, object := "", "the roles"
@@ -112,7 +115,7 @@ func objectAt(file string, number int) string {
 		}
 		if heading, found := strings.CutPrefix(line, "-- Name: "); found {
 			object, _, _ = strings.Cut(heading, "; Owner: ")
-			object = strings.NewReplacer("; Type: ", " (", "; Schema: -", "", "; Schema: ", " in ").Replace(object) + ")"
+			object = headingWords.Replace(object) + ")"
 		}
 	}
 	return database + object

@@ -107,6 +107,7 @@ func (a attempt) configureStandby(ctx context.Context, s *standby, preloaded str
 	}
 	s.settings = a.layout.WALLimits(&a.input.Spec, control.SegmentSize())
 	s.settings["min_wal_size"] = fmt.Sprintf("%dMB", 2*control.SegmentSize()>>20)
+	s.settings["shared_buffers"] = "128MB"
 	s.settings["shared_preload_libraries"] = librariesIn(a.before.Modules, preloaded)
 	// pg_dump locks every table at once.
 	s.settings["max_locks_per_transaction"] = control["max_locks_per_xact setting"]

@@ -156,7 +156,8 @@ func (a attempt) trySettings(ctx context.Context, t *target, alterSystem []byte)
 		needed = append(needed, "extension_control_path")
 	}
 	for _, name := range needed {
-		value, err := exec.CommandContext(ctx, "postgres", append([]string{"-C", name}, trial.Arguments()...)...).Output()
+		arguments := append([]string{"-C", name}, trial.Arguments()...)
+		value, err := exec.CommandContext(ctx, "postgres", arguments...).Output()
 		if err != nil {
 			return fmt.Errorf("asking for %s: %w", name, err)
 		}

@@ -25,6 +25,9 @@ const (
   coalesce(to_jsonb(d)->>'datlocale', to_jsonb(d)->>'daticulocale')
 FROM pg_database d ORDER BY datname`
 	countMarks = "SELECT count(*) FROM pg_db_role_setting WHERE setconfig::text LIKE '%statehook.after_upgrade%'"
+	// pg_upgrade keeps the numbers of files, and REINDEX takes new ones.
+	listRebuilt = `SELECT string_agg(relname, ' ' ORDER BY relname) FROM pg_class
+WHERE relname ~ '^by_' AND relfilenode <> oid`
 )
 
 func TestAnUpgradeHasEveryCommit(t *testing.T) { testUpgrade(t, middle(t), newest(t), nil) }
@@ -126,7 +129,9 @@ func TestFullAChangedCollationRebuildsItsIndexes(t *testing.T) {
 		"CREATE COLLATION own (provider = icu, locale = 'de')", "CREATE INDEX by_own ON kept (word COLLATE own)",
 		"CREATE COLLATION libc (locale = 'C.utf8')", "CREATE INDEX by_libc ON kept (word COLLATE libc)",
 		"CREATE INDEX by_predicate ON kept (n) WHERE word > 'a'",
-		"CREATE TABLE documents (body jsonb)", "CREATE INDEX by_json ON documents (body)")
+		"CREATE TABLE documents (body jsonb)", "CREATE INDEX by_json ON documents (body)",
+		"CREATE TYPE span AS RANGE (subtype = text)", "CREATE TABLE shelves (span span)",
+		"CREATE INDEX by_range ON shelves USING gist (span)")
 	described := old.rows(t, describeData)
 	next := old.stage(t, newest(t))
 	next.claimOldImageHas(t, "ICU", "ICU 1")
@@ -134,10 +139,26 @@ func TestFullAChangedCollationRebuildsItsIndexes(t *testing.T) {
 	next.cutOver(t, old)
 
 	require.Equal(t, described, next.rows(t, describeData))
-	require.Equal(t, "by_default by_json by_own by_predicate", next.value(t,
-		"SELECT string_agg(relname, ' ' ORDER BY relname) FROM pg_class WHERE relname ~ '^by_' AND relfilenode <> oid"))
+	require.Equal(t, "by_default by_json by_own by_predicate by_range", next.value(t, listRebuilt))
 	next.rows(t, "SELECT FROM kept ORDER BY word COLLATE own")
 	require.NotContains(t, next.Log(), "version mismatch")
+}
+
+func TestFullTheBuiltinProviderRebuildsOnlyExpressions(t *testing.T) {
+	if middle(t).major(t) < 17 {
+		t.Skip("the machine's PostgreSQL is older than the builtin provider")
+	}
+	old := newPrimary(t, middle(t), func(options *v1alpha1.InitDB) {
+		options.LocaleProvider, options.BuiltinLocale = "builtin", "C.UTF-8"
+	})
+	old.rows(t, "CREATE INDEX by_word ON kept (word)", "CREATE INDEX by_lower ON kept (lower(word))")
+	described := old.rows(t, describeData)
+	next := old.stage(t, newest(t))
+	next.check(t)
+	next.cutOver(t, old)
+
+	require.Equal(t, described, next.rows(t, describeData))
+	require.Equal(t, "by_lower", next.value(t, listRebuilt))
 }
 
 func TestFullAnUpgradeKeepsAnotherInstallUser(t *testing.T) {
