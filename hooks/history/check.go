@@ -90,6 +90,7 @@ func (c *writeChecker) check(w write) {
 	switch w.key.Kind {
 	case mc.Secrets.Kind:
 		c.secrets.checkSecret(w)
+		c.checkPoolerWrite(w)
 	case mc.Jobs.Kind:
 		c.volumes.checkJob(w)
 		c.cinder.checkJob(w)
@@ -105,7 +106,9 @@ func (c *writeChecker) check(w write) {
 			c.verdict.count(ReachedReplicaBackup)
 		}
 	case mc.Deployments.Kind:
-		c.cinder.checkDeployment(w)
+		if !isOfPooler(w.after) {
+			c.cinder.checkDeployment(w)
+		}
 	}
 	if w.by == byMetacontroller && w.key.Kind != mc.Secrets.Kind {
 		c.secrets.checkPublic(w.key, w.after.Object)

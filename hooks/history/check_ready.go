@@ -27,6 +27,8 @@ func (c readyChecker) check(parent key) {
 		archiveChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}.checkAtRest()
 	case kindRole, kindPublication, kindSubscription:
 		c.checkRequester(parent, wanted)
+	case kindPooler:
+		c.checkPooler(parent, wanted)
 	case kindSchedule:
 		schedules := scheduleChecker{world: c.world, requests: &c.ledger.requests, verdict: c.verdict}
 		schedules.checkAtRest(c.world.Peek(parent))

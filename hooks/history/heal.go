@@ -125,6 +125,8 @@ func (h *healer) isAtRest(parent key) bool {
 		return did[destroyedData] || did[deletedScheduledBackup]
 	case "WaitingForBackup", "RunOverdue", "WaitingForDrill", "DrillCannotStart", "DrillInterrupted":
 		return h.waitsInVain(parent) || h.waitsForRetry(parent)
+	case "WaitingForCluster", "WaitingForCertificates":
+		return h.waitsInVain(parent)
 	case "WaitingForParent", "ClusterMissing", "WaitingForPrimary", "WaitingForUpgrade":
 		return h.waitsInVain(parent)
 	}

@@ -48,6 +48,7 @@ func (n *node) actors() []func(*simulator.World) {
 		simulator.Succeed(n.mustNotSucceed),
 		n.reportDiskState,
 		hooks.PretendManagers,
+		hooks.PretendPoolers,
 		hooks.PretendBackups,
 		hooks.PretendDrills,
 		hooks.PretendSnapshotter,

@@ -102,7 +102,7 @@ func hasFailed(job *object) bool {
 // holdsData leaves out the Secrets that are only copies of others.
 func holdsData(o *object) bool {
 	if o.GetKind() == mc.Secrets.Kind {
-		isRequest := label(o, mc.AddresseeLabel) != ""
+		isRequest := label(o, mc.AddresseeLabel) != "" || isPoolerMessage(o)
 		return !isRequest && (label(o, contract.ClusterLabel) != "" || text(o, "data", "password") != "")
 	}
 	return o.GetKind() == mc.Claims.Kind || o.GetKind() == foreign.Snapshots.Kind
