@@ -75,6 +75,13 @@ func TestStepsWarnOfWhatIsLostOrLeftUndone(t *testing.T) {
 		"finalize Database/orders\n         ! its data goes with it, as its deletionPolicy is Delete\n")
 }
 
+func TestStepsShowAMajorUpgrade(t *testing.T) {
+	steps, conditions := review(t, "cluster.yaml", "postgres:17", "postgres:18")
+	assert.Regexp(t, `(?s)create Job/pg-101-major-upgrade.*create Pod/pg-101.*delete Pod/pg-1\n`, steps)
+	assert.NotContains(t, steps, "delete PersistentVolumeClaim/pg-1\n")
+	assert.Contains(t, conditions, "Ready=True")
+}
+
 func TestPruningANamespaceNamesTheVolumesThatGoWithIt(t *testing.T) {
 	namespace := "---\n{apiVersion: v1, kind: Namespace, metadata: {name: demo}}\n---\n"
 	steps, _, err := execute(t, namespace+example(t, "cluster.yaml"),

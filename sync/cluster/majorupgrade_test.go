@@ -3,15 +3,17 @@ package cluster_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -397,20 +399,56 @@ plugins: [{name: barman-cloud.cloudnative-pg.io, parameters: {barmanObjectName: 
 	assert.Equal(t, "vector:1", w.specIn(t, contract.SpecFile).PostgreSQL.Extensions[0].Image.Reference)
 }
 
-func TestAVersionThatAnEarlierStatehookRefusedStartsNoUpgrade(t *testing.T) {
-	w := oldWorld(t)
-	const mark = "statehook.dev/upgrades-by-image"
-	hooktest.Edit(w.Harness, mc.ConfigMaps, "demo", "pg-config", func(config *corev1.ConfigMap) {
-		delete(config.Annotations, mark)
-		delete(config.Annotations, "metacontroller.k8s.io/last-applied-configuration")
-	})
-	w.editYAML(t, `{instances: 3, imageName: "postgres:18"}`)
-	assert.Empty(t, w.settleWorkloads())
-	assert.Contains(t, w.ready().Message, "annotate the Cluster with statehook.dev/upgrade=18")
-
-	w.annotateCluster(v1alpha1.UpgradeAnnotation, "18")
+// releasedWorld has the ConfigMap and the PVC that release 0.1.0 has stored.
+func releasedWorld(t *testing.T) world {
+	t.Helper()
+	w := newWorld(t)
+	w.Pending["Job/"+upgradeJob] = true
+	w.edit(func(c *v1alpha1.Cluster) { c.Spec = v1alpha1.ClusterSpec{ImageName: oldImage} })
+	w.editYAML(t, "storage: {size: 1Gi}")
 	w.MustSettle()
-	w.requireServing(t, newImage, "pg-101", "pg-102", "pg-103")
+	stored, err := os.ReadFile("testdata/stored-by-0.1.0.yaml")
+	require.NoError(t, err)
+	for text := range strings.SplitSeq(string(stored), "\n---\n") {
+		var released simulator.Object
+		require.NoError(t, yaml.Unmarshal([]byte(text), &released))
+		present := w.Get(simulator.KeyOf(&released))
+		present.SetAnnotations(released.GetAnnotations())
+		if data := released.Object["data"]; data != nil {
+			present.Object["data"] = data
+		}
+		require.True(t, w.Update(present))
+	}
+	return w
+}
+
+func TestAVersionThatAnEarlierStatehookRefusedStartsNoUpgrade(t *testing.T) {
+	t.Parallel()
+	const advice = "annotate the Cluster with statehook.dev/upgrade=18"
+	for name, goAhead := range map[string]func(world){
+		"the annotation": func(w world) { w.annotateCluster(v1alpha1.UpgradeAnnotation, "18") },
+		"the tag, changed back and forth": func(w world) {
+			w.setImage(oldImage)
+			w.MustSettle()
+			w.setImage(newImage)
+		},
+		"the annotation, after the ConfigMap was lost": func(w world) {
+			w.remove(mc.ConfigMaps.Resource, "pg-config")
+			assert.Empty(t, w.settleWorkloads())
+			assert.Contains(t, w.ready().Message, advice)
+			w.annotateCluster(v1alpha1.UpgradeAnnotation, "18")
+		},
+	} {
+		w := releasedWorld(t)
+		w.MayReleaseAll = true
+		w.editYAML(t, `{instances: 2, imageName: "postgres:18"}`)
+		assert.Empty(t, w.settleWorkloads(), name)
+		assert.Contains(t, w.ready().Message, advice, name)
+
+		goAhead(w)
+		w.MustSettle()
+		w.requireServing(t, newImage, "pg-101", "pg-102")
+	}
 }
 
 func TestANewClusterGoesOnInTheArchiveThatItsJobHasFound(t *testing.T) {
