@@ -53,7 +53,10 @@ func (w *eventWorld) eventsOf(manifests string) string {
 
 func TestEveryKindSaysThatItIsReadyAndThenFallsSilent(t *testing.T) {
 	var all strings.Builder
-	examples := []string{"backup.yaml", "scheduled-backup.yaml", "database.yaml", "database-role.yaml", "cinder.yaml"}
+	examples := []string{
+		"backup.yaml", "scheduled-backup.yaml", "database.yaml", "database-role.yaml", "cinder.yaml",
+		"logical-replication.yaml", "pooler.yaml",
+	}
 	for _, example := range examples {
 		w := newEventWorld(t)
 		all.WriteString(w.eventsOf(exampleText(t, example)))

@@ -115,7 +115,7 @@ var tenantEdits = map[string]func(*simulator.Object){
 func TestATenantsEditsGainNothing(t *testing.T) {
 	examples := []string{
 		"backup.yaml", "scheduled-backup.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml",
-		"database-role.yaml",
+		"database-role.yaml", "logical-replication.yaml", "pooler.yaml",
 	}
 	for _, example := range examples {
 		h, calls := settledWorld(t, exampleText(t, example))
@@ -196,7 +196,7 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 func TestATenantCanNameNothingOutsideItsNamespace(t *testing.T) {
 	examples := []string{
 		"backup.yaml", "cluster-recovery.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml",
-		"database-role.yaml",
+		"database-role.yaml", "logical-replication.yaml", "pooler.yaml",
 		"scheduled-backup.yaml",
 	}
 	for _, example := range examples {

@@ -60,7 +60,8 @@ func TestWhyRebuildsMetacontrollersRequestForEveryKind(t *testing.T) {
 	t.Parallel()
 	_, roleWithoutCluster, _ := strings.Cut(example(t, "database-role.yaml"), "---")
 	s := newSite(t, example(t, "scheduled-backup.yaml")+"\n---\n"+example(t, "database.yaml")+
-		"\n---\n"+example(t, "cinder.yaml")+"\n---"+roleWithoutCluster)
+		"\n---\n"+example(t, "cinder.yaml")+"\n---"+roleWithoutCluster+
+		"\n---\n"+example(t, "logical-replication.yaml")+"\n---\n"+example(t, "pooler.yaml"))
 	s.isPaused = true
 	kinds := map[string]bool{}
 	for _, parent := range s.Parents() {

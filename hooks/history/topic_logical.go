@@ -92,7 +92,8 @@ var (
 )
 
 func (p *picker) pickRequestAction(random *rand.Rand) string {
-	parent := pick(random, filterKeys(p.requests.manifestKeys(), func(k key) bool { return policyFields[k.Kind] != "" })...)
+	isRequester := func(k key) bool { return policyFields[k.Kind] != "" }
+	parent := pick(random, filterKeys(p.requests.manifestKeys(), isRequester)...)
 	if p.world.Peek(parent) == nil {
 		return actionOn("apply", parent)
 	}

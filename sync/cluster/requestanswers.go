@@ -46,7 +46,9 @@ func newAnswer(reason, format string, args ...any) Answer {
 }
 
 // obstacle says why no primary works on a request.
-func obstacle(state *observe.State, request observe.ParentRequest, needed contract.Capability) (answer Answer, exists bool) {
+func obstacle(
+	state *observe.State, request observe.ParentRequest, needed contract.Capability,
+) (answer Answer, exists bool) {
 	switch old := state.Instances.Lacking(needed); {
 	case request.Refusal != "":
 		answer = Answer{Reason: request.Reason, Message: request.Refusal}

@@ -65,7 +65,8 @@ func IgnoringLeftovers[P mc.Object](hook mc.HookFunc[P]) func(*mc.Request[P], *m
 func sync[P mc.Object](req *mc.Request[P], res *mc.Response, order contract.LogicalOrder) {
 	if req.Invalid != nil {
 		// The last valid request stays in force.
-		res.SetStatus(&v1alpha1.LogicalStatus{Applied: new(false), Message: res.Reported(mc.ConditionSpecValid).Message})
+		refusal := res.Reported(mc.ConditionSpecValid)
+		res.SetStatus(&v1alpha1.LogicalStatus{Applied: new(false), Message: refusal.Message})
 		return
 	}
 	_, order.Adopt = req.Parent.GetAnnotations()[v1alpha1.LogicalAdoptAnnotation]

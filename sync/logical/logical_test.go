@@ -118,7 +118,7 @@ func TestASubscriptionIsReadyOnlyWhileThePrimarySaysThatItReplicates(t *testing.
 	w.subscribe("retain")
 	w.RequireReady(subscription)
 
-	w.reportOutcome(contract.LogicalOutcome{Reason: contract.LogicalApplyFailing, Message: "A conflict.", Applied: true})
+	w.reportOutcome(contract.LogicalOutcome{Reason: "ApplyFailing", Message: "A conflict.", Applied: true})
 	w.requireReason(subscription, "ApplyFailing", "A conflict.")
 	assert.True(t, *w.status().Applied)
 	w.reportOutcome(contract.LogicalOutcome{Reason: contract.LogicalNotOurs, Message: "No mark."})
@@ -220,7 +220,8 @@ func TestOneThatCannotWorkHoldsUpNoOther(t *testing.T) {
 		w.apply(publication, fields)
 		w.requireReason(publication, mc.ReasonInvalidSpec, fault)
 	}
-	w.apply(publication, "target: {objects: ["+strings.Repeat("{table: {name: "+strings.Repeat("t", 60)+"}},", 700)+"]}")
+	table := "{table: {name: " + strings.Repeat("t", 60) + "}},"
+	w.apply(publication, "target: {objects: ["+strings.Repeat(table, 700)+"]}")
 	w.requireReason(publication, "RefusedByCluster", "48 KiB")
 	w.RequireReady(subscription)
 	w.RequireReady(pg)

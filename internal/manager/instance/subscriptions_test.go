@@ -25,7 +25,8 @@ func (c cluster) subscribeTo(password string, ports map[string]int) {
 		if name == "mute" {
 			connection["connect_timeout"] = "0"
 		}
-		externals = append(externals, v1alpha1.ExternalCluster{Name: name, Password: &ref, ConnectionParameters: connection})
+		externals = append(externals,
+			v1alpha1.ExternalCluster{Name: name, Password: &ref, ConnectionParameters: connection})
 		request := contract.LogicalRequest{Version: name, Owner: contract.LogicalOwner{Name: name}}
 		request.Subscription = &v1alpha1.SubscriptionSpec{
 			LogicalObject:       v1alpha1.LogicalObject{DBName: "postgres", Name: name},

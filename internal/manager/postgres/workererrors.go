@@ -71,7 +71,8 @@ func (l *workerLog) note(record *logRecord) {
 // appliedChange names the table, and the position that ALTER SUBSCRIPTION ... SKIP takes.
 func appliedChange(record *logRecord) string {
 	for _, field := range record.fields[1:] {
-		if last := field.lines[len(field.lines)-1]; field.label == "CONTEXT" && strings.HasPrefix(last, "processing remote") {
+		last := field.lines[len(field.lines)-1]
+		if field.label == "CONTEXT" && strings.HasPrefix(last, "processing remote") {
 			return ", while " + last
 		}
 	}

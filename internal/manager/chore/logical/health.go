@@ -76,8 +76,19 @@ func (p *pass) judgeSubscription(found *subscription, published remote) error {
 		return p.starting()
 	}
 	p.health.since = p.began
-	return because(contract.LogicalReplicating, "The %s has all tables of the publication %q, and applies its changes.",
-		p, p.request.Subscription.PublicationName)
+	return because(contract.LogicalReplicating,
+		"The %s has all tables of the publication %q, and applies its changes.%s",
+		p, p.request.Subscription.PublicationName, p.failoverWarning(found))
+}
+
+// failoverWarning is a sentence with a space before it, or "".
+func (p *pass) failoverWarning(found *subscription) string {
+	commit := canonical(found.Columns["subsynccommit"])
+	waitsForReplicas := p.input.Spec.PostgreSQL.Synchronous != nil && commit != "false" && commit != "local"
+	if len(p.input.Plan.Members) <= 1 || waitsForReplicas {
+		return ""
+	}
+	return " It confirms them before a replica has them, so a failover of this Cluster may lose the last ones."
 }
 
 func (p *pass) starting() error {

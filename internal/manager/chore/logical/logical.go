@@ -57,7 +57,8 @@ func (k *Keeper) Keep(ctx context.Context, input *postgres.Input) contract.Logic
 	}
 	found, isExplained := asFinding(result)
 	if !isExplained {
-		found = because(contract.LogicalRefused, "Pod %s cannot apply the %s: %s.", k.layout.Instance, p, describe(result))
+		found = because(contract.LogicalRefused,
+			"Pod %s cannot apply the %s: %s.", k.layout.Instance, p, describe(result))
 	}
 	return contract.LogicalOutcome{Reason: found.reason, Message: found.message, Applied: p.isApplied}
 }

@@ -59,7 +59,8 @@ func testTargets(s *site) {
 	s.source("ALTER PUBLICATION " + quoted + " SET TABLE ONLY parent (id, b) WHERE (id > 1)")
 	columns.restsAt(contract.LogicalApplied)
 	assert.Equal(s.t, "{id,b} t", s.source("SELECT attnames, rowfilter IS NULL FROM pg_publication_tables"))
-	s.publication("target: {objects: [{table: {name: parent, columns: [c]}}]}").is(contract.LogicalRefused, `column "c"`)
+	s.publication("target: {objects: [{table: {name: parent, columns: [c]}}]}").
+		is(contract.LogicalRefused, `column "c"`)
 }
 
 func testPublicationOwnership(s *site) {

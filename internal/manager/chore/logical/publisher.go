@@ -113,12 +113,14 @@ SELECT json_build_object(
     FROM pg_replication_slots s WHERE slot_name = %[2]s))`
 
 func (r publisher) read(ctx context.Context, publication, slot string) (found remote, err error) {
-	output, err := r.query(ctx, questionLimit, fmt.Sprintf(remoteQuery, pgtext.Literal(publication), pgtext.Literal(slot)))
+	query := fmt.Sprintf(remoteQuery, pgtext.Literal(publication), pgtext.Literal(slot))
+	output, err := r.query(ctx, questionLimit, query)
 	if err == nil {
 		err = json.Unmarshal(output, &found)
 	}
 	if err != nil {
-		return found, because(contract.LogicalPublisherUnavailable, "The publisher %s cannot be asked: %v.", r.name, err)
+		return found, because(contract.LogicalPublisherUnavailable,
+			"The publisher %s cannot be asked: %v.", r.name, err)
 	}
 	return found, nil
 }

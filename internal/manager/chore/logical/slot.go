@@ -22,8 +22,8 @@ func (p *pass) keepSlot(ctx context.Context, found *subscription, source publish
 	switch existing := published.Slot; {
 	case existing == nil && found.slotName() != name:
 		return because(contract.LogicalCannotApply,
-			"The %s reads the slot %q, and the publisher %s has no slot %q to change to. Set spec.parameters.slot_name "+
-				"to the former.", p, found.slotName(), source.name, name)
+			"The %s reads the slot %q, and the publisher %s has no slot %q to change to. Set "+
+				"spec.parameters.slot_name to the former.", p, found.slotName(), source.name, name)
 	case existing == nil || existing.IsLost || !existing.IsUsable:
 		return because(contract.LogicalSlotMissing,
 			"The publisher %s has no usable slot %q. It was dropped, fell too far behind, or was lost in a change of "+
@@ -67,8 +67,8 @@ func (p *pass) createSlot(ctx context.Context, claimed *mark, source publisher, 
 	}
 	if err != nil {
 		return because(contract.LogicalSlotNotCreated,
-			"The publisher %s has not made the slot %q: %v. For that it needs room in max_replication_slots, and waits "+
-				"for its open transactions to end.", source.name, name, err)
+			"The publisher %s has not made the slot %q: %v. For that it needs room in max_replication_slots, and "+
+				"waits for its open transactions to end.", source.name, name, err)
 	}
 	claimed.SlotPending = false
 	return p.execute(ctx, p.writeMark(*claimed))
@@ -77,7 +77,8 @@ func (p *pass) createSlot(ctx context.Context, claimed *mark, source publisher, 
 func (p *pass) slotTaken(source publisher) error {
 	return because(contract.LogicalSlotTaken,
 		"The publisher %s has a slot %q already, which may be another subscriber's. Choose another name with "+
-			"spec.parameters.slot_name, or drop that slot. To read on from it, set spec.parameters.create_slot to false.",
+			"spec.parameters.slot_name, or drop that slot. To read on from it, set "+
+			"spec.parameters.create_slot to false.",
 		source.name, p.request.Subscription.Slot())
 }
 

@@ -99,9 +99,9 @@ func (p *pass) keepSubscription(ctx context.Context) error {
 
 func (p *pass) detached() error {
 	return because(contract.LogicalDetached,
-		"The %s has no slot. A recovery takes that away, because the publisher has moved on, and the original may still "+
-			"read it. To start afresh, run DROP %s, and TRUNCATE its tables. To go on and miss the changes in between, "+
-			"run: %s; %s.",
+		"The %s has no slot. A recovery takes that away, because the publisher has moved on, and the original may "+
+			"still read it. To start afresh, run DROP %s, and TRUNCATE its tables. To go on and miss the changes in "+
+			"between, run: %s; %s.",
 		p, p.sqlName(), p.alter("SET (slot_name = '"+p.request.Subscription.Slot()+"')"), p.alter("ENABLE"))
 }
 
@@ -155,7 +155,8 @@ func (p *pass) checkNewSubscription(ctx context.Context, source publisher) (remo
 		err = p.slotTaken(source)
 	case !p.option("create_slot") && published.Slot == nil:
 		err = because(contract.LogicalSlotMissing,
-			"The publisher %s has no slot %q. Create it, or remove spec.parameters.create_slot.", source.name, spec.Slot())
+			"The publisher %s has no slot %q. Create it, or remove spec.parameters.create_slot.",
+			source.name, spec.Slot())
 	default:
 		err = p.checkFailover(published)
 	}

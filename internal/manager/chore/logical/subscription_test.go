@@ -66,12 +66,15 @@ func testEdits(s *site) {
 	s.subscription(`parameters: {synchronous_commit: local}`).restsAt(contract.LogicalReplicating)
 	s.awaitRows("items", "2")
 	assert.Equal(s.t, "local", s.stored("subsynccommit"))
+	s.input.Plan.Members = []string{"pg-1", "pg-2"}
+	assert.Contains(s.t, s.subscription("").becomes(contract.LogicalReplicating).Message, "a failover")
 
 	s.source("INSERT INTO others VALUES (1)", "CREATE PUBLICATION "+pgtext.Identifier(odd)+" FOR TABLE others")
 	s.input.Spec.PostgreSQL.Synchronous = &v1alpha1.Synchronous{Number: 1}
 	s.setConnection("dbname", "postgres")
 	renamed := fmt.Sprintf("publicationName: %q, publicationDBName: edits, ", odd)
 	s.subscription(renamed).restsAt(contract.LogicalReplicating)
+	assert.NotContains(s.t, s.subscription(renamed).becomes(contract.LogicalReplicating).Message, "a failover")
 	s.awaitRows("others", "1")
 	assert.Equal(s.t, "true", s.stored("subsynccommit"))
 

@@ -103,7 +103,8 @@ func (p *pass) wantedMembers(ctx context.Context, major int) ([]member, error) {
 	needsSchemas := func(one member) bool { return one.Name == "" || len(one.Columns) > 0 }
 	if major < schemasSince && slices.ContainsFunc(declared, needsSchemas) {
 		return nil, because(contract.LogicalCannotApply,
-			"tablesInSchema and columns in spec.target.objects need PostgreSQL %d, and this is %d.", schemasSince, major)
+			"tablesInSchema and columns in spec.target.objects need PostgreSQL %d, and this is %d.",
+			schemasSince, major)
 	}
 	var members []member
 	if err := p.read(ctx, &members, fmt.Sprintf(expandMembers, jsonLiteral(declared))); err != nil {
@@ -117,7 +118,8 @@ func (p *pass) wantedMembers(ctx context.Context, major int) ([]member, error) {
 	}
 	if len(missing) > 0 {
 		return nil, because(contract.LogicalTableMissing,
-			"The database %q lacks these of spec.target.objects: %s. Create them.", p.object.DBName, listTables(missing))
+			"The database %q lacks these of spec.target.objects: %s. Create them.",
+			p.object.DBName, listTables(missing))
 	}
 	return members, nil
 }

@@ -51,7 +51,9 @@ func readRequests(cluster *Cluster, objects *mc.Observed, kinds ...mc.Resource) 
 	labels := map[string]string{names.RequestLabel: mc.LabelValue(cluster.Name)}
 	for _, secret := range mc.Secrets.AllRelated(objects, cluster.Namespace, labels) {
 		parent := metav1.GetControllerOfNoCopy(secret)
-		isItsKind := func(kind mc.Resource) bool { return parent.APIVersion == kind.APIVersion && parent.Kind == kind.Kind }
+		isItsKind := func(kind mc.Resource) bool {
+			return parent.APIVersion == kind.APIVersion && parent.Kind == kind.Kind
+		}
 		if parent == nil || !slices.ContainsFunc(kinds, isItsKind) {
 			continue
 		}
