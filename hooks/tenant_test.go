@@ -183,8 +183,9 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 			require.Equal(t, account, child.Subjects)
 		case mc.Roles.Kind:
 			for _, rule := range child.Rules {
-				require.Regexp(t, `^(leases:create,get,update,watch:pg|pods:get,patch:(pg-\d+,?)+|events:create:|`+
-					`jobs:patch:(pg-\d+-join,?)+|jobs:patch:(uploaded|snapped|nightly-\d+)-backup|`+
+				require.Regexp(t, `^(leases:create,get,update,watch:(pg|shop|source|sink)|events:create:|`+
+					`pods:get,patch:((pg|shop|source|sink)-\d+,?)+|secrets:get,watch:shop-pooler-pooler-input|`+
+					`jobs:patch:((pg|shop)-\d+-join,?)+|jobs:patch:(uploaded|snapped|nightly-\d+)-backup|`+
 					`volumesnapshots:get:(snapped(-wal|-tbs-archive)?,?)+)$`,
 					strings.Join(rule.Resources, ",")+":"+strings.Join(rule.Verbs, ",")+":"+
 						strings.Join(rule.ResourceNames, ","))
