@@ -130,7 +130,8 @@ func validatePoolerInitContainer(path *field.Path, container corev1.Container) f
 // validateUnprivileged checks what both containers may have.
 func validateUnprivileged(path *field.Path, container corev1.Container) field.ErrorList {
 	const rule = "PgBouncer needs no privileges"
-	security, securityPath := ptr.Deref(container.SecurityContext, corev1.SecurityContext{}), path.Child("securityContext")
+	security := ptr.Deref(container.SecurityContext, corev1.SecurityContext{})
+	securityPath := path.Child("securityContext")
 	added := ptr.Deref(security.Capabilities, corev1.Capabilities{}).Add
 	return slices.Concat(
 		api.ValidateResources(container.Resources, path.Child("resources")),

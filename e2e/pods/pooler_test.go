@@ -63,11 +63,7 @@ func TestFullAPoolerServesAndChangesUnderLoad(t *testing.T) {
 	startClient(t, c)
 
 	t.Log("A client verifies the Pooler's name, and PgBouncer uses TLS too")
-	viaPooler := func(secret string) string {
-		data := kube.Await(t, c, mc.Secrets, secret).Data
-		return fmt.Sprintf("host=pool user=%s password=%s dbname=%s", data["username"], data["password"], data["dbname"])
-	}
-	app := viaPooler("pg-app")
+	app := "host=pool user=app password=" + string(kube.Await(t, c, mc.Secrets, "pg-app").Data["password"])
 	awaitAnswer(t, c, "client", app, "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "t")
 	_, err := psql(t, c, "client", app+" password=wrong", "SELECT")
 	require.ErrorContains(t, err, "authentication failed")
@@ -109,7 +105,7 @@ func TestFullAPoolerServesAndChangesUnderLoad(t *testing.T) {
 	page, err := scrape.Get(t.Context(), http.DefaultClient, "http://"+address+"/metrics")
 	require.NoError(t, err)
 	assert.NotEmpty(t, page.Series("cnpg_pgbouncer_pools_cl_waiting"))
-	for _, action := range []string{"get secret/pg-app", "list secrets", "patch pod/pg-1", "patch configmap/pg-config"} {
+	for _, action := range []string{"get secret/pg-app", "list secrets", "patch pod/pg-1", "patch cm/pg-config"} {
 		canI := []string{"auth", "can-i", "--as=system:serviceaccount:" + c.Namespace + ":pool"}
 		answer, _ := c.Try(t.Context(), "", append(canI, strings.Fields(action)...)...)
 		assert.Equal(t, "no\n", answer, action)

@@ -48,7 +48,7 @@ func ReadPoolerAnswer(secret *corev1.Secret, host *v1alpha1.Cluster) *PoolerAnsw
 		return nil
 	}
 	answer := &PoolerAnswer{Files: secret.Data}
-	if bounded.Unmarshal(secret.Data[record.KeyPoolerAnswer], &answer.PoolerAnswer) != nil {
+	if bounded.Unmarshal([]byte(secret.Annotations[names.PoolerAnswerAnnotation]), &answer.PoolerAnswer) != nil {
 		return nil
 	}
 	return answer

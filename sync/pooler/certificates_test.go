@@ -112,7 +112,9 @@ func TestSecretsAsPeopleSaveThem(t *testing.T) {
 		return append([]byte("\ufeff"), bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))...)
 	}
 	own := w.certificate("pool", false, w.certificate("own", true, nil))
-	w.putSecret("tls", map[string][]byte{"tls.crt": saved(own.Chain), "tls.key": saved(own.Key), "ca.crt": saved(own.Root)})
+	w.putSecret("tls", map[string][]byte{
+		"tls.crt": saved(own.Chain), "tls.key": saved(own.Key), "ca.crt": saved(own.Root),
+	})
 	w.putSecret("lookup", map[string][]byte{"username": saved([]byte("looker\n")), "password": []byte("a-password\n")})
 	w.applyPooler(`pgbouncer: {clientTLSSecret: {name: tls}, clientCASecret: {name: tls},
   authQuerySecret: {name: lookup}, authQuery: "SELECT $1, NULL\n"}`)

@@ -154,8 +154,8 @@ func mainContainer(parent *v1alpha1.Pooler, own corev1.Container, gracePeriod in
 			{Name: runVolume, MountPath: contract.SocketDir},
 			{Name: inputVolume, MountPath: contract.InputMount, ReadOnly: true},
 		},
-		ReadinessProbe:           probe("/readyz", 2),
-		LivenessProbe:            probe("/healthz", 10),
+		ReadinessProbe:           probe("/readyz", 2, 6),
+		LivenessProbe:            livenessProbe(),
 		Resources:                own.Resources,
 		SecurityContext:          podspec.ContainerSecurityOver(own.SecurityContext),
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
@@ -178,13 +178,20 @@ func managerEnv(parent *v1alpha1.Pooler, gracePeriod int64) []corev1.EnvVar {
 	}
 }
 
-func probe(path string, periodSeconds int32) *corev1.Probe {
+// livenessProbe has a short grace period of its own. What hangs finishes no transaction, and may be holding a pause.
+func livenessProbe() *corev1.Probe {
+	liveness := probe("/healthz", 10, 3)
+	liveness.TerminationGracePeriodSeconds = new(int64(5))
+	return liveness
+}
+
+func probe(path string, periodSeconds, failures int32) *corev1.Probe {
 	return &corev1.Probe{
 		ProbeHandler: corev1.ProbeHandler{
 			HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(contract.StatusPort)},
 		},
 		PeriodSeconds:    periodSeconds,
 		TimeoutSeconds:   5,
-		FailureThreshold: 6,
+		FailureThreshold: failures,
 	}
 }

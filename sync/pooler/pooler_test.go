@@ -157,11 +157,8 @@ func TestReadyFollowsWhatThePodsReport(t *testing.T) {
 		"WaitingForLookup": {Applied: hash},
 		"NoReport":         {},
 	} {
-		hooktest.Edit(w.Harness, mc.ConfigMaps, "demo", contract.PoolerReportsName("pool"), func(c *corev1.ConfigMap) {
-			c.Annotations[contract.PoolerReportPrefix+w.pod()] = report.String()
-		})
 		w.Now = w.Now.Add(time.Minute)
-		w.MustSettle()
+		w.report(report)
 		w.requireNotReady(reason, report.Refusal+report.LoginProblem)
 	}
 
@@ -170,6 +167,18 @@ func TestReadyFollowsWhatThePodsReport(t *testing.T) {
 	w.requireNotReady("Paused", "paused")
 	w.applyPooler("instances: 0")
 	w.requireNotReady("ScaledToZero", "instances")
+}
+
+func TestAReplicaClusterIsToldWhereTheRoleComesFrom(t *testing.T) {
+	w := newWorld(t)
+	w.applyCluster(`bootstrap: {pg_basebackup: {source: east}}, replica: {source: east},
+  externalClusters: [{name: east, connectionParameters: {host: east}}]`)
+	w.applyPooler("")
+	w.RequireReady(pool)
+
+	w.withoutReports = true
+	w.report(contract.PoolerReport{Applied: w.input().Hash(), LoginProblem: "the role does not exist"})
+	w.requireNotReady("LookupFailed", "They come from the source")
 }
 
 func TestUnsafeSettingsAreNamed(t *testing.T) {

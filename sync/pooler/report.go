@@ -115,7 +115,8 @@ func reportDeployment(req *Request, wanted *appsv1.Deployment, res *mc.Response)
 	for _, condition := range status.Conditions {
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
 			res.Hold(ConditionInstancesReady, "PodRefused", "The Deployment %[1]s gets no Pod, as for a quota, a "+
-				"policy or a missing ServiceAccount. `kubectl -n %[2]s get events` shows why.", name, observed.Namespace)
+				"policy or a missing ServiceAccount. `kubectl -n %[2]s get events` shows why.",
+				name, observed.Namespace)
 		}
 	}
 	count := *wanted.Spec.Replicas

@@ -129,3 +129,11 @@ func (w *world) requireNotReady(reason, text string) {
 	assert.Equal(w.t, metav1.ConditionFalse, ready.Status)
 	assert.Contains(w.t, ready.Message, text)
 }
+
+// report speaks for the one Pod.
+func (w *world) report(report contract.PoolerReport) {
+	hooktest.Edit(w.Harness, mc.ConfigMaps, "demo", contract.PoolerReportsName("pool"), func(c *corev1.ConfigMap) {
+		c.Annotations[contract.PoolerReportPrefix+w.pod()] = report.String()
+	})
+	w.MustSettle()
+}

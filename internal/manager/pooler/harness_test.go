@@ -124,6 +124,7 @@ func newSite(t *testing.T) site {
 	s.Files[contract.CAFile] = s.authority.Cert
 	s.Files[contract.CertFile], s.Files[contract.KeyFile] = server.Cert, server.Key
 	s.Plan.Poolers.Exist = true
+	s.Spec.PostgreSQL.PgHBA = []string{"hostssl all certified all md5"}
 	s.WriteInput()
 	require.Zero(t, s.Do("init"))
 	s.Start("instance")

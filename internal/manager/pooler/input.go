@@ -18,8 +18,8 @@ import (
 const (
 	// watchLength ends a watch, which may have died unnoticed.
 	watchLength = 2 * time.Minute
-	// fetchedLife is for how long a copy from the API server counts as newer than the mounted files. A kubelet refreshes
-	// those every 60 to 90 seconds.
+	// fetchedLife is for how long a copy from the API server counts as newer than the mounted files. A kubelet
+	// refreshes those every 60 to 90 seconds.
 	fetchedLife = watchLength + 2*time.Minute
 	apiTimeout  = 10 * time.Second
 	apiRetry    = 5 * time.Second

@@ -48,8 +48,9 @@ func (e *exporter) scrape(ctx context.Context) page {
 	defer e.scraping.Unlock()
 	began := time.Now()
 	samples := page{}
-	var err error
-	if err = ctx.Err(); err == nil {
+	// A caller may have given up while it waited for its turn.
+	err := ctx.Err()
+	if err == nil {
 		err = e.collect(context.WithoutCancel(ctx), samples)
 	}
 	e.collections++
@@ -60,7 +61,8 @@ func (e *exporter) scrape(ctx context.Context) page {
 	samples.add(prefix+"last_collection_error", "", flag(err != nil))
 	samples.add(prefix+"collections_total", "", strconv.Itoa(e.collections))
 	samples.add(prefix+"collection_errors_total", "", strconv.Itoa(e.failures))
-	samples.add(prefix+"collection_duration_seconds", `{collector="Collect.up"}`, fmt.Sprint(time.Since(began).Seconds()))
+	seconds := fmt.Sprint(time.Since(began).Seconds())
+	samples.add(prefix+"collection_duration_seconds", `{collector="Collect.up"}`, seconds)
 	if follower := e.manager.follower.Load(); follower != nil {
 		samples.add("statehook_pooler_paused", "", flag(follower.IsPaused()))
 		samples.add("statehook_pooler_watching", "", flag(follower.IsWatching()))

@@ -7,7 +7,10 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -35,6 +38,8 @@ func TestFullAPoolerOnRealServers(t *testing.T) {
 		"reloads what works, and keeps it when the next does not": testReloads,
 		"pauses, and serves metrics":                              testPauseAndMetrics,
 		"looks passwords up as a user's own role":                 testOwnLookup,
+		"admits clients by their certificates":                    testClientCertificates,
+		"ends with PgBouncer":                                     testEndOfPgBouncer,
 		"lets a transaction finish in session mode":               testDrain("session"),
 	})
 }
@@ -160,7 +165,7 @@ func testPauseAndMetrics(t *testing.T, s site, p *poolerPod) {
 			require.Contains(c, page.Values, series)
 			assert.InDelta(c, 1, page.Values[series], 0, series)
 		}
-		for _, name := range []string{"lists_free_clients", "pools_pool_mode", "pools_sv_wait_cancels", "stats_avg_recv"} {
+		for _, name := range []string{"lists_pools", "pools_pool_mode", "pools_sv_wait_cancels", "stats_avg_recv"} {
 			assert.Contains(c, page.Types, prefix+name)
 		}
 	})
@@ -190,6 +195,40 @@ func testOwnLookup(t *testing.T, s site, p *poolerPod) {
 	p.settings.LookupQuery = "SELECT $1::text"
 	assert.Contains(t, p.apply().LoginProblem, "two columns")
 	assert.True(t, p.isReady(), "a Pod that has served stays in its Service")
+}
+
+func testClientCertificates(t *testing.T, s site, p *poolerPod) {
+	t.Helper()
+	p.settings.Parameters = map[string]string{"auth_type": "cert", "client_tls_sslmode": "require"}
+	require.True(t, p.run().LoginsWork)
+	_, err := p.login(pgtest.AppName, pgtest.Password, pgtest.AppName)
+	require.ErrorContains(t, err, "certificate authentication failed")
+
+	// PgBouncer can pass a hash of this kind on without having seen the password.
+	require.NoError(t, s.Execute(t.Context(), "CREATE ROLE certified LOGIN PASSWORD 'md5"+strings.Repeat("0", 32)+"'"))
+	own := must(issuer.Client(s.authority, pki.Pair{}, "certified"))
+	in := &input{files: contract.Input{contract.ServerCAFile: s.authority.Cert, "crt": own.Cert, "key": own.Key}}
+	login := target{host: p.Host, port: p.PostgresPort, user: "certified", database: "postgres"}
+	_, err = login.connect(t.Context())
+	require.ErrorContains(t, err, "SSL required")
+	login.tls = must(in.serverTLS("crt", "key"))
+	conn, err := login.connect(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "certified", value(t, conn, "SELECT current_user"))
+}
+
+func testEndOfPgBouncer(t *testing.T, _ site, p *poolerPod) {
+	t.Helper()
+	require.True(t, p.run().LoginsWork)
+	children, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.Process.Process.Pid))
+	require.NoError(t, err)
+	for _, list := range children {
+		for child := range strings.FieldsSeq(string(must(os.ReadFile(list)))) {
+			require.NoError(t, syscall.Kill(must(strconv.Atoi(child)), syscall.SIGKILL))
+		}
+	}
+	assert.NotZero(t, p.Wait())
+	assert.Contains(t, p.Log(), "PgBouncer has exited")
 }
 
 func testDrain(mode string) poolerTest {
@@ -245,6 +284,14 @@ func TestFullAPoolerFollowsItsCluster(t *testing.T) {
 		assert.NoError(c, err)
 	})
 	require.NoError(t, s.Execute(t.Context(), "ALTER DATABASE postgres RESET search_path"))
+
+	t.Log("A copy of CloudNativePG's data has the function in the schema public, and the role has no search_path")
+	require.NoError(t, s.Execute(t.Context(), "DROP FUNCTION public.user_search",
+		"CREATE FUNCTION public.user_search(text, OUT usename name, OUT passwd text) LANGUAGE sql SECURITY DEFINER "+
+			"AS 'SELECT rolname, rolpassword FROM pg_authid WHERE rolname = $1'",
+		"DROP FUNCTION pg_catalog.user_search", "ALTER ROLE "+contract.PoolerRole+" RESET ALL"))
+	endLookupSessions(t, s)
+	p.loginAsApp()
 
 	t.Log("A Cluster without a Pooler does not let the role in")
 	s.Plan.Poolers.Exist = false

@@ -196,7 +196,7 @@ children:
     template:
       metadata:
         annotations:
-          statehook.dev/spec-hash: "570232e5"
+          statehook.dev/spec-hash: 8b960c7f
         labels:
           app.kubernetes.io/component: pooler
           app.kubernetes.io/instance: pool
@@ -248,11 +248,12 @@ children:
             value: UTC
           image: ghcr.io/cloudnative-pg/pgbouncer:1.25.1
           livenessProbe:
-            failureThreshold: 6
+            failureThreshold: 3
             httpGet:
               path: /healthz
               port: 8000
             periodSeconds: 10
+            terminationGracePeriodSeconds: 5
             timeoutSeconds: 5
           name: pgbouncer
           ports:

@@ -4543,8 +4543,9 @@ spec:
                 type: object
               type:
                 default: rw
-                description: 'Type says where PgBouncer connects: rw to the primary,
-                  ro to the replicas, and r to all instances.'
+                description: |-
+                  Type says where PgBouncer connects: rw to the primary, ro to the replicas, and r to all instances. A change
+                  replaces the Pods.
                 enum:
                 - rw
                 - ro

@@ -13,6 +13,7 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
+	"github.com/statehook/statehook/sync/cluster/internal/plan"
 	"github.com/statehook/statehook/sync/cluster/internal/record"
 )
 
@@ -21,7 +22,7 @@ import (
 func servePoolers(state *observe.State, d *draft) {
 	poolers := state.PoolerNames()
 	d.poolers.Exist = len(poolers) > 0
-	d.Credentials.Poolers = map[string]contract.Input{}
+	d.Credentials.Poolers = map[string]plan.PoolerAnswer{}
 	for _, pooler := range poolers {
 		d.Credentials.Poolers[pooler] = answerPooler(pooler, state)
 	}
@@ -34,7 +35,7 @@ func servePoolers(state *observe.State, d *draft) {
 	}
 }
 
-func answerPooler(pooler string, state *observe.State) contract.Input {
+func answerPooler(pooler string, state *observe.State) plan.PoolerAnswer {
 	answer := record.PoolerAnswer{
 		Hibernates: state.Pauses.Hibernate,
 		HasPrimary: state.Primary != nil,
@@ -52,9 +53,8 @@ func answerPooler(pooler string, state *observe.State) contract.Input {
 		files[contract.CertFile], files[contract.KeyFile] = server.Cert, server.Key
 		files[contract.PoolerCertFile], files[contract.PoolerKeyFile] = role.Cert, role.Key
 	}
-	files[record.KeyPoolerAnswer] = []byte(record.Encode(answer))
 	maps.DeleteFunc(files, func(_ string, content []byte) bool { return len(content) == 0 })
-	return files
+	return plan.PoolerAnswer{Files: files, Facts: record.Encode(answer)}
 }
 
 // poolerServerPair is what PgBouncer shows its clients. Where it can, it keeps PostgreSQL's own key from the Pooler.

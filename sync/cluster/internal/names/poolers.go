@@ -10,5 +10,8 @@ const (
 	PoolerAnswerLabel = api.KeyPrefix + "answer-to-pooler"
 )
 
+// PoolerAnswerAnnotation holds what a Cluster says beside the files of its answer, as JSON.
+const PoolerAnswerAnnotation = api.KeyPrefix + "answer"
+
 // PoolerAnswer is the Secret with a Cluster's answer to one Pooler.
 func PoolerAnswer(pooler string) string { return pooler + "-pooler-answer" }

@@ -17,8 +17,8 @@ type Credentials struct {
 	Certificates []Certificate
 	// Input holds the managers' secret files, by name.
 	Input map[string][]byte
-	// Poolers holds, by a Pooler's name, the files of the answer to it.
-	Poolers map[string]contract.Input
+	// Poolers holds the answer to each, by its name.
+	Poolers map[string]PoolerAnswer
 	// KeptMetadata holds, by a Secret's name, the metadata that it keeps in place of the spec's.
 	KeptMetadata map[string]metav1.ObjectMeta
 }
@@ -44,4 +44,11 @@ type Admin struct {
 type Certificate struct {
 	Secret string
 	Pair   pki.Pair
+}
+
+// PoolerAnswer is the Secret with what a Pooler's Pods need of the Cluster.
+type PoolerAnswer struct {
+	Files contract.Input
+	// Facts are encoded. They are no file, because each change of one is an Event.
+	Facts string
 }

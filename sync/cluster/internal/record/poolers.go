@@ -1,8 +1,5 @@
 package record
 
-// KeyPoolerAnswer holds a [PoolerAnswer], beside the files that the Cluster gives the Pooler's Pods.
-const KeyPoolerAnswer = "answer.json"
-
 // PoolerAnswer says what a Cluster cannot do for a Pooler. Each text is empty if there is nothing to say.
 type PoolerAnswer struct {
 	// Hibernates is set while the Cluster is to have no Pods, and HasPrimary while one of them has that role.
