@@ -131,7 +131,8 @@ func (c *writeChecker) checkUpgradeWrite(w write) {
 func (c *writeChecker) checkArchiveName(configMap *object) {
 	var spec v1alpha1.ClusterSpec
 	_ = json.Unmarshal([]byte(text(configMap, "data", contract.SpecFile)), &spec)
-	folder, archives := spec.Backup.BarmanObjectStore.Named(clusterName).Address(), c.ledger.generations.upgrades.archives
+	folder := spec.Backup.BarmanObjectStore.Named(clusterName).Address()
+	archives := c.ledger.generations.upgrades.archives
 	if owner, isUsed := archives[folder]; isUsed && folder != "" && owner != spec.MajorVersion() {
 		c.verdict.fail(RuleArchivePerMajor, "%s goes from PostgreSQL %d to %d", folder, owner, spec.MajorVersion())
 	}
@@ -184,7 +185,8 @@ func (i *interpreter) discardWrites() {
 			At string `json:"at"`
 		} `json:"lastUpgrade"`
 	}
-	_ = json.Unmarshal([]byte(text(i.world.find(mc.ConfigMaps.Resource, clusterConfigMap), "data", "restores")), &record)
+	configMap := i.world.find(mc.ConfigMaps.Resource, clusterConfigMap)
+	_ = json.Unmarshal([]byte(text(configMap, "data", "restores")), &record)
 	if u := &i.ledger.generations.upgrades; record.LastUpgrade.At != "" && u.major == majorOf("postgres:18") {
 		u.mayUndo = true
 		i.world.setAnnotation(clusterKey, v1alpha1.DiscardWritesAnnotation, record.LastUpgrade.At)

@@ -54,7 +54,9 @@ var upgradeSabotages = map[string]sabotage{
 		start:    "upgrade that is done",
 		caughtBy: history.RuleArchivePerMajor,
 		after: func(e *exchange) {
-			e.changeFile(contract.SpecFile, func(spec string) string { return strings.ReplaceAll(spec, "pg.v18", "pg") })
+			e.changeFile(contract.SpecFile, func(spec string) string {
+				return strings.ReplaceAll(spec, "pg.v18", "pg")
+			})
 		},
 	},
 	"the old primary's volumes go with the replicas'": {

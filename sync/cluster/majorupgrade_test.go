@@ -307,7 +307,9 @@ func TestAnUpgradeWaitsOrIsRefusedByName(t *testing.T) {
 		"a store that is down": {func(_ *testing.T, w world) {
 			w.report("pg-1", func(report *contract.Report) { report.Archive.Failure = "it is down" })
 		}, "UpgradePending", "WAL reaches the archive"},
-		"old managers": {func(_ *testing.T, w world) { w.runReleasedManagers() }, "ManagerTooOld", api.RestartAnnotation},
+		"old managers": {func(_ *testing.T, w world) {
+			w.runReleasedManagers()
+		}, "ManagerTooOld", api.RestartAnnotation},
 		"a restore": {func(t *testing.T, w world) {
 			t.Helper()
 			w.Pending["Job/pg-101-full-recovery"] = true

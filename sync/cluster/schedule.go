@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/build"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
+	"github.com/statehook/statehook/sync/cluster/internal/record"
 )
 
 // This file has what a ScheduledBackup needs to know of the Clusters in its namespace. It reads their specs from
@@ -41,6 +44,19 @@ func LastValid(observed *mc.Observed, source *Source) *v1alpha1.Cluster {
 		memory.RaiseSizes(&last.Spec)
 	}
 	return last
+}
+
+// MajorVersionSince is when a Cluster was last upgraded, or that was undone. It is zero if it never was.
+func MajorVersionSince(observed *mc.Observed, source *Source) time.Time {
+	var restores record.Restores
+	if configMap := mc.ConfigMaps.Related(observed, source.Namespace, names.ConfigMap(source.Name)); configMap != nil {
+		// What cannot be read counts as absent.
+		_ = bounded.Unmarshal([]byte(configMap.Data[names.RestoresKey]), &restores)
+	}
+	if last := restores.LastUpgrade; last.IsInForce() {
+		return last.At
+	}
+	return restores.LastUpgrade.UndoneAt
 }
 
 // BackupsInUse returns the names of the Backups that the Clusters of a namespace recover or restore from.

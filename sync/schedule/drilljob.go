@@ -37,8 +37,8 @@ const (
 func (s Syncer) buildDrillJob(seen *observation, wanted drill, backup *v1alpha1.Backup) (*batchv1.Job, error) {
 	settings := seen.schedule.Spec.Drill
 	switch {
-	case !isRestorable(backup):
-		return nil, errors.New("that Backup is gone, or no longer says that it is completed")
+	case !seen.canRestore(backup):
+		return nil, errors.New("that Backup is gone, no longer says that it is completed, or is of another version")
 	case seen.cluster == nil:
 		return nil, errors.New("the Cluster is gone, or has no valid spec")
 	}

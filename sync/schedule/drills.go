@@ -128,7 +128,7 @@ func (s Syncer) followDrill(seen *observation, known drills, res *mc.Response) d
 // startDrill asks for the Job of the open drill.
 func (s Syncer) startDrill(seen *observation, known drills, res *mc.Response) drills {
 	backup := seen.backupOf(known.Last.Run)
-	if newer := seen.lastRestorable(); !isRestorable(backup) && newer != nil && seen.now.After(known.Last.Began) {
+	if newer := seen.lastRestorable(); !seen.canRestore(backup) && newer != nil && seen.now.After(known.Last.Began) {
 		known.Last = newDrill(seen, newer)
 		return known
 	}

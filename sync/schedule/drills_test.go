@@ -111,6 +111,24 @@ func TestADrillFollowsEveryBackupAndItsProofOutlastsTheStatus(t *testing.T) {
 	assert.Equal(t, night(2), w.status().LastProof.Backup)
 }
 
+func TestNoDrillRestoresABackupFromBeforeAMajorUpgrade(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, archive)
+	w.Pending["Job/pg-101-major-upgrade"] = true
+	w.apply(nightly)
+	w.passNights(1)
+	hooktest.Edit(w.Harness, cluster.Type, namespace, "pg", func(c *v1alpha1.Cluster) {
+		c.Spec.ImageName = "postgres:18"
+	})
+	w.wait(time.Minute)
+	w.apply(drilled)
+	assert.Nil(t, w.status().LastProof)
+
+	job := w.beginDrill(2)
+	assert.Equal(t, "postgres:18", job.Spec.Template.Spec.Containers[0].Image)
+	assert.Equal(t, "pg.v18", decodeEnv[contract.Recovery](t, job, contract.EnvRecovery).Store.ServerName)
+}
+
 func TestDrillsCanHaveAScheduleOfTheirOwn(t *testing.T) {
 	w := newWorld(t, archive)
 	w.apply(nightly + `, drill: {schedule: "30 3 * * thu"}`)

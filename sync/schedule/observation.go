@@ -31,6 +31,8 @@ type observation struct {
 	// source is nil if the Cluster is gone or going. cluster has its last valid spec, and is nil without one.
 	source  *cluster.Source
 	cluster *v1alpha1.Cluster
+	// versionSince is when the Cluster got its major version. It is zero if it has never had another.
+	versionSince time.Time
 	// secondOwners keep a Backup when its schedule is deleted. They are nil if the request lacks them.
 	secondOwners []metav1.OwnerReference
 }
@@ -54,6 +56,7 @@ func observe(req *Request) (*observation, error) {
 	if source != nil && source.DeletionTimestamp == nil {
 		seen.source = source
 		seen.cluster = cluster.LastValid(req.Observed, source)
+		seen.versionSince = cluster.MajorVersionSince(req.Observed, source)
 	}
 	return seen, seen.readTimetables()
 }
@@ -108,10 +111,10 @@ func (o *observation) unfinished() *v1alpha1.Backup {
 	return nil
 }
 
-// lastRestorable returns the newest Backup that can be restored, or nil.
+// lastRestorable returns the newest Backup that the Cluster's image can restore, or nil.
 func (o *observation) lastRestorable() *v1alpha1.Backup {
 	for _, backup := range slices.Backward(o.backups) {
-		if isRestorable(backup) && !o.runOf(backup).IsZero() {
+		if o.canRestore(backup) && !o.runOf(backup).IsZero() {
 			return backup
 		}
 	}
@@ -129,6 +132,15 @@ func hasFailed(backup *v1alpha1.Backup) bool { return backup.Status.Phase == v1a
 
 func isRestorable(backup *v1alpha1.Backup) bool {
 	return backup != nil && backup.Status.Phase == v1alpha1.BackupCompleted && backup.DeletionTimestamp == nil
+}
+
+// canRestore is false of a Backup from before a change of the major version. A drill would blame it for the image.
+func (o *observation) canRestore(backup *v1alpha1.Backup) bool {
+	if !isRestorable(backup) {
+		return false
+	}
+	began := backup.Status.StartedAt
+	return began == nil || !began.Time.Before(o.versionSince)
 }
 
 // readyCondition is what a Backup says of itself.

@@ -11,14 +11,15 @@ import (
 	"github.com/statehook/statehook/internal/testing/pgtest"
 )
 
-func (c cluster) orderCutOver(order contract.UpgradePlan) { c.change(func(p pod) { p.Plan.Upgrade = order }) }
+func (c cluster) orderCutOver(order contract.UpgradePlan) {
+	c.change(func(p pod) { p.Plan.Upgrade = order })
+}
 
 func (p pod) awaitAnswerTo(order contract.UpgradePlan) contract.UpgradeReport {
 	return p.await(func(state published) bool { return state.Upgrade.Obeys == order }).Upgrade
 }
 
 func TestFullNoInstanceAcceptsWritesDuringTheCutOverOfAnUpgrade(t *testing.T) {
-	t.Parallel()
 	c := newCluster(t, 1)
 	store := pgtest.NewStore(t)
 	c.archiveInto(store)
@@ -44,7 +45,9 @@ func TestFullNoInstanceAcceptsWritesDuringTheCutOverOfAnUpgrade(t *testing.T) {
 	order.Token = "second"
 	c.orderCutOver(order)
 	c[0].start()
-	c[0].await(func(state published) bool { return state.Upgrade.Obeys == order && state.Upgrade.Final == answer.Final })
+	c[0].await(func(state published) bool {
+		return state.Upgrade.Obeys == order && state.Upgrade.Final == answer.Final
+	})
 
 	t.Log("It serves again once the order is taken back")
 	c.orderCutOver(contract.UpgradePlan{})

@@ -245,7 +245,7 @@ func beginTurn(staged record.Staging, state *observe.State, d *draft) {
 	edition := d.restores.Serving.Edition
 	if staged.ChangesVersion() {
 		edition = staged.Edition
-		d.restores.LastUpgrade.IsUndone = true
+		d.restores.LastUpgrade.UndoneAt = nowInSeconds(state)
 		// What the last restore has set aside is of the other version.
 		d.restores.Last = record.Restore{}
 	}

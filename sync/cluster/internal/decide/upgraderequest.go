@@ -42,7 +42,7 @@ func wantedVersion(state *observe.State, d *draft) *record.Staging {
 
 func reportLastUpgrade(state *observe.State, conditions condition.Reporter) {
 	switch last := state.Restores.LastUpgrade; {
-	case last.IsUndone:
+	case !last.UndoneAt.IsZero():
 		conditions.Note(condition.Upgraded, false, "Undone",
 			"The upgrade of %s was undone, and PostgreSQL %d serves again.", timeOf(last), state.Spec.MajorVersion())
 	case last.IsInForce():
@@ -63,7 +63,11 @@ func wantedUpgrade(state *observe.State, d *draft) *record.Staging {
 		Generation: state.Restores.HighestGeneration + 1,
 		Request: spechash.Upgrade(state.WantedSpec, state.Generation, archive,
 			state.Annotations[v1alpha1.UpgradeAnnotation]),
-		Edition: record.Edition{Image: record.ImageOf(state.WantedSpec), Archive: state.Restores.Serving.Edition.Archive},
+		Edition: record.Edition{
+			Image: record.ImageOf(state.WantedSpec),
+			// The Job chooses the next one.
+			Archive: state.Restores.Serving.Edition.Archive,
+		},
 	}
 	staged := state.Restores.Staged
 	switch old := state.Instances.Lacking(contract.MajorUpgrade); {

@@ -39,12 +39,13 @@ type Upgrade struct {
 	Before int     `json:"before"`
 	Former Edition `json:"former"`
 	// Primary is the last one of that generation. Its volumes are kept.
-	Primary  string `json:"primary"`
-	IsUndone bool   `json:"isUndone,omitempty"`
+	Primary string `json:"primary"`
+	// UndoneAt is zero unless the former version serves again.
+	UndoneAt time.Time `json:"undoneAt,omitzero"`
 }
 
 // IsInForce is false of the zero value, and once the upgrade has been undone.
-func (u Upgrade) IsInForce() bool { return !u.At.IsZero() && !u.IsUndone }
+func (u Upgrade) IsInForce() bool { return !u.At.IsZero() && u.UndoneAt.IsZero() }
 
 // FailedUpgrade is about the attempts at one request.
 type FailedUpgrade struct {
