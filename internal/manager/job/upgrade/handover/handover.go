@@ -21,8 +21,8 @@ import (
 	"github.com/statehook/statehook/internal/manager/disk"
 )
 
-// programs are those that pg_upgrade needs of the old version.
-var programs = []string{"postgres", "pg_ctl", "pg_controldata", "pg_resetwal"}
+// programs are those that pg_upgrade needs of the old version, and the one that tells where they look for their files.
+var programs = []string{"postgres", "pg_ctl", "pg_controldata", "pg_resetwal", "pg_config"}
 
 // What [Give] puts into its directory.
 const (
@@ -83,7 +83,12 @@ func Take(ctx context.Context, dir string) (Installation, error) {
 		return Installation{}, fmt.Errorf("the old image's PostgreSQL does not run in the new image, "+
 			"which needs the same kind of C library, and no older one: %w", err)
 	}
-	return content.Installation, nil
+	modulesDir, err := output(ctx, filepath.Join(content.Bin, "pg_config"), "--pkglibdir")
+	if err == nil && !disk.Exists(modulesDir) {
+		err = fmt.Errorf("the old image's PostgreSQL was built so that it works only with its files in %s, "+
+			"and so cannot run in the new image; change to another image of the old version first", modulesDir)
+	}
+	return content.Installation, err
 }
 
 var majorVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
