@@ -59,19 +59,30 @@ func (f *Follower) timeBetweenSamples() time.Duration {
 
 func (f *Follower) sample(ctx context.Context) error {
 	s, err := f.open(ctx, f.options.Service)
-	if err != nil || !f.suits(s) {
-		f.noteDoubt()
+	f.judgeService(s)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		f.adopt(ctx, s)
+	if f.needsPrimary() && s.says == contract.ManagerServesAsReplica {
+		// The Service lags. That replica's next stop is no reason to pause.
+		s.close()
+		return nil
 	}
-	return err
+	f.adopt(ctx, s)
+	return nil
 }
 
-func (f *Follower) noteDoubt() {
+// judgeService takes a sample, which is nil if the login failed.
+func (f *Follower) judgeService(s *session) {
 	f.routing.Lock()
 	defer f.routing.Unlock()
-	f.doubtedAt = time.Now()
+	switch {
+	case s == nil || !f.suits(s):
+		f.doubtedAt = time.Now()
+	case f.needsPrimary() && !slices.Contains(f.redirectedTo, s.run):
+		// Of two primaries, as after a cut-over that could not stop the old one, the Service has the right one.
+		f.doubtedAt = time.Time{}
+	}
 }
 
 // endRedirection does not wait for the Service if an instance has gone without notice.
