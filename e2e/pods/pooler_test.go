@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/e2e/kube"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/flow"
@@ -118,6 +119,16 @@ func TestFullAPoolerServesAndChangesUnderLoad(t *testing.T) {
 		return nil
 	})
 	requireQuiet(t, c, "poolers.statehook.dev/pool")
+
+	t.Log("The same Pods serve again after a hibernation")
+	second := poolerPods(t, c, "pool")
+	c.Kubectl(t, "annotate", theCluster, v1alpha1.HibernationAnnotation+"=on")
+	c.AwaitReason(t, poolers, "pool", "Hibernated")
+	c.AwaitGone(t, mc.Pods.Resource, "pg-1")
+	c.Kubectl(t, "annotate", theCluster, v1alpha1.HibernationAnnotation+"-")
+	c.AwaitReady(t, poolers, "pool")
+	awaitAnswer(t, c, "client", app, "SELECT current_user", "app")
+	assert.Equal(t, second, poolerPods(t, c, "pool"))
 }
 
 // transfers are transactions of two rows, with a wait between those. Their clients reconnect only if BEGIN fails.

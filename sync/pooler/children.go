@@ -2,6 +2,7 @@ package pooler
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
@@ -50,7 +51,11 @@ func service(parent *v1alpha1.Pooler) *corev1.Service {
 	spec := template.Spec
 	spec.Selector = selector(parent)
 	spec.Ports = template.Ports()
-	return &corev1.Service{ObjectMeta: metadataWith(parent, parent.Name, template.Metadata), Spec: spec}
+	wanted := &corev1.Service{ObjectMeta: metadataWith(parent, parent.Name, template.Metadata), Spec: spec}
+	// A hook is not told when the API server refuses a change. This shows whether it has taken the last one.
+	encoded, _ := json.Marshal(template)
+	wanted.Annotations[hashAnnotation] = mc.Hash(map[string][]byte{"template": encoded})
+	return wanted
 }
 
 // budget lets drains take one Pod at a time. It never blocks a drain for good, not even with a single Pod.

@@ -101,7 +101,7 @@ func (s Syncer) Sync(_ context.Context, req *Request, res *mc.Response) {
 	res.Want(service(parent), budget(parent), reports(req))
 	grantAccess(req, res)
 	offerPodMonitor(req, res)
-	warnOfUnsafeSettings(&parent.Spec, res)
+	warnOfUnsafeSettings(parent, res)
 
 	image := resolveImage(req, res)
 	status := v1alpha1.PoolerStatus{Image: image.name}

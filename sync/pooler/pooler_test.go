@@ -188,6 +188,7 @@ func TestUnsafeSettingsAreNamed(t *testing.T) {
 		`pgbouncer: {pg_hba: ["host all all all trust # a comment"]}`: "trust",
 		`pgbouncer: {parameters: {server_tls_sslmode: require}}`:      "does not check",
 		`pgbouncer: {parameters: {client_tls_sslmode: disable}}`:      "no client can use TLS",
+		`template: {spec: {securityContext: {runAsNonRoot: false}}}`:  "restricted",
 		`deploymentStrategy: {type: Recreate}`:                        "no Pod serves",
 	} {
 		w.applyPooler(fields)

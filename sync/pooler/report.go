@@ -102,7 +102,7 @@ func replicaAdvice(req *Request, answer *cluster.PoolerAnswer) string {
 func reportDeployment(req *Request, wanted *appsv1.Deployment, res *mc.Response) {
 	name := wanted.Name
 	observed := mc.Deployments.Child(req.Observed, name)
-	if observed == nil || hashOf(observed) != hashOf(wanted) || mc.Services.Child(req.Observed, name) == nil {
+	if observed == nil || hashOf(observed) != hashOf(wanted) || !hasCurrentService(req) {
 		res.Wait(ConditionInstancesReady, "WaitingForDeployment", "Waiting for the Deployment and the Service %s. "+
 			"If the API server refuses one, the Pooler's Events say why.", name)
 		return
@@ -126,6 +126,11 @@ func reportDeployment(req *Request, wanted *appsv1.Deployment, res *mc.Response)
 		return
 	}
 	res.Pass(ConditionInstancesReady, "PodsReady", "All Pods are current and ready.")
+}
+
+func hasCurrentService(req *Request) bool {
+	observed := mc.Services.Child(req.Observed, req.Parent.Name)
+	return observed != nil && observed.Annotations[hashAnnotation] == service(req.Parent).Annotations[hashAnnotation]
 }
 
 func holdForCrash(pod *corev1.Pod, res *mc.Response) {

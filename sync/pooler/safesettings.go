@@ -7,12 +7,15 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/service/podspec"
 	mc "github.com/statehook/statehook/metacontroller"
 )
 
 // warnOfUnsafeSettings names each setting that switches a safety rule off.
-func warnOfUnsafeSettings(spec *v1alpha1.PoolerSpec, res *mc.Response) {
-	var warnings []string
+func warnOfUnsafeSettings(parent *v1alpha1.Pooler, res *mc.Response) {
+	spec := &parent.Spec
+	pod := podTemplate(parent, "", defaultUser)
+	warnings := podspec.SecurityWarnings(&pod.ObjectMeta, &pod.Spec)
 	warnIf := func(isUnsafe bool, warning string) {
 		if isUnsafe {
 			warnings = append(warnings, warning)

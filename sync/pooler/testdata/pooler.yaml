@@ -59,6 +59,8 @@ children:
 - apiVersion: v1
   kind: Service
   metadata:
+    annotations:
+      statehook.dev/spec-hash: 81be515c
     labels:
       a: b
       app.kubernetes.io/component: pooler

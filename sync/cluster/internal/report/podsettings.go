@@ -5,16 +5,14 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	podsecurity "k8s.io/pod-security-admission/api"
-	"k8s.io/pod-security-admission/policy"
 	"k8s.io/utils/ptr"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/service/podspec"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
@@ -39,27 +37,13 @@ func PodSettings(state *observe.State, lineup plan.Lineup, conditions condition.
 	}
 }
 
-// podSecurityLevels knows what Kubernetes admits at each level. Only a faulty list of checks makes it fail.
-var podSecurityLevels = sync.OnceValue(func() policy.Evaluator {
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
-	if err != nil {
-		panic(err)
-	}
-	return evaluator
-})
-
 func securityWarning(spec *v1alpha1.ClusterSpec) []string {
 	if spec.PodSecurity == (v1alpha1.PodSecurity{}) {
 		return nil
 	}
 	postgres := corev1.Container{Name: names.PostgresContainer, SecurityContext: observe.SecurityContext(spec)}
 	pod := &corev1.PodSpec{SecurityContext: observe.PodSecurityContext(spec), Containers: []corev1.Container{postgres}}
-	restricted := podsecurity.LevelVersion{Level: podsecurity.LevelRestricted, Version: podsecurity.LatestVersion()}
-	result := policy.AggregateCheckResults(podSecurityLevels().EvaluatePod(restricted, &metav1.ObjectMeta{}, pod))
-	if result.Allowed {
-		return nil
-	}
-	return []string{"The security contexts leave the Pod Security level restricted: " + result.ForbiddenDetail() + "."}
+	return podspec.SecurityWarnings(&metav1.ObjectMeta{}, pod)
 }
 
 // livenessWarning is for a probe that is as good as switched off. Nothing else ends a primary that hangs.
