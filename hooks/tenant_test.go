@@ -185,6 +185,7 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 			for _, rule := range child.Rules {
 				require.Regexp(t, `^(leases:create,get,update,watch:(pg|shop|source|sink)|events:create:|`+
 					`pods:get,patch:((pg|shop|source|sink)-\d+,?)+|secrets:get,watch:shop-pooler-pooler-input|`+
+					`configmaps:patch:shop-pooler-pooler-reports|`+
 					`jobs:patch:((pg|shop)-\d+-join,?)+|jobs:patch:(uploaded|snapped|nightly-\d+)-backup|`+
 					`volumesnapshots:get:(snapped(-wal|-tbs-archive)?,?)+)$`,
 					strings.Join(rule.Resources, ",")+":"+strings.Join(rule.Verbs, ",")+":"+

@@ -40,12 +40,14 @@ func TestFullPublicationsAndSubscriptions(t *testing.T) {
 	}
 	writeAndCompare("source-1", "sink-1")
 
+	testSubscriptionByCertificate(t, c)
+
 	t.Log("The publisher switches over, and its password changes")
 	switchOver("source", "source-2")
 	writeAndCompare("source-2", "sink-1")
 	c.Kubectl(t, "patch", "secret", "reader", "-p", `{"stringData": {"password": "the:second\\one\r\n"}}`)
 
-	t.Log("The subscriber switches over while the publisher is away, and is deleted under retain")
+	t.Log("The subscriber switches over while the publisher is away, and its drop waits")
 	hibernateSource("on")
 	c.AwaitReason(t, publications, "orders", "ClusterHibernated")
 	c.AwaitReason(t, subscriptions, "orders", "PublisherUnavailable")
@@ -79,5 +81,22 @@ func TestFullPublicationsAndSubscriptions(t *testing.T) {
 		"--cascade=foreground", "--timeout", kube.Patience.String())
 	assert.Equal(t, "0", mustSQL(t, c, "sink-2", "app", "SELECT count(*) FROM pg_subscription"))
 	assert.Equal(t, "0", mustSQL(t, c, source, "app", "SELECT (SELECT count(*) FROM pg_publication) + "+
-		"(SELECT count(*) FROM pg_replication_slots WHERE slot_name = 'orders')"))
+		"(SELECT count(*) FROM pg_replication_slots WHERE slot_type = 'logical')"))
+}
+
+func testSubscriptionByCertificate(t *testing.T, c *kube.Client) {
+	c.Kubectl(t, "patch", "pgc/sink", "--type=json", "-p", `[{"op": "add", "path": "/spec/externalClusters/-", "value": {
+  "name": "certified", "connectionParameters": {"host": "source-rw", "user": "streaming_replica", "sslmode": "require"},
+  "sslCert": {"name": "source-replication", "key": "tls.crt"},
+  "sslKey": {"name": "source-replication", "key": "tls.key"}}}]`)
+	c.Apply(t, `{apiVersion: statehook.dev/v1alpha1, kind: Publication, metadata: {name: certified},
+  spec: {cluster: {name: source}, dbname: postgres, name: certified, target: {allTables: true}}}
+---
+{apiVersion: statehook.dev/v1alpha1, kind: Subscription, metadata: {name: certified},
+  spec: {cluster: {name: sink}, dbname: postgres, name: certified, externalClusterName: certified,
+    publicationName: certified, subscriptionReclaimPolicy: delete}}`)
+	c.AwaitReady(t, logical.Subscriptions.Resource, "certified")
+	c.Kubectl(t, "delete", "subscriptions.statehook.dev/certified", "publications.statehook.dev/certified",
+		"--timeout", kube.Patience.String())
+	assert.Equal(t, "certified", mustSQL(t, c, "source-1", "postgres", "SELECT pubname FROM pg_publication"))
 }

@@ -131,6 +131,13 @@ func testAdoption(s *site) {
 	s.source("INSERT INTO items VALUES (3)")
 	s.subscription(`parameters: {create_slot: "false", copy_data: "false"}`).becomes(contract.LogicalReplicating)
 	s.awaitRows("items", "1 2 3")
+
+	s.source("SELECT pg_copy_logical_replication_slot('adoption', 'renamed')", "INSERT INTO items VALUES (4)")
+	renamed := s.subscription("parameters: {slot_name: renamed}")
+	renamed.restsAt(contract.LogicalReplicating)
+	s.awaitRows("items", "1 2 3 4")
+	renamed.with(dropping).becomes(contract.LogicalDropped)
+	assert.Equal(s.t, "adoption", s.source("SELECT slot_name FROM pg_replication_slots WHERE database = 'adoption'"))
 }
 
 func (s *site) awaitSlotIsFree() {
@@ -229,4 +236,9 @@ func TestFullASubscriptionNamesWhatItWaitsFor(t *testing.T) {
 	require.NoError(t, err)
 	sub.becomes(contract.LogicalReplicating)
 	s.awaitRows("items", "1 2 3")
+
+	sub.with(dropping).becomes(contract.LogicalDropped)
+	s.Restart(t, "--wal_level=replica")
+	sub.is(contract.LogicalWALLevelTooLow, "publisher waits is replica")
+	s.publication("target: {allTables: true}").is(contract.LogicalWALLevelTooLow, "Set it to logical")
 }

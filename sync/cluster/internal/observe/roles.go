@@ -25,9 +25,6 @@ var DatabaseRoles = mc.NewType[v1alpha1.DatabaseRole](mc.Resource{
 	Plural:     "databaseroles",
 })
 
-// RoleRequest is the [ParentRequest] of a DatabaseRole.
-type RoleRequest = ParentRequest
-
 // RequestedRoles are the DatabaseRoles' entries that the managers are to get.
 func (s *State) RequestedRoles() []v1alpha1.ManagedRole {
 	var roles []v1alpha1.ManagedRole
@@ -47,7 +44,7 @@ func (s *State) SpecWithRequestedRoles() *v1alpha1.ClusterSpec {
 }
 
 // readRoleRequests returns the requests in the order of their rank, each accepted or refused.
-func readRoleRequests(cluster *Cluster, objects *mc.Observed) []RoleRequest {
+func readRoleRequests(cluster *Cluster, objects *mc.Observed) []ParentRequest {
 	requests := rankedRoleRequests(cluster, objects)
 	spec := *cluster.Spec
 	spec.ManagedObjects.Roles = slices.Clone(spec.Roles())
@@ -84,8 +81,8 @@ func (r *ParentRequest) checkRole(spec *v1alpha1.ClusterSpec, roomLeft int) erro
 }
 
 // rankedRoleRequests puts the older first. Drops come last, so that no role is dropped that another still asks for.
-func rankedRoleRequests(cluster *Cluster, objects *mc.Observed) []RoleRequest {
-	var present, absent []RoleRequest
+func rankedRoleRequests(cluster *Cluster, objects *mc.Observed) []ParentRequest {
+	var present, absent []ParentRequest
 	for _, request := range readRequests(cluster, objects, DatabaseRoles.Resource) {
 		if request.Role.Ensure == v1alpha1.EnsureAbsent {
 			absent = append(absent, request)
