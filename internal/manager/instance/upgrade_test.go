@@ -1,13 +1,13 @@
 package instance
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/internal/contract"
-	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/testing/pgtest"
 )
 
@@ -31,9 +31,9 @@ func TestFullNoInstanceAcceptsWritesDuringTheCutOverOfAnUpgrade(t *testing.T) {
 	order := contract.UpgradePlan{Generation: 1, Primary: "pg-1", Token: "first"}
 	c.orderCutOver(order)
 	answer := c[0].awaitAnswerTo(order)
-	control, err := postgres.ReadControl(t.Context(), c[0].Path(contract.DataDir))
-	require.NoError(t, err)
-	assert.Equal(t, contract.FinalCheckpoint{Timeline: 1, LSN: control.Checkpoint()}, answer.Final)
+	assert.Equal(t, uint64(1), answer.Final.Timeline)
+	// The replica has replayed the final checkpoint, which is a record of 120 bytes.
+	c[1].awaitValue("SELECT pg_last_wal_replay_lsn() - '0/0'", strconv.FormatUint(answer.Final.LSN+120, 10))
 	assert.True(t, answer.HasUnarchivedWAL)
 	assert.Equal(t, contract.UpgradeReport{Obeys: order}, c[1].awaitAnswerTo(order))
 	store.Mend()

@@ -62,8 +62,15 @@ func (a upgradeAttempt) failure(state *observe.State) record.FailedUpgrade {
 	case a.report.Upgraded.IsKnown() || state.Staged.Initialized:
 		// The primary has been writing again since.
 		return record.FailedUpgrade{Cause: "the record of its cut-over was lost"}
+	case a.report.Checked && state.ArchiveName() != "" && !a.hasNewArchive(state):
+		return record.FailedUpgrade{Cause: "its Job has chosen no new folder for the archive"}
 	}
 	return record.FailedUpgrade{}
+}
+
+func (a upgradeAttempt) hasNewArchive(state *observe.State) bool {
+	chosen, present := observe.ArchiveOfJob(a.job.Job), state.ArchiveName()
+	return chosen != present && contract.ArchiveBase(chosen) == contract.ArchiveBase(present)
 }
 
 func (a upgradeAttempt) failureOfCutOver(state *observe.State) string {
