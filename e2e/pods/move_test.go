@@ -24,7 +24,7 @@ import (
 const (
 	oldCluster = "clusters.postgresql.cnpg.io/old"
 
-	// oldCompanions are what stands beside a cluster that is in use.
+	// oldCompanions stand beside a cluster that is in use. CloudNativePG cannot run the node's image of PgBouncer.
 	oldCompanions = `
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: dante}, type: kubernetes.io/basic-auth,
@@ -44,6 +44,11 @@ apiVersion: postgresql.cnpg.io/v1
 kind: ScheduledBackup
 metadata: {name: old}
 spec: {cluster: {name: old}, schedule: "0 0 3 29 2 *"}
+---
+apiVersion: postgresql.cnpg.io/v1
+kind: Pooler
+metadata: {name: old-pooler}
+spec: {cluster: {name: old}, instances: 0, pgbouncer: {image: %q}}
 `
 	// catalogs sums up what an operator could change in a server.
 	catalogs = `SELECT (SELECT md5(string_agg(a::text, '' ORDER BY oid)) FROM pg_authid a),
@@ -147,10 +152,10 @@ func (m *mover) swap(t *testing.T, holding string) (pause time.Duration) {
 	return pause
 }
 
-func (m *mover) requireLogins(t *testing.T, passwords map[string]string) {
+func (m *mover) requireLogins(t *testing.T, host string, passwords map[string]string) {
 	t.Helper()
 	for role, password := range passwords {
-		login := url.URL{Scheme: "postgres", User: url.UserPassword(role, password), Host: "pg-rw", Path: "app"}
+		login := url.URL{Scheme: "postgres", User: url.UserPassword(role, password), Host: host, Path: "app"}
 		assert.Equal(t, role, mustSQL(t, m.c, "pg-1", login.String(), "SELECT current_user"))
 	}
 }
@@ -167,7 +172,8 @@ func testMoveThereAndBack(t *testing.T) {
 	m := startOldCluster(t, c, `instances: 2, storage: {size: 2Gi}, enableSuperuserAccess: true,
   tablespaces: [{name: cold, storage: {size: 1Gi}}], postgresql: {parameters: {max_connections: "120"}},
   managed: {roles: [{name: dante, login: true, passwordSecret: {name: dante}}]},
-  backup: {barmanObjectStore: `+startS3(t, c)+"}", oldCompanions)
+  backup: {barmanObjectStore: `+startS3(t, c)+"}", fmt.Sprintf(oldCompanions, pgbouncerImage))
+	awaitAnswer(t, c, "old-1", "postgres", "SELECT count(*) FROM pg_proc WHERE proname = 'user_search'", "1")
 	awaitAnswer(t, c, "old-1", "orders", "SELECT pubname FROM pg_publication", "everything")
 	mustSQL(t, c, "old-1", "app",
 		"CREATE ROLE virgil LOGIN PASSWORD 'aeneid'; CREATE TABLE frozen TABLESPACE cold AS SELECT 'ice'")
@@ -181,12 +187,14 @@ func testMoveThereAndBack(t *testing.T) {
 	unchanged := oldState()
 
 	m.startReplica(t)
+	c.Kubectl(t, "patch", "poolers.statehook.dev/pg-pooler", "--type=merge", "--patch", "spec: {instances: 1}")
 	assert.Equal(t, unchanged, oldState())
 	m.swap(t, "cut_over")
 	m.ledger.requireWhole(t)
 	c.Kubectl(t, "wait", "-f", filepath.Join(m.directory, "pg.yaml"), "--for=condition=Ready",
 		"--timeout", kube.Patience.String())
-	m.requireLogins(t, passwords)
+	m.requireLogins(t, "pg-rw", passwords)
+	m.requireLogins(t, "pg-pooler", map[string]string{"app": passwords["app"]})
 	assert.Equal(t, "ice", mustSQL(t, c, "pg-2", "app", "TABLE frozen"))
 
 	m.run(t, "externalClusters:")
@@ -200,7 +208,7 @@ func testMoveThereAndBack(t *testing.T) {
 	c.AwaitGone(t, mc.Secrets.Resource, "old-app")
 	c.AwaitReady(t, clusters, "pg")
 	m.ledger.requireWhole(t)
-	m.requireLogins(t, passwords)
+	m.requireLogins(t, "pg-rw", passwords)
 }
 
 func testMoveGivenUp(t *testing.T) {
