@@ -191,8 +191,7 @@ func testMoveThereAndBack(t *testing.T) {
 	assert.Equal(t, unchanged, oldState())
 	m.swap(t, "cut_over")
 	m.ledger.requireWhole(t)
-	c.Kubectl(t, "wait", "-f", filepath.Join(m.directory, "pg.yaml"), "--for=condition=Ready",
-		"--timeout", kube.Patience.String())
+	m.shell(t, "kubectl wait --filename pg.yaml --for condition=Ready --timeout 3m")
 	m.requireLogins(t, "pg-rw", passwords)
 	m.requireLogins(t, "pg-pooler", map[string]string{"app": passwords["app"]})
 	assert.Equal(t, "ice", mustSQL(t, c, "pg-2", "app", "TABLE frozen"))
