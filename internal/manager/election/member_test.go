@@ -29,6 +29,7 @@ type machine struct {
 	leaving      []string
 	nearby       []string
 	timing       election.Timing
+	wished       election.SiteWish
 	// predecessor is the machine that was promoted before this one.
 	predecessor *machine
 	// isOld is set for a manager of release 0.1.0, which knows neither a timing nor zones.
@@ -91,6 +92,7 @@ func (m *machine) give(decision election.Decision) {
 	if decision.Order != m.decision.Order {
 		if m.facts.PositionIsFinal = false; m.decision.Order.Role == election.Lead {
 			m.facts.AcceptsWrites = false
+			m.facts.Designation = election.Designation{}
 			m.stop()
 		}
 	}
@@ -109,6 +111,7 @@ func (m *machine) armFence() {
 
 func (m *machine) round() {
 	view := election.View{Self: m.facts, Members: m.members(), Leaving: m.leaving, Quorum: m.wantedQuorum}
+	view.Site = m.wished
 	view.Self.Hung = m.now < m.hungUntil
 	m.call(func() bool {
 		view.Lease, view.Ballots = m.lease, maps.Clone(m.ballots)

@@ -60,7 +60,7 @@ func (w *world) strike() {
 	case 9:
 		m.slowUntil = until
 	case 10:
-		if leaving := []string{w.machines[w.instances-1].name}[:w.random.IntN(2)]; w.instances > 2 {
+		if leaving := []string{w.machines[w.instances-1].name}[:w.random.IntN(2)]; w.instances > 2 && !w.sites {
 			w.tell(func(m *machine) { m.leaving = leaving })
 		}
 	case 11:
@@ -91,6 +91,9 @@ func history(seed uint64, r rules) *world {
 	w.run(10 * time.Second)
 	for range 30 {
 		w.strike()
+		if r.sites && w.chance(0.3) {
+			w.wishFor(!w.wish.Follow)
+		}
 		w.run(w.upTo(30 * time.Second >> w.random.IntN(6)))
 	}
 	w.loss, w.delay, w.idle = 0, 20*time.Millisecond, true
@@ -98,6 +101,9 @@ func history(seed uint64, r rules) *world {
 	w.tell(func(m *machine) {
 		m.wantedQuorum, m.leaving, m.nearby, m.timing = r.quorum, nil, nil, election.DefaultTiming
 	})
+	if r.sites {
+		w.wishFor(false)
+	}
 	w.run(2 * time.Minute)
 
 	primary := w.machine(cmp.Or(w.lease.Holder, "pg-1"))

@@ -110,7 +110,10 @@ func (n *Node) decide(v View) Decision {
 		return Decision{Waiting: "the Lease is about another database"}
 	case n.isHolderOf(lease) && v.Self.Hung && n.replaced != nil:
 		// Our roster is empty, so nobody could succeed us.
-		return Decision{HandBack: n.replaced}
+		record := *n.replaced
+		// A demotion that we have written stands.
+		record.Site = lease.Site
+		return Decision{HandBack: &record}
 	case lease.Holder == n.Name:
 		return n.takeLeaseBack(v)
 	case n.maySucceed(v):

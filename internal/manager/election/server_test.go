@@ -15,8 +15,10 @@ type server struct {
 	wasPrimary, retired bool
 
 	running, serving bool
-	source           election.Order
-	sync             election.Sync
+	// designation is set while it runs as a designated primary.
+	designation election.Designation
+	source      election.Order
+	sync        election.Sync
 	// flushed is what each standby has confirmed, and heard when it last did.
 	flushed map[string]uint64
 	heard   map[string]time.Duration
@@ -29,7 +31,10 @@ func (m *machine) append() {
 	m.wal = append(m.wal, m.records)
 }
 
-func (m *machine) stop() { m.running, m.serving, m.source = false, false, election.Order{} }
+func (m *machine) stop() {
+	m.running, m.serving, m.source = false, false, election.Order{}
+	m.designation = election.Designation{}
+}
 
 func (m *machine) gather() election.Facts {
 	facts := election.Facts{System: "1", Ineligible: m.retired, PositionIsFinal: m.retired}
@@ -40,6 +45,9 @@ func (m *machine) gather() election.Facts {
 	if m.serving {
 		facts.AcceptsWrites, facts.Sync, facts.Streaming = true, m.sync, maps.Clone(m.flushed)
 	}
+	if m.designation.Epoch != 0 {
+		facts.Designation, facts.Streaming = m.designation, maps.Clone(m.flushed)
+	}
 	return facts
 }
 
@@ -47,6 +55,11 @@ func (m *machine) obey() {
 	switch order := m.decision.Order; {
 	case m.retired:
 		m.require(order.Role != election.Lead, "%s leads after it retired", m.name)
+	case order.Role == election.Lead && m.decision.Site.Follows:
+		m.runDesignated()
+	case order.Role == election.Follow && m.decision.Site.Follows:
+		// Nothing is rewound.
+		m.wasPrimary, m.running, m.source = false, true, order
 	case order.Role == election.Lead:
 		if m.sync = m.decision.Sync; !m.serving {
 			m.lead()
@@ -83,12 +96,14 @@ func (m *machine) lead() {
 		m.timeline, m.wasPrimary, m.newest = uint64(m.promotions+1), true, m
 		m.append()
 	}
+	m.require(!m.lease.IsDesignated || m.freezes, "%s takes writes in a replica cluster", m.name)
 	m.running, m.serving, m.source = true, true, election.Order{}
+	m.designation = election.Designation{}
 	m.flushed, m.heard = map[string]uint64{}, map[string]time.Duration{}
 }
 
 func (m *machine) reaches(primary *machine, order election.Order) bool {
-	return primary.serving && primary.timeline == order.Timeline &&
+	return (primary.serving || primary.designation.Epoch != 0) && primary.timeline == order.Timeline &&
 		m.now >= max(m.peersCutUntil, primary.peersCutUntil, m.frozenUntil, primary.frozenUntil)
 }
 

@@ -61,7 +61,8 @@ func (t *term) lead(v View) Decision {
 		!slices.Equal(next.Roster, stored.Roster) ||
 		!slices.Equal(next.Asynchronous, stored.Asynchronous)
 	siteChanges := next.Site != stored.Site || next.IsDesignated != stored.IsDesignated
-	if renewalIsDue || rosterChanges || siteChanges || next.Timeline != stored.Timeline || next.Timing != stored.Timing {
+	termChanges := next.Timeline != stored.Timeline || next.Timing != stored.Timing
+	if renewalIsDue || rosterChanges || siteChanges || termChanges {
 		decision.Write = &next
 	}
 	return decision

@@ -27,6 +27,8 @@ type rules struct {
 	maxConfirmers int
 	// oldManagers is how many instances run release 0.1.0.
 	oldManagers int
+	// sites lets the Cluster be demoted and promoted.
+	sites bool
 }
 
 // world is a Cluster and its API server, in simulated time.
@@ -49,6 +51,9 @@ type world struct {
 	newest     *machine
 	records    int
 	promotions int
+	// wish is the hooks' newest, and sitePromotions counts those that the Lease has granted.
+	wish           election.SiteWish
+	sitePromotions int
 	// acked is the WAL up to the last acknowledged commit.
 	acked     []int
 	violation error
@@ -131,6 +136,7 @@ func (w *world) store(version string, record election.Record) bool {
 	if version != w.lease.Version {
 		return false
 	}
+	w.checkSite(record)
 	w.writes++
 	w.lease = election.Lease{Record: record, Version: strconv.Itoa(w.writes)}
 	w.checkRecord()
