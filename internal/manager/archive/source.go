@@ -29,6 +29,9 @@ func (r Restorer) LastRestored() string {
 	return string(name)
 }
 
+// ForgetRestored is for data that is about to be rewound.
+func (r Restorer) ForgetRestored() error { return os.RemoveAll(r.lastRestoredFile()) }
+
 func (r Restorer) restoreFromSource(
 	ctx context.Context, store *barman.Store, allowed permit, name, destination string,
 ) error {

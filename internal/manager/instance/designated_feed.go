@@ -48,6 +48,8 @@ type feed struct {
 
 	// upstream is the value of primary_conninfo. It leads to the instance named sibling, or else to the source.
 	upstream, sibling string
+	// turnedAt is when sibling last changed.
+	turnedAt time.Time
 	// receiver is the process that receives WAL, since receiverSince. streamedAt is when it last had the source's.
 	receiver                  string
 	receiverSince, streamedAt time.Time
@@ -164,7 +166,8 @@ func (d *designated) askSource(ctx context.Context, goal goal) {
 
 func (d *designated) askArchive(ctx context.Context, goal goal) {
 	spec, layout, own := goal.sitePlan().Archive(), d.layout, d.own()
-	if spec == nil || d.feed.isStreaming {
+	promotionNeedsIt := d.promotion.epoch != 0 && !d.feed.source.Last.Succeeded()
+	if spec == nil || (d.feed.isStreaming && !promotionNeedsIt) {
 		return
 	}
 	d.feed.archive.AskEvery(ctx, storeFactor*d.lookInterval()/2, d.server.mailbox.wakeSupervisor.send,
@@ -211,13 +214,18 @@ func (d *designated) askSiblings(ctx context.Context, goal goal) {
 func (d *designated) siblingToCopy() sibling {
 	f := &d.feed
 	ahead, source := f.siblings.Last, f.source.Last
-	sourceOffersMore := source.Succeeded() && source.Value.LSN > f.received && time.Since(f.receivedAt) < stuckAfter
-	// One that sends nothing must not keep the source's WAL out for good.
-	hasFailed := time.Since(f.receivedAt) > 2*stuckAfter && time.Since(f.receivedAt)%(4*stuckAfter) > 2*stuckAfter
-	if ahead.Value.lsn <= f.received || sourceOffersMore || (hasFailed && f.trustsSource) {
+	if ahead.Value.lsn <= f.received {
 		return sibling{}
 	}
-	return ahead.Value
+	if !source.Succeeded() || source.Value.LSN <= f.received {
+		return ahead.Value
+	}
+	// Both have more, but either may have removed what comes next. They take turns for as long as nothing arrives.
+	isStalled := time.Since(latest(f.receivedAt, f.turnedAt)) > stuckAfter
+	if isCopying := f.sibling != ""; isCopying != isStalled {
+		return ahead.Value
+	}
+	return sibling{}
 }
 
 // steer chooses where the WAL comes from. It reports whether the settings must be written again for that.
@@ -226,6 +234,9 @@ func (d *designated) steer(ctx context.Context, goal goal, replay recovery) (has
 	ahead := d.siblingToCopy()
 	if ahead.name != f.sibling && ahead.name != "" {
 		slog.Info("copying WAL from an instance that is ahead", "instance", ahead.name)
+	}
+	if ahead.name != f.sibling {
+		f.turnedAt = time.Now()
 	}
 	f.sibling = ahead.name
 	switch {

@@ -36,6 +36,13 @@
 // A replica that the hooks' plan names as retiring gets the order Retire once the primary has taken it off the roster.
 // [supervisor.retire] marks the volume and stops PostgreSQL, and the report then tells the hooks.
 //
+// # A replica cluster
+//
+// The Lease says whether the Cluster follows a source. Its holder then runs through [designated], and never through
+// [primary]. [designated.demote] makes a standby of a primary, [designated.steer] chooses where the WAL comes from, and
+// [designated.decidePromotion] tells the elector when a promotion may be written into the Lease. From there on it is
+// step 3 of a failover. Package site finds the facts for all that.
+//
 // # Safety rules
 //
 // These orderings protect data. Each is a step of the supervisor itself, and so cannot be a background chore.
@@ -49,6 +56,8 @@
 //   - No logical consumer gets ahead of a replica on the roster: see [consumerGuard].
 //   - A replica keeps the WAL that waits for the archive, so it has that if it is promoted. No data is rewound or
 //     retired while it has the only copy of a segment: see [rewinder.prepare] and [supervisor.retire].
+//   - A stopped primary whose plan has a demotion does not start as a primary again: see [goal.awaitsDemotion].
+//   - No data of a replica cluster is rewound without the user's word: see [rewinder.rewindFromSource].
 //   - Old WAL leaves a full volume before a start, and never during one: see [supervisor.checkVolumes].
 //   - An ALTER SYSTEM that the spec could not ask for is undone before a start and at every tick: see package settings.
 //   - An input is reported as applied only once every chore has acted on it: see [reporter.settingsOutcome].

@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -182,7 +184,8 @@ func TestFullALostSiteIsPromotedFromTheArchiveAlone(t *testing.T) {
 	west.awaitFeed(contract.FeedArchive)
 	west.cluster[1].awaitValue("SELECT wait_event FROM pg_stat_activity WHERE backend_type = 'startup'",
 		"RecoveryApplyDelay")
-	west.awaitSum("2")
+	assert.Equal(t, "2", west.cluster[1].Value("SELECT sum(id) FROM public.items"))
+	west.awaitHealthy()
 
 	source.insert(100)
 	source.crash(syscall.SIGQUIT)
@@ -254,18 +257,20 @@ func TestFullADemotionSurvivesACrashAndAStalePlan(t *testing.T) {
 	successor.Stop()
 	east.service.cut()
 	primary.insert(2)
-	require.NoError(t, syscall.Kill(primary.postmaster(), syscall.SIGSTOP))
-	postmaster, err := os.ReadFile(primary.Path(contract.DataDir, "postmaster.pid"))
+	postmaster := primary.postmaster()
+	const ofCheckpointer = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'"
+	checkpointer, err := strconv.Atoi(primary.Value(ofCheckpointer))
 	require.NoError(t, err)
+	require.NoError(t, syscall.Kill(checkpointer, syscall.SIGSTOP))
+	killCheckpointer := sync.OnceFunc(func() { _ = syscall.Kill(checkpointer, syscall.SIGKILL) })
+	defer killCheckpointer()
 	plan := contract.SitePlan{Epoch: contract.NextEpoch(0, time.Now()), Follow: true, Source: west.byService()}
 	primary.Plan.Site = plan
 	primary.WriteInput()
 	primary.awaitLease(func(lease election.Lease) bool { return lease.Site.Follows })
 	require.NoError(t, primary.Process.Process.Kill())
-	var pid int
-	_, _ = fmt.Sscan(string(postmaster), &pid)
-	_ = syscall.Kill(pid, syscall.SIGQUIT)
-	_ = syscall.Kill(pid, syscall.SIGCONT)
+	require.NoError(t, syscall.Kill(postmaster, syscall.SIGQUIT))
+	killCheckpointer()
 	primary.Wait()
 
 	t.Log("Its successor has never heard of the demotion, and accepts no writes")
@@ -320,6 +325,18 @@ func TestFullWhyAReplicaClusterCannotFollowOrBePromoted(t *testing.T) {
 	follower.WriteInput()
 	west.awaitFeed(contract.FeedStreaming)
 
+	follower.awaitMetrics(t, map[string]float64{
+		"cnpg_collector_replica_mode": 1, "statehook_source_following": 1, "statehook_source_lag_bytes": 0,
+	})
+
+	t.Log("A source without the role that further instances need")
+	require.NoError(t, source.Execute(t.Context(), "ALTER ROLE streaming_replica NOLOGIN"))
+	follower.awaitValue("SELECT rolcanlogin FROM pg_roles WHERE rolname = 'streaming_replica'", "f")
+	follower.Plan.Joining = []string{"pg-12"}
+	assert.Contains(t, follower.apply(), "the source has no role streaming_replica")
+	follower.Plan.Joining = nil
+	require.NoError(t, source.Execute(t.Context(), "ALTER ROLE streaming_replica LOGIN"))
+
 	t.Log("Another database")
 	stranger := source.apart(21)
 	require.Zero(t, stranger.Do("init"))
@@ -336,7 +353,8 @@ func TestFullWhyAReplicaClusterCannotFollowOrBePromoted(t *testing.T) {
 	source.Stop()
 	west.awaitProblem("is down")
 	follower.Stop()
-	source.run()
+	source.start()
+	source.awaitPrimary()
 	east.change(func(p pod) { p.Spec.PostgreSQL.Parameters = map[string]string{"wal_keep_size": "0"} })
 	source.awaitValue("SHOW wal_keep_size", "0")
 	source.writeSegments(2)

@@ -18,6 +18,7 @@ import (
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/testing/pgtest"
+	"github.com/statehook/statehook/internal/testing/testproc"
 )
 
 // testSite is a Cluster that can follow another, and plays its hooks.
@@ -163,6 +164,7 @@ func (s *testSite) newFollower(instances int, source *v1alpha1.ExternalCluster) 
 	first := s.cluster[0].apart(firstSerial)
 	first.Files = maps.Clone(first.Files)
 	first.IssueCertificates()
+	first.MetricsPort = testproc.FreePort(s.t)
 	s.trust(first)
 	first.Spec.Backup.BarmanObjectStore = nil
 	first.Spec.ExternalClusters = []v1alpha1.ExternalCluster{*s.byService()}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/archive"
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/manager/site"
@@ -53,7 +54,8 @@ func (r *rewinder) rewindFromSource(ctx context.Context, goal goal, server *serv
 
 func (r *rewinder) stopAndRewind(ctx context.Context, goal goal, server *server) error {
 	source := goal.sitePlan().Source
-	if err := r.process.WritePassfile(source, goal.input.Files); err != nil {
+	restorer := archive.Restorer{Layout: r.process.Layout}
+	if err := errors.Join(r.process.WritePassfile(source, goal.input.Files), restorer.ForgetRestored()); err != nil {
 		return err
 	}
 	done := r.mailbox.explainIfSlow("it is being rewound, to follow the source")

@@ -82,5 +82,18 @@ func (s *standby) keepDivergedData(ctx context.Context, goal goal) {
 	s.problems[followProblem] = errors.Join(s.divergenceCause, err)
 	if err == nil && !s.server.started {
 		s.divergence = ""
+		s.problems[followProblem] = nil
 	}
+}
+
+// requireNothingUnique keeps an instance from retiring with WAL that the designated primary lacks.
+func (s *standby) requireNothingUnique(ctx context.Context, goal goal) error {
+	if !goal.follows() || !s.server.started {
+		return nil
+	}
+	err := s.diagnoseInSite(ctx, goal)
+	if divergence := site.DivergenceOf(err); divergence != "" && divergence == goal.sitePlan().Rewind {
+		return nil
+	}
+	return err
 }

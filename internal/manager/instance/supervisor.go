@@ -249,7 +249,7 @@ func (s *supervisor) awaitsArchiveForSpace() bool {
 
 // retire stops an instance for good, so that the hooks can give its volumes up.
 func (s *supervisor) retire(ctx context.Context) error {
-	if err := s.keeper.RequireShared(ctx); err != nil {
+	if err := errors.Join(s.standby.requireNothingUnique(ctx, s.goal), s.keeper.RequireShared(ctx)); err != nil {
 		return fmt.Errorf("it cannot retire yet: %w", err)
 	}
 	slog.Info("retiring")

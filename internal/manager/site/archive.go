@@ -26,6 +26,8 @@ type Archive struct {
 	Timeline uint64
 	// Last is the number of the last segment that a replay can reach, or 0 if the archive has nothing new.
 	Last uint64
+	// LastName is its name. Another timeline may have a segment of the same number.
+	LastName string
 	// Partial names that segment's file if it is an unfinished one, as a demotion leaves.
 	Partial string
 	// Missing is the first segment that the archive lacks although it has later ones, or "".
@@ -38,7 +40,7 @@ type Archive struct {
 // that this instance has got from there.
 func (a Archive) IsReplayed(own Own, lastRestored string) bool {
 	restored, _ := own.WAL.Parse(lastRestored)
-	return own.WAL.Number(own.Received) > a.Last || restored.Number >= a.Last
+	return own.WAL.Number(own.Received) > a.Last || restored.Number > a.Last || lastRestored == a.LastName
 }
 
 // AskArchive fails for a store that does not answer, and for an archive that this instance could never follow.
@@ -59,7 +61,7 @@ func readArchive(ctx context.Context, store *barman.Store, own Own) (Archive, er
 	}
 	// Only statehook records whose an archive is.
 	if identity != "" && !strings.Contains(identity, " "+own.System+" ") {
-		return Archive{}, fmt.Errorf("it is that of %w, whose system identifier is not %s", ErrOtherDatabase, own.System)
+		return Archive{}, fmt.Errorf("it is of %w, whose system identifier is not %s", ErrOtherDatabase, own.System)
 	}
 	next := own.WAL.Number(own.Replayed)
 	from := wal.Segment{Timeline: own.Timeline, Number: next - min(next, lookBack)}
@@ -122,6 +124,7 @@ func reach(files wal.Listing, history wal.History, number uint64) Archive {
 	archive := Archive{Timeline: history.Timeline}
 	for ; files.Has(history.Segment(number)); number++ {
 		archive.Last = number
+		archive.LastName = history.Segment(number)
 	}
 	next := history.Segment(number)
 	isLater := func(name string) bool {
@@ -133,6 +136,7 @@ func reach(files wal.Listing, history wal.History, number uint64) Archive {
 		archive.Missing = next
 	case files.Has(next + wal.PartialSuffix):
 		archive.Last = number
+		archive.LastName = next
 		archive.Partial = next + wal.PartialSuffix
 	}
 	return archive

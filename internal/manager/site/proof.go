@@ -52,8 +52,8 @@ func (e Evidence) Prove() error {
 		case DivergenceOf(source.Err) != "":
 			return unproven("the source's commits would be lost, because %w", source.Err)
 		case source.Succeeded() && !source.Value.InRecovery:
-			return unproven("the source still accepts writes, so its latest commits and all later ones would be lost; " +
-				"demote it or shut it down")
+			return unproven("the source still accepts writes, so its latest commits and all later ones would be " +
+				"lost; demote it or shut it down")
 		case source.Succeeded() && source.Value.LSN > e.Own.Replayed:
 			return e.awaitWAL("the WAL that the source has")
 		}
