@@ -128,8 +128,8 @@ func promotion(state *observe.State, plan contract.SitePlan, conditions conditio
 		return
 	}
 	conditions.Hold(condition.Promoted, "WouldLoseCommits",
-		"The promotion may lose commits of %[1]s: %[2]s. It goes on by itself once %[1]s is demoted or shut down, and "+
-			"all its WAL is here. If %[1]s is lost, make sure that it cannot accept writes again, and run %[3]s.",
+		"The promotion may lose commits of %[1]s: %[2]s. It goes on by itself once it can prove that it loses none. "+
+			"If %[1]s is lost, make sure that it cannot accept writes again, and run %[3]s.",
 		plan.Source.Name, site.Unproven, annotate(state, v1alpha1.AcceptLossAnnotation, Word(plan.Epoch)))
 }
 
