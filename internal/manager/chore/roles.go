@@ -105,6 +105,10 @@ func (r *roles) setPassword(ctx context.Context, role string, files contract.Inp
 		if err := pgtext.CheckPassword(password); err != nil {
 			return fmt.Errorf("the role %s keeps its old password, because the one in its Secret %w", role, err)
 		}
+		if hasPassword(ctx, r.layout, role, password) {
+			r.passwords[role] = password
+			return nil
+		}
 		verifier = pgtext.Literal(pgtext.SCRAMVerifier(password))
 	}
 	alter := "ALTER ROLE " + pgtext.Identifier(role) + " PASSWORD " + verifier
