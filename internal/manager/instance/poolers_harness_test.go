@@ -57,11 +57,13 @@ func newPooledCluster(t *testing.T, replicas int) *pooledCluster {
 	p.Files[contract.ReplicationCertFile], p.Files[contract.ReplicationKeyFile] = replica.Cert, replica.Key
 	p.Plan.Restart = p.Instance
 	p.Plan.Poolers.Exist = true
+	// The clients are the application's owner, whose password each new primary checks.
+	p.Spec.Bootstrap.InitDB.Owner = "shop"
+	p.Files[contract.PasswordFile] = []byte("secret")
 	p.WriteInput()
 	require.Zero(t, p.Do("init"))
 	require.Empty(t, p.run())
 	require.NoError(t, p.Execute(t.Context(),
-		"CREATE ROLE shop LOGIN PASSWORD 'secret'",
 		"CREATE TABLE public.orders (id bigint PRIMARY KEY)",
 		"GRANT ALL ON public.orders TO shop"))
 	p.InstallManager()

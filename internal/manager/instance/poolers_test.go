@@ -61,6 +61,8 @@ func TestAPoolersClientsNoticeNoSwitchover(t *testing.T) {
 	for _, name := range []string{contract.ManagerStops, contract.PoolerWatching, contract.PoolerAlert} {
 		c[0].sessionNamed(name)
 	}
+	const verifier = "SELECT rolpassword FROM pg_authid WHERE rolname = 'shop'"
+	salted := c[0].Value(verifier)
 	l := p.startLoad(placeOrder)
 	time.Sleep(2 * contract.PoolerLookInterval)
 	assert.False(t, p.IsPaused())
@@ -75,6 +77,7 @@ func TestAPoolersClientsNoticeNoSwitchover(t *testing.T) {
 	c.switchOver(c[1], c[0])
 	l.requireUnharmed()
 	assert.True(t, p.isRedirected())
+	assert.Equal(t, salted, c[0].Value(verifier), "a new salt would void the keys that PgBouncer logs in with")
 	l.stop()
 	assert.Equal(t, fmt.Sprint(l.transactions.Load()), c[0].Value("SELECT count(*) FROM public.orders"))
 }

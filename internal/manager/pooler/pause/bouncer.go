@@ -45,13 +45,26 @@ type bouncer struct {
 
 	mutex sync.Mutex
 	wants [holders]bool
+	// isConfirmed is set while PgBouncer is known to do what is wanted. It logs a needless command as an error.
+	isConfirmed bool
 }
 
 // setPaused is safe to repeat.
 func (b *bouncer) setPaused(ctx context.Context, who holder, wanted bool) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
+	wasPaused := slices.Contains(b.wants[:], true)
 	b.wants[who] = wanted
+	isPaused := slices.Contains(b.wants[:], true)
+	if b.isConfirmed && isPaused == wasPaused {
+		return nil
+	}
+	err := b.pauseOrResume(ctx, isPaused)
+	b.isConfirmed = err == nil
+	return err
+}
+
+func (b *bouncer) pauseOrResume(ctx context.Context, isPaused bool) error {
 	ctx, cancel := context.WithTimeout(ctx, consoleTimeout)
 	defer cancel()
 	console, err := b.open(ctx)
@@ -59,7 +72,7 @@ func (b *bouncer) setPaused(ctx context.Context, who holder, wanted bool) error 
 		return err
 	}
 	defer console.close()
-	if slices.Contains(b.wants[:], true) {
+	if isPaused {
 		return console.pause(ctx)
 	}
 	return console.resume()

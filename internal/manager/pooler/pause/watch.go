@@ -31,7 +31,7 @@ func (f *Follower) followService(ctx context.Context) {
 		if time.Since(sampledAt) >= f.timeBetweenSamples() {
 			sampledAt = time.Now()
 			err := f.sample(ctx)
-			isFailing := err != nil && !f.IsWatching()
+			isFailing := err != nil && !f.IsWatching() && !f.IsPaused()
 			if isFailing && !lastFailed && ctx.Err() == nil {
 				slog.Warn("no instance can be watched, so clients would notice a switchover", "error", err)
 			}
