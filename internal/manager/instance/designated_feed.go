@@ -9,6 +9,8 @@ import (
 	"math/bits"
 	"reflect"
 	"slices"
+	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -248,6 +250,9 @@ func (d *designated) steer(ctx context.Context, goal goal, replay recovery) (has
 		f.upstream = ""
 	}
 
+	if replay.receiver == "" {
+		d.endHungReceiver(ctx)
+	}
 	// While its restore_command runs, a standby does not stream.
 	streamGetsItsChance := f.upstream != "" && (replay.receiver != "" || time.Since(f.streamedAt) < diagnoseAfter)
 	if f.trustsArchive && !streamGetsItsChance {
@@ -261,6 +266,23 @@ func (d *designated) steer(ctx context.Context, goal goal, replay recovery) (has
 		}
 	}
 	return !reflect.DeepEqual(d.parameters(goal), d.server.siteParameters)
+}
+
+// A receiver has no row in pg_stat_wal_receiver until it has logged in.
+const hungReceiver = `SELECT pid FROM pg_stat_activity
+WHERE backend_type = 'walreceiver' AND backend_start < now() - interval '10 seconds'
+  AND NOT EXISTS (SELECT FROM pg_stat_wal_receiver)`
+
+// endHungReceiver stands in for connect_timeout, which a receiver of WAL ignores. Behind a proxy that has taken its
+// connection and says nothing, it would wait for ever, and keep the archive from being read too.
+func (d *designated) endHungReceiver(ctx context.Context) {
+	rows, _ := d.observer.query(ctx, hungReceiver)
+	for _, row := range rows {
+		if pid, err := strconv.Atoi(row[0]); err == nil {
+			slog.Warn("ending a connection for WAL that has got no answer")
+			_ = syscall.Kill(pid, syscall.SIGTERM)
+		}
+	}
 }
 
 // describeFeed says whether the Cluster follows its source, or why not.

@@ -55,7 +55,7 @@ func (e Evidence) Prove() error {
 			return unproven("the source still accepts writes, so its latest commits and all later ones would be " +
 				"lost; demote it or shut it down")
 		case source.Succeeded() && source.Value.LSN > e.Own.Replayed:
-			return e.awaitWAL("the WAL that the source has")
+			return e.awaitWAL("the source's last WAL")
 		}
 	}
 	switch {
