@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/disk"
@@ -55,9 +57,13 @@ func (r Restorer) AllowSource(partial string) {
 	r.writePermit(permit{FromSource: true, Partial: partial})
 }
 
+// AllowBoth is for a start that needs WAL from before a rewind, which only the Cluster's own archive may have.
+func (r Restorer) AllowBoth() { r.writePermit(permit{FromSource: true, OrOwn: true}) }
+
 // permit is the content of [Restorer.Permit].
 type permit struct {
 	FromSource bool   `json:"fromSource,omitempty"`
+	OrOwn      bool   `json:"orOwn,omitempty"`
 	Partial    string `json:"partial,omitempty"`
 }
 
@@ -93,25 +99,23 @@ func (r Restorer) Restore(ctx context.Context, name, destination string) error {
 		return fmt.Errorf("reading the instance's input: %w", err)
 	}
 	allowed, isAllowed := r.readPermit()
-	spec := in.Spec.Backup.BarmanObjectStore.Named(r.Layout.Cluster)
-	if allowed.FromSource {
-		spec = in.Plan.Site.Archive()
-	}
-	if !isAllowed || spec == nil || r.hasJustFailed() {
+	own, source := in.Spec.Backup.BarmanObjectStore.Named(r.Layout.Cluster), in.Plan.Site.Archive()
+	if !isAllowed || r.hasJustFailed() {
 		return ErrNotRestored
 	}
-	store, err := barman.Open(r.Layout, spec)
-	if err != nil {
-		return err
+	if in.Plan.Site.Source != nil && r.isAbandoned(ctx, name) && allowed.Partial != name+wal.PartialSuffix {
+		return ErrNotRestored
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() { cancel(r.watchDownload(ctx, destination)) }()
 
-	if allowed.FromSource {
-		err = r.restoreFromSource(ctx, store, allowed, name, destination)
-	} else {
-		err = store.RestoreWAL(ctx, name, destination)
+	err = ErrNotRestored
+	if allowed.FromSource && source != nil {
+		err = r.restoreFromSource(ctx, source, allowed, name, destination)
+	}
+	if err != nil && own != nil && (allowed.OrOwn || !allowed.FromSource) {
+		err = r.restoreFromOwn(ctx, own, name, destination)
 	}
 	switch {
 	case err == nil:
@@ -126,6 +130,14 @@ func (r Restorer) Restore(ctx context.Context, name, destination string) error {
 	}
 	writeErr := os.WriteFile(r.failureFile(), []byte(err.Error()), 0o600)
 	return errors.Join(err, writeErr)
+}
+
+func (r Restorer) restoreFromOwn(ctx context.Context, spec *v1alpha1.ObjectStore, name, destination string) error {
+	store, err := barman.Open(r.Layout, spec)
+	if err != nil {
+		return err
+	}
+	return store.RestoreWAL(ctx, name, destination)
 }
 
 // watchDownload returns when the download is to end, with the cause: it is no longer allowed, or it has stalled.

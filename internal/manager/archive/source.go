@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
+	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/disk"
+	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // This file is the restore_command of a replica cluster, which reads the archive of its source.
@@ -29,12 +32,16 @@ func (r Restorer) LastRestored() string {
 	return string(name)
 }
 
-// ForgetRestored is for data that is about to be rewound.
+// ForgetRestored is for data that has been rewound.
 func (r Restorer) ForgetRestored() error { return os.RemoveAll(r.lastRestoredFile()) }
 
 func (r Restorer) restoreFromSource(
-	ctx context.Context, store *barman.Store, allowed permit, name, destination string,
+	ctx context.Context, spec *v1alpha1.ObjectStore, allowed permit, name, destination string,
 ) error {
+	store, err := barman.Open(r.Layout, spec)
+	if err != nil {
+		return err
+	}
 	if !wal.IsSegment(name) {
 		return store.RestoreWAL(ctx, name, destination)
 	}
@@ -42,7 +49,7 @@ func (r Restorer) restoreFromSource(
 	if name == r.LastRestored() && disk.Exists(r.Layout.Path(contract.DataDir, "pg_wal", name)) {
 		return ErrNotRestored
 	}
-	err := store.RestoreWAL(ctx, name, destination)
+	err = store.RestoreWAL(ctx, name, destination)
 	if errors.Is(err, barman.ErrNoSuchWAL) && allowed.Partial == name+wal.PartialSuffix {
 		err = store.RestoreWAL(ctx, allowed.Partial, destination)
 	}
@@ -54,6 +61,21 @@ func (r Restorer) restoreFromSource(
 		return errors.Join(fmt.Errorf("%s in %s: %w", name, store, err), os.Remove(destination))
 	}
 	return os.WriteFile(r.lastRestoredFile(), []byte(name), 0o600)
+}
+
+// isAbandoned is true of a segment that the newest known timeline has left behind. While that timeline's own segment
+// is not archived, PostgreSQL would take this one in its place, and replay it past the fork.
+func (r Restorer) isAbandoned(ctx context.Context, name string) bool {
+	dataDir := r.Layout.Path(contract.DataDir)
+	if !wal.IsSegment(name) || !disk.Exists(wal.In(dataDir, 0).File(wal.HistoryFile(wal.TimelineOf(name)+1))) {
+		return false
+	}
+	control, err := postgres.ReadControl(ctx, dataDir)
+	if err != nil {
+		return true
+	}
+	history, err := wal.In(dataDir, control.SegmentSize()).History(math.MaxUint64)
+	return err != nil || history.Abandons(name)
 }
 
 func (r Restorer) requireOwnSystem(segment string) error {

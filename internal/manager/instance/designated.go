@@ -161,9 +161,7 @@ func prepareStartInSite(server *server, goal goal, maySeekSource bool) error {
 	if !maySeekSource {
 		return nil
 	}
-	if plan.Archive() != nil {
-		archive.Restorer{Layout: layout}.AllowSource("")
-	}
+	archive.Restorer{Layout: layout}.AllowBoth()
 	if !plan.HasConnection() {
 		return nil
 	}

@@ -155,13 +155,13 @@ func (r *rewinder) runPgRewind(ctx context.Context, connInfo string, options ...
 }
 
 // rewindData calls finish after pg_rewind, while the data still counts as half rewound.
-func (r *rewinder) rewindData(ctx context.Context, connInfo string, finish func() error) error {
+func (r *rewinder) rewindData(ctx context.Context, connInfo string, finish func() error, options ...string) error {
 	// An upload would read a file that is being replaced.
 	r.keeper.Pause()
 	if err := r.markers.beginRewind(); err != nil {
 		return err
 	}
-	if err := r.runPgRewind(ctx, connInfo); err != nil {
+	if err := r.runPgRewind(ctx, connInfo, options...); err != nil {
 		return err
 	}
 	if err := finish(); err != nil {

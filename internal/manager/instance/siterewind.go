@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/archive"
 	"github.com/statehook/statehook/internal/manager/barman"
@@ -53,9 +54,7 @@ func (r *rewinder) rewindFromSource(ctx context.Context, goal goal, server *serv
 }
 
 func (r *rewinder) stopAndRewind(ctx context.Context, goal goal, server *server) error {
-	source := goal.sitePlan().Source
-	restorer := archive.Restorer{Layout: r.process.Layout}
-	if err := errors.Join(r.process.WritePassfile(source, goal.input.Files), restorer.ForgetRestored()); err != nil {
+	if err := r.process.WritePassfile(goal.sitePlan().Source, goal.input.Files); err != nil {
 		return err
 	}
 	done := r.mailbox.explainIfSlow("it is being rewound, to follow the source")
@@ -67,17 +66,11 @@ func (r *rewinder) stopAndRewind(ctx context.Context, goal goal, server *server)
 	if err != nil {
 		return err
 	}
-	connInfo := site.SourceConnInfo(r.process.Layout, source)
-	if err := r.runPgRewind(ctx, connInfo, "--dry-run"); err != nil {
-		return err
-	}
-	// An interrupted rewind costs the data, so neither a new order nor a shutdown ends it.
-	if err := r.rewindKeepingOwnFiles(context.WithoutCancel(ctx), connInfo); err != nil {
-		r.markers.markDiverged(err)
-		server.observer.noteOutOfService()
-		return err
-	}
+	err = r.rewindWithArchives(ctx, goal)
 	server.noteStopped(ctx, goal)
+	if err != nil {
+		return err
+	}
 	if !isBaseBackup(r.process.Layout, server.observer.control) {
 		return errors.New("pg_rewind sees no fork, because the source has no checkpoint on its timeline yet, " +
 			"or both sites have given their timelines the same number")
@@ -86,20 +79,62 @@ func (r *rewinder) stopAndRewind(ctx context.Context, goal goal, server *server)
 	return nil
 }
 
-func (r *rewinder) rewindKeepingOwnFiles(ctx context.Context, connInfo string) error {
-	dataDir := r.process.Path(contract.DataDir)
+func (r *rewinder) rewindWithArchives(ctx context.Context, goal goal) error {
+	const fromArchives = "--restore-target-wal"
+	restorer := archive.Restorer{Layout: r.process.Layout}
+	connInfo := site.SourceConnInfo(r.process.Layout, goal.sitePlan().Source)
+	putBack, err := readOwnFiles(r.process.DataDir)
+	if err != nil {
+		return err
+	}
+	defer restorer.Allow(false)
+	err = r.offerArchives(goal)
+	if err == nil {
+		err = r.runPgRewind(ctx, connInfo, fromArchives, "--dry-run")
+	}
+	if err != nil {
+		return errors.Join(err, putBack())
+	}
+	// An interrupted rewind costs the data, so neither a new order nor a shutdown ends it.
+	if err := r.rewindData(context.WithoutCancel(ctx), connInfo, putBack, fromArchives); err != nil {
+		r.markers.markDiverged(err)
+		return err
+	}
+	return restorer.ForgetRestored()
+}
+
+// readOwnFiles returns a function that puts them back as they are now.
+func readOwnFiles(dataDir string) (putBack func() error, err error) {
 	contents := map[string][]byte{}
 	for _, name := range ownFiles {
 		content, err := os.ReadFile(filepath.Join(dataDir, name))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+			return nil, err
 		}
 		contents[name] = content
 	}
-	return r.rewindData(ctx, connInfo, func() (err error) {
+	return func() (err error) {
 		for name, content := range contents {
 			err = errors.Join(err, disk.Write(filepath.Join(dataDir, name), content))
 		}
 		return err
-	})
+	}, nil
+}
+
+// offerArchives lets pg_rewind read the WAL since the last common checkpoint, which a site that has run on no longer
+// has. It looks for the command in the data directory's own file, which the manager's settings override.
+func (r *rewinder) offerArchives(goal goal) error {
+	restorer := archive.Restorer{Layout: r.process.Layout}
+	if goal.hasArchive() {
+		restorer.Allow(true)
+	} else {
+		restorer.AllowSource("")
+	}
+	file := r.process.Path(contract.DataDir, "postgresql.conf")
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	command := pgtext.ConfValue(r.process.Path(contract.Manager) + " wal-restore %f %p")
+	return disk.Write(file, fmt.Appendf(content, "\nrestore_command = %s\n", command))
 }

@@ -131,13 +131,19 @@ func reach(files wal.Listing, history wal.History, number uint64) Archive {
 		segment := strings.TrimSuffix(name, wal.PartialSuffix)
 		return history.Includes(segment) && wal.Precedes(next, segment)
 	}
-	switch {
-	case slices.ContainsFunc(files, isLater):
+	if slices.ContainsFunc(files, isLater) {
 		archive.Missing = next
-	case files.Has(next + wal.PartialSuffix):
-		archive.Last = number
-		archive.LastName = next
-		archive.Partial = next + wal.PartialSuffix
+		return archive
+	}
+	// A source that was lost soon after a failover has archived only the end of the timeline before.
+	for _, step := range stepsOf(history) {
+		name := history.Name(wal.Segment{Timeline: step.Timeline, Number: number})
+		endsHere := name == next || history.Number(step.End) == number
+		if endsHere && files.Has(name+wal.PartialSuffix) {
+			archive.Last = number
+			archive.LastName = name
+			archive.Partial = name + wal.PartialSuffix
+		}
 	}
 	return archive
 }

@@ -55,6 +55,7 @@ func TestHowFarAnArchiveReaches(t *testing.T) {
 
 	assert.Equal(t, new4, reach(wal.Listing{old3, old4, new5}, history, 3).Missing)
 	assert.Equal(t, new4, reach(wal.Listing{old3, new5 + wal.PartialSuffix}, history, 3).Missing)
+	assert.Equal(t, old4, reach(wal.Listing{old3, old4 + wal.PartialSuffix}, history, 3).LastName)
 	assert.Equal(t, new5+wal.PartialSuffix, reach(wal.Listing{new4, new5 + wal.PartialSuffix}, history, 4).Partial)
 }
 
