@@ -4,6 +4,7 @@ package pods
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,12 +13,17 @@ import (
 	"github.com/statehook/statehook/sync/cluster"
 )
 
+// beforeUpgrade is [ofVersion] with a minor release that is older than the image of the next major version.
+func beforeUpgrade(major int, manifest string) string {
+	return strings.ReplaceAll(ofVersion(major, manifest), postgresImage(17), postgresImage(17)+".10")
+}
+
 func TestBenchDowntimeOfAMajorUpgrade(t *testing.T) {
 	var pauses []time.Duration
 	for _, mebibytes := range []int{100, 1000} {
 		t.Run(fmt.Sprint(mebibytes, "MiB"), func(t *testing.T) {
 			c := newNamespace(t, "bench")
-			c.Apply(t, plainCluster("pg", 1, "storage: {size: 3Gi}"))
+			c.Apply(t, beforeUpgrade(17, plainCluster("pg", 1, "storage: {size: 3Gi}")))
 			c.AwaitReady(t, clusters, "pg")
 			// Each row takes a kibibyte of its page.
 			rows := mebibytes << 10
