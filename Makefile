@@ -115,7 +115,7 @@ e2e: e2e-prerequisites ## Run all end-to-end tests under the real Metacontroller
 e2e-full: e2e-prerequisites ## Run the slow end-to-end tests, which `make e2e` leaves out
 	@hack/install prometheus kube-state-metrics
 	@$(MAKE) --no-print-directory test-full cross-check
-	@RUN=^TestFull IMAGES="official cloud cinder-forky postgres-13 postgres-18" RELEASES=yes e2e/run
+	@RUN=^TestFull IMAGES="official cloud cinder-forky postgres-13 postgres-17.10 postgres-18" RELEASES=yes e2e/run
 	@$(MAKE) --no-print-directory e2e-machines
 
 e2e-machines: e2e-prerequisites ## Run those of the slow tests that need three machines

@@ -6,6 +6,10 @@ const injected = "\n[injected]"
 // validEdits are merged into a spec, by the parent's kind. One that is listed twice is drawn twice as often. OTHER
 // stands for the name of the other CinderBackend.
 var validEdits = map[string][]string{
+	kindPooler:       validPoolerEdits,
+	kindRole:         roleEdits,
+	kindPublication:  publicationEdits,
+	kindSubscription: subscriptionEdits,
 	"Cluster": {
 		`{"instances":1}`,
 		`{"instances":2}`,
@@ -100,6 +104,10 @@ const restoreToNoon = `{"recoveryTarget":{"targetTime":"2029-12-31T12:00:00Z"}}`
 
 // invalidEdits are like validEdits, but the hooks must refuse each.
 var invalidEdits = map[string][]string{
+	kindPooler:       invalidPoolerEdits,
+	kindRole:         invalidRoleEdits,
+	kindPublication:  invalidPublicationEdits,
+	kindSubscription: invalidSubscriptionEdits,
 	"Cluster": {
 		`{"instances":0}`,
 		`{"storage":{"size":"1e1.5"}}`,
