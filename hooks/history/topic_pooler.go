@@ -24,7 +24,10 @@ const (
 const kindPooler = "Pooler"
 
 // poolerStarts have a Pooler.
-var poolerStarts = []start{}
+var poolerStarts = []start{
+	{name: "pooler", manifests: oneInstance + withPooler, settled: true, weight: 8, pickOwn: pickPoolerAction},
+	{name: "new pooler", manifests: oneInstance + withPooler, weight: 4, pickOwn: pickPoolerAction},
+}
 
 const withPooler = `
 ---

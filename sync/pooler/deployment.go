@@ -84,6 +84,7 @@ func imageOf(containers []corev1.Container) string {
 }
 
 // podTemplate starts from the user's, in which validation has refused all that a Pooler does not pass on.
+// All of it is hashed, so a change here that no field asks for replaces the Pods of every Pooler at an upgrade.
 func podTemplate(parent *v1alpha1.Pooler, image string, user podspec.User) corev1.PodTemplateSpec {
 	own := parent.Spec.Template.DeepCopy()
 	spec := own.Spec
