@@ -31,7 +31,10 @@ var policyFields = map[string]string{
 }
 
 // logicalStarts have DatabaseRoles, Publications or Subscriptions.
-var logicalStarts = []start{}
+var logicalStarts = []start{
+	{name: "requests", manifests: clusterWithRequests, settled: true, weight: 10, pickOwn: (*picker).pickRequestAction},
+	{name: "new requests", manifests: clusterWithRequests, weight: 4, pickOwn: (*picker).pickRequestAction},
+}
 
 const clusterWithRequests = `
 ---
