@@ -51,7 +51,7 @@ const withTablespace = "tablespaces: [{name: cold, storage: {size: 512Mi}}]"
 func startOldVersion(t *testing.T, c *kube.Client, major int, store string, fields ...string) *ledger {
 	t.Helper()
 	fields = append(fields, oneGi, withTablespace, "backup: {barmanObjectStore: "+store+"}")
-	c.Apply(t, ofVersion(major, plainCluster("pg", 3, fields...)))
+	c.Apply(t, beforeUpgrade(major, plainCluster("pg", 3, fields...)))
 	c.AwaitReady(t, clusters, "pg")
 	mustSQL(t, c, "pg-1", "app", `CREATE EXTENSION pg_trgm; CREATE EXTENSION pg_stat_statements;
 CREATE TABLE words TABLESPACE cold AS SELECT md5(n::text) AS word FROM generate_series(1, 10000) n;
