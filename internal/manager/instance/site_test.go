@@ -160,6 +160,10 @@ func TestFullAReplicaClusterFailsOverWhileItsSourceIsAway(t *testing.T) {
 	west.awaitHealthy()
 	west.awaitFeed(contract.FeedStreaming)
 	west.requireReadOnly()
+
+	t.Log("An instance that has nothing of its own can be given up")
+	west.change(func(p pod) { p.Plan.Retiring = []string{ahead.Instance} })
+	ahead.await(func(state published) bool { return state.Retired })
 }
 
 func TestFullALostSiteIsPromotedFromTheArchiveAlone(t *testing.T) {
