@@ -85,7 +85,8 @@ func TestFullPublicationsAndSubscriptions(t *testing.T) {
 }
 
 func testSubscriptionByCertificate(t *testing.T, c *kube.Client) {
-	c.Kubectl(t, "patch", "pgc/sink", "--type=json", "-p", `[{"op": "add", "path": "/spec/externalClusters/-", "value": {
+	c.Kubectl(t, "patch", "pgc/sink", "--type=json",
+		"-p", `[{"op": "add", "path": "/spec/externalClusters/-", "value": {
   "name": "certified", "connectionParameters": {"host": "source-rw", "user": "streaming_replica", "sslmode": "require"},
   "sslCert": {"name": "source-replication", "key": "tls.crt"},
   "sslKey": {"name": "source-replication", "key": "tls.key"}}}]`)
