@@ -125,11 +125,11 @@ func (b *pgbench) finishWrites(t *testing.T) (ends []time.Time) {
 	return ends
 }
 
-// stalls returns the longest time in which no transaction ended, from each of the beginnings to the next.
+// stalls returns, for each of the beginnings, the longest gap between transactions that opened before the next one.
 func stalls(ends, beginnings []time.Time) []time.Duration {
 	longest := make([]time.Duration, len(beginnings))
 	for i := 1; i < len(ends); i++ {
-		next, _ := slices.BinarySearchFunc(beginnings, ends[i], time.Time.Compare)
+		next, _ := slices.BinarySearchFunc(beginnings, ends[i-1], time.Time.Compare)
 		if next > 0 {
 			longest[next-1] = max(longest[next-1], ends[i].Sub(ends[i-1]).Round(10*time.Millisecond))
 		}
