@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"syscall"
 	"testing"
@@ -32,6 +34,14 @@ func (p pod) awaitPoolers(count int) {
 
 func (p pod) signalManager(signal syscall.Signal) {
 	require.NoError(p.t, p.Process.Process.Signal(signal))
+}
+
+// die also takes the Pod's role label off, as a successor does on a real API server.
+func (p pod) die(postmaster int) {
+	p.signalManager(syscall.SIGKILL)
+	require.NoError(p.t, syscall.Kill(postmaster, syscall.SIGQUIT))
+	p.Wait()
+	require.NoError(p.t, os.Remove(filepath.Join(p.api.dir, p.Instance)))
 }
 
 // sessionNamed logs in as the application, and not through a Pooler.
@@ -166,8 +176,7 @@ func TestFullAPauseEndsInAFailoverIfThePrimaryDiesInIt(t *testing.T) {
 
 	c.askForSwitchover(c[0], c[1])
 	c[0].awaitValue("SELECT count(*) FROM pg_stat_activity WHERE usename = 'shop'", "0")
-	c[0].signalManager(syscall.SIGKILL)
-	require.NoError(t, syscall.Kill(postmaster, syscall.SIGQUIT))
+	c[0].die(postmaster)
 	c[1].awaitPrimary()
 	l.requireUnharmed()
 
@@ -228,8 +237,7 @@ func TestFullAPoolerFollowsAPrimaryThatFailsWhileItIsRedirected(t *testing.T) {
 	c.awaitHealthy()
 
 	postmaster := c[0].postmaster()
-	c[0].signalManager(syscall.SIGKILL)
-	require.NoError(t, syscall.Kill(postmaster, syscall.SIGQUIT))
+	c[0].die(postmaster)
 	c.change(func(p pod) { p.Plan.Switchover = contract.Switchover{} })
 	c[1].awaitPrimary()
 	p.startLoad(placeOrder)
