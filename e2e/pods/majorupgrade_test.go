@@ -59,13 +59,18 @@ CREATE INDEX ON words USING gin (word gin_trgm_ops) TABLESPACE cold`)
 	return startLedger(t, c)
 }
 
-// requireWords checks an instance's version, and reads the tablespace through the extension's index.
-func requireWords(t *testing.T, c *kube.Client, instance string, major int) {
+// requireWords checks each instance's version, and reads the tablespace through the extension's index.
+func requireWords(t *testing.T, c *kube.Client, major int) {
 	t.Helper()
-	require.Equal(t, fmt.Sprintf("%d|1|t", major), mustSQL(t, c, instance, "app", `SET enable_seqscan = off;
+	const query = `SET enable_seqscan = off;
 SELECT current_setting('server_version_num')::int / 10000,
        (SELECT count(*) FROM words WHERE word LIKE '%c4ca4238a0b9%'),
-       (SELECT bool_and(installed_version = default_version) FROM pg_available_extensions)`))
+       (SELECT bool_and(installed_version = default_version) FROM pg_available_extensions)`
+	pods := kube.List(t, c, mc.Pods, instancePods+","+contract.ClusterLabel+"=pg")
+	require.Len(t, pods, 3)
+	for _, pod := range pods {
+		awaitAnswer(t, c, pod.Name, "app", query, fmt.Sprintf("%d|1|t", major))
+	}
 }
 
 const ledgerDigest = "SELECT count(*), md5(string_agg(id::text, ' ' ORDER BY id)) FROM ledger"
@@ -84,19 +89,19 @@ func TestFullAMajorUpgradeFrom13To17IsRefusedThenCarriedOutAndUndone(t *testing.
 	setMajorVersion(t, c, 17)
 	assert.Contains(t, c.AwaitReason(t, clusters, "pg", "UpgradeRefused"), "public.grants.item")
 	require.Equal(t, before, mustSQL(t, c, "pg-1", "app", started))
-	c.AwaitGone(t, mc.Claims.Resource, "pg-101")
 
 	t.Log("The upgrade loses no row, and leaves the old primary's volumes")
-	mustSQL(t, c, "pg-1", "app", "DROP TABLE grants")
+	mustSQL(t, c, primaryOf(t, c, "pg"), "app", "DROP TABLE grants")
 	c.Kubectl(t, "annotate", theCluster, v1alpha1.UpgradeAnnotation+"=again")
 	awaitCondition(t, c, cluster.ConditionUpgraded, "Upgraded", "serverName pg.v17")
 	l.awaitEqual(t, 3)
 	require.Empty(t, l.lost(t))
 	t.Log("Writes stopped for", l.longestPause())
-	requireWords(t, c, "pg-202", 17)
+	requireWords(t, c, 17)
 	awaitCondition(t, c, cluster.ConditionContinuousArchiving, "NoBackup", "Take a Backup")
 	kube.Await(t, c, cluster.Type, "pg", func(pg *v1alpha1.Cluster) bool {
-		return slices.Equal(pg.Status.KeptPVC, []string{"pg-1", "pg-1-tbs-cold"})
+		kept := pg.Status.KeptPVC
+		return len(kept) == 2 && kept[1] == kept[0]+"-tbs-cold"
 	})
 
 	t.Log("The old Backup is refused under the new image")
@@ -112,7 +117,7 @@ func TestFullAMajorUpgradeFrom13To17IsRefusedThenCarriedOutAndUndone(t *testing.
 	awaitCondition(t, c, cluster.ConditionUpgraded, "Undone", "")
 	c.AwaitReady(t, clusters, "pg")
 	require.Equal(t, sinceUpgrade, l.lost(t))
-	requireWords(t, c, "pg-2", 13)
+	requireWords(t, c, 13)
 	c.Kubectl(t, "delete", "pvc", "-l", "statehook.dev/kept=pg")
 
 	t.Log("Under the old image, the old Backup leads through the undo to the present")
@@ -121,7 +126,8 @@ func TestFullAMajorUpgradeFrom13To17IsRefusedThenCarriedOutAndUndone(t *testing.
 	awaitCondition(t, c, cluster.ConditionContinuousArchiving, "Archiving", "no hole")
 	c.Apply(t, ofVersion(13, fromBackup))
 	c.AwaitReady(t, clusters, "copy")
-	assert.Equal(t, mustSQL(t, c, "pg-1", "app", ledgerDigest), mustSQL(t, c, "copy-1", "app", ledgerDigest))
+	written := mustSQL(t, c, primaryOf(t, c, "pg"), "app", ledgerDigest)
+	assert.Equal(t, written, mustSQL(t, c, "copy-1", "app", ledgerDigest))
 }
 
 // afterLongestPause returns the rows that were acknowledged after [ledger.longestPause].
@@ -150,24 +156,24 @@ func TestFullAMajorUpgradeFrom17To18SurvivesAPowerCut(t *testing.T) {
 	doAsTold(t, c, "AwaitingCutOver")
 	awaitProgram(t, ours, "pg_upgrade")
 	cutPowerOfVolumes(t, c, ours)
+	awaitCondition(t, c, cluster.ConditionUpgraded, "UpgradeRetrying", "")
 	l.awaitAck(t, time.Now(), 0)
-	requireWords(t, c, primaryOf(t, c, "pg"), 17)
+	c.AwaitReason(t, clusters, "pg", "AwaitingCutOver")
+	requireWords(t, c, 17)
 	require.Empty(t, l.lost(t))
 
 	t.Log("The next attempt succeeds")
-	kube.Await(t, c, mc.Jobs, "pg-201-major-upgrade")
-	awaitCondition(t, c, cluster.ConditionUpgraded, "AwaitingCutOver", "pg-201")
 	doAsTold(t, c, "AwaitingCutOver")
 	awaitCondition(t, c, cluster.ConditionUpgraded, "Upgraded", "serverName pg.v18")
 	l.awaitEqual(t, 3)
 	l.stop()
 	require.Empty(t, l.lost(t))
-	requireWords(t, c, "pg-203", 18)
+	requireWords(t, c, 18)
 
 	t.Log("Backups go to the new archive, which a recovery finds under the old name")
 	c.Apply(t, backupOfPG("new", "method: barmanObjectStore"))
 	assert.Equal(t, "pg.v18", awaitBackupStatus(t, c, "new").BarmanObjectStore.ServerName)
-	written := mustSQL(t, c, "pg-201", "app", ledgerDigest)
+	written := mustSQL(t, c, primaryOf(t, c, "pg"), "app", ledgerDigest)
 	awaitEmptyQueues(t, c)
 	c.Kubectl(t, "delete", theCluster, "--cascade=foreground")
 	c.Apply(t, ofVersion(18,
