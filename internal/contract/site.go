@@ -35,6 +35,9 @@ type SitePlan struct {
 // NextEpoch follows the highest one that the last plan or any report has.
 func NextEpoch(highest int64, now time.Time) int64 { return max(highest+1, now.Unix()) }
 
+// RequestedAt is when the hooks saw the last change of Follow, to the second.
+func (p SitePlan) RequestedAt() time.Time { return time.Unix(p.Epoch, 0) }
+
 // IsPromoting reports whether the plan asks for a promotion that is not known to be done.
 func (p SitePlan) IsPromoting() bool { return !p.Follow && p.Source != nil }
 

@@ -51,6 +51,10 @@ func nextSite(stored Record, v View) Site {
 	if wish.Epoch <= site.Epoch || (site.Follows && !wish.Follow) {
 		return site
 	}
+	// A Cluster that was stopped has missed a demotion, and the other site may have commits since. So it needs a proof.
+	if wish.IsPromoting && stored.Timeline != 0 && !v.Self.AcceptsWrites {
+		wish = SiteWish{Epoch: wish.Epoch - 1, Follow: true}
+	}
 	if wish.Follow && !site.Follows {
 		site.DemotedOn = stored.Timeline
 	}

@@ -104,3 +104,25 @@ func TestWithoutALeaseTheNewestPlanCounts(t *testing.T) {
 		assert.Equal(t, test.want, decision.Write.Site, name)
 	}
 }
+
+func TestAClusterThatHasMissedItsDemotionStillNeedsAProof(t *testing.T) {
+	for name, test := range map[string]struct {
+		timeline uint64
+		want     election.Site
+	}{
+		"it was stopped as a primary":      {1, election.Site{Epoch: 19, Follows: true, DemotedOn: 1}},
+		"its promotion is asked for twice": {0, election.Site{Epoch: 20}},
+	} {
+		node := election.Node{Name: "pg-1", Pod: "a"}
+		record := election.Record{Holder: "pg-1", Pod: "a", System: "1", Timeline: test.timeline}
+		decision := node.Decide(election.View{
+			Now:     time.Now(),
+			Lease:   election.Lease{Version: "1", Record: record},
+			Members: []string{"pg-1"},
+			Site:    election.SiteWish{Epoch: 20, IsPromoting: true},
+			Self:    election.Facts{System: "1", Timeline: 1, LSN: 2, WasPrimary: test.timeline != 0},
+		})
+		require.NotNil(t, decision.Write, name)
+		assert.Equal(t, test.want, decision.Write.Site, name)
+	}
+}

@@ -25,7 +25,9 @@ type promotion struct {
 	// sourceEnd and archiveEnd are what the source had at the first look after the user's word. It may go on writing.
 	sourceEnd  uint64
 	archiveEnd *site.Archive
-	isProven   bool
+	// standbyAt is that of the [site.Evidence].
+	standbyAt uint64
+	isProven  bool
 }
 
 func (p promotion) isUrgent() bool { return p.epoch != 0 && time.Since(p.stirredAt) < urgency }
@@ -65,8 +67,11 @@ func (d *designated) decidePromotion(ctx context.Context, goal goal, replay reco
 	}
 	// A request that is refused because the source goes on must not cost the delay.
 	source := d.feed.source.Last
-	sourceMayBeDone := !plan.HasConnection() || (source.IsAfter(p.askedAt) && site.IsAway(source.Err)) ||
-		(source.IsAfter(p.askedAt) && source.Succeeded() && source.Value.InRecovery)
+	isStandby := source.IsAfter(p.askedAt) && source.Succeeded() && source.Value.InRecovery
+	if isStandby && p.standbyAt == 0 {
+		p.standbyAt = source.Value.LSN
+	}
+	sourceMayBeDone := !plan.HasConnection() || isStandby || (source.IsAfter(p.askedAt) && site.IsAway(source.Err))
 	p.endsDelay = p.endsDelay || plan.AcceptLoss || sourceMayBeDone
 	if p.endsDelay && (replay.isPaused || replay.isBlocked) {
 		unblockReplay(ctx, d.observer.query)
@@ -104,13 +109,15 @@ func describeWait(wait error, feedProblem string, sourceAnswers bool) string {
 func (d *designated) evidence(plan contract.SitePlan) site.Evidence {
 	own := d.own()
 	evidence := site.Evidence{
-		Now:        time.Now(),
-		AskedAt:    d.promotion.askedAt,
-		ReplayedAt: latest(d.feed.replayedAt, d.promotion.askedAt),
-		Own:        own,
-		Final:      own.FinalCheckpoint(),
-		Token:      plan.PromotionToken,
-		Witness:    d.feed.witness,
+		Now:         time.Now(),
+		AskedAt:     d.promotion.askedAt,
+		RequestedAt: plan.RequestedAt(),
+		ReplayedAt:  latest(d.feed.replayedAt, d.promotion.askedAt),
+		Own:         own,
+		Final:       own.FinalCheckpoint(),
+		Token:       plan.PromotionToken,
+		Witness:     d.feed.witness,
+		StandbyAt:   d.promotion.standbyAt,
 	}
 	if plan.HasConnection() {
 		evidence.Source = &d.feed.source.Last

@@ -34,10 +34,10 @@ func (g goal) sitePlan() contract.SitePlan {
 	return g.input.Plan.Site
 }
 
-// awaitsDemotion is true for the moment in which the plan has one, and the Lease does not.
+// awaitsDemotion is true for the moment in which the plan has one, or the promotion after one, and the Lease does not.
 func (g goal) awaitsDemotion() bool {
 	plan := g.input.Plan.Site
-	return plan.Follow && plan.Epoch > g.duties.Site.Epoch && !g.follows()
+	return (plan.Follow || plan.IsPromoting()) && plan.Epoch > g.duties.Site.Epoch && !g.follows()
 }
 
 func (g goal) asksForPromotion() bool {

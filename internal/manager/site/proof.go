@@ -33,7 +33,9 @@ func unproven(format string, args ...any) error { return UnprovenError{fmt.Error
 type Evidence struct {
 	// AskedAt is when the manager heard of the request, and ReplayedAt when its replay last moved, or AskedAt.
 	Now, AskedAt, ReplayedAt time.Time
-	Own                      Own
+	// RequestedAt is when the user made it. That is long before AskedAt if the instance has restarted since.
+	RequestedAt time.Time
+	Own         Own
 	// Final is [Own.FinalCheckpoint].
 	Final *Checkpoint
 	Token string
@@ -41,6 +43,8 @@ type Evidence struct {
 	Source  *Look[Server]
 	Archive *Look[Archive]
 	Witness Witness
+	// StandbyAt is the first position at which the source was seen in recovery since the request, or 0.
+	StandbyAt uint64
 }
 
 // Prove returns nil if a promotion loses no commit.
@@ -115,6 +119,11 @@ func (e Evidence) proveByToken() error {
 func (e Evidence) proveByRecovery() error {
 	source := e.Source.Value
 	if e.Final != nil && source.LSN == e.Own.Replayed && source.History.Timeline == e.Own.Timeline {
+		isRelayed := e.StandbyAt != 0 && e.StandbyAt <= e.Final.LSN
+		if isRelayed && e.Now.Sub(e.ReplayedAt) < restartGrace {
+			return fmt.Errorf("the source's own primary has shut down, and gets %s in case that is only a restart",
+				restartGrace)
+		}
 		return nil
 	}
 	if e.Final != nil && !e.isStalled() {
@@ -139,7 +148,7 @@ func (e Evidence) proveByShutdown() error {
 			"run again; now it %w", e.Final.Time.Format(time.RFC3339), cause)
 	case !e.Source.IsAfter(witness.DownSince):
 		return errors.New("it makes sure that the source is down")
-	case witness.DownSince.Sub(e.AskedAt) > cutOverWindow && e.Now.Sub(witness.DownSince) < restartGrace:
+	case witness.DownSince.Sub(e.RequestedAt) > cutOverWindow && e.Now.Sub(witness.DownSince) < restartGrace:
 		return fmt.Errorf("the source has shut down, and gets %s in case that is only a restart", restartGrace)
 	}
 	return nil

@@ -106,7 +106,7 @@ func TestWhatProvesAPromotion(t *testing.T) {
 	}{
 		"a shutdown that was watched":  {func(*Evidence) {}, proven},
 		"one that was not":             {func(e *Evidence) { e.Witness = Witness{} }, needsWord},
-		"one long after the request":   {func(e *Evidence) { e.AskedAt = now.Add(-time.Hour) }, waits},
+		"one long after the request":   {func(e *Evidence) { e.RequestedAt = now.Add(-time.Hour) }, waits},
 		"an answer before the request": {func(e *Evidence) { e.AskedAt = now.Add(time.Second) }, waits},
 		"a crash":                      {func(e *Evidence) { e.Final = nil }, needsWord},
 		"a source that refuses":        {func(e *Evidence) { e.Source.Err = errors.New("refuses") }, needsWord},
@@ -115,6 +115,12 @@ func TestWhatProvesAPromotion(t *testing.T) {
 		"a standby of a live primary":  {func(e *Evidence) { e.Source, e.Final = answers(0xA0, true), nil }, needsWord},
 		"a token":                      {func(e *Evidence) { e.Source, e.Token = nil, final.Token(own) }, proven},
 		"a token that is no such":      {func(e *Evidence) { e.Token = "nonsense" }, needsWord},
+		"a standby whose primary has just stopped": {
+			func(e *Evidence) { e.Source, e.StandbyAt = answers(0xA0, true), final.LSN }, waits,
+		},
+		"one whose primary stays down": {func(e *Evidence) {
+			e.Source, e.StandbyAt, e.ReplayedAt = answers(0xA0, true), final.LSN, now.Add(-time.Minute)
+		}, proven},
 		"a token that lies ahead": {
 			func(e *Evidence) { e.Token = Checkpoint{Timeline: 1, LSN: 0xF0}.Token(own) }, waits,
 		},
@@ -127,7 +133,7 @@ func TestWhatProvesAPromotion(t *testing.T) {
 		}, needsWord},
 	} {
 		evidence := Evidence{
-			Now: now, AskedAt: now, ReplayedAt: now, Own: own, Final: final,
+			Now: now, RequestedAt: now, AskedAt: now, ReplayedAt: now, Own: own, Final: final,
 			Source:  &Look[Server]{Err: ErrDown, AskedAt: now},
 			Witness: Witness{DownSince: now.Add(-time.Second), Received: own.Received},
 		}
