@@ -53,6 +53,8 @@ type UpgradeJobReport struct {
 	Checked bool `json:"checked,omitempty"`
 	// RehearsalSeconds is how long pg_upgrade took on the schema. The limit of the cut-over follows from it.
 	RehearsalSeconds int `json:"rehearsalSeconds,omitempty"`
+	// RebuildBytes is what the rebuilding of indexes will read and write. The rehearsal cannot time that.
+	RebuildBytes int64 `json:"rebuildBytes,omitempty"`
 	// Upgraded is where the copy ended when pg_upgrade began on it. It is set before the Job succeeds.
 	Upgraded FinalCheckpoint `json:"upgraded,omitzero"`
 }
@@ -70,10 +72,11 @@ func (r UpgradeJobReport) String() string {
 	return string(encoded)
 }
 
-// Rehearsal is [UpgradeJobReport.RehearsalSeconds], within the limits of reason.
-func (r UpgradeJobReport) Rehearsal() time.Duration {
-	const day = 24 * 60 * 60
-	return time.Duration(min(max(r.RehearsalSeconds, 0), day)) * time.Second
+// ExpectedTime is how long the Job should take during the downtime, within the limits of reason.
+func (r UpgradeJobReport) ExpectedTime() time.Duration {
+	const day, rebuiltPerSecond = 24 * 60 * 60, 25 << 20
+	bounded := func(seconds int64) time.Duration { return time.Duration(min(max(seconds, 0), day)) * time.Second }
+	return bounded(int64(r.RehearsalSeconds)) + bounded(r.RebuildBytes/rebuiltPerSecond)
 }
 
 // UpgradePlan orders the cut-over. While it is set, no instance of the serving generation accepts writes.

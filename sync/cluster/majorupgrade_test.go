@@ -219,6 +219,38 @@ func TestARefusedUpgradeCostsNoDowntimeAndIsTriedAgainOnRequest(t *testing.T) {
 	w.requireServing(t, newImage, "pg-201", "pg-202")
 }
 
+func TestACutOverHasTimeToRebuildIndexes(t *testing.T) {
+	w := checkedWorld(t)
+	w.withoutManagers()
+	hooktest.Edit(w.Harness, mc.Jobs, "demo", upgradeJob, func(job *batchv1.Job) {
+		report := contract.UpgradeJobReport{Checked: true, RebuildBytes: 50 << 30}
+		job.Annotations[contract.UpgradeAnnotation] = report.String()
+	})
+	w.annotateCluster(v1alpha1.CutOverAnnotation, "pg-101")
+	w.MustSettle()
+	w.Now = w.Now.Add(2 * time.Hour)
+	w.MustSettle()
+	assert.True(t, w.managersPlan(t).Upgrade.IsOn())
+	w.Now = w.Now.Add(2 * time.Hour)
+	w.MustSettle()
+	assert.False(t, w.managersPlan(t).Upgrade.IsOn())
+}
+
+func TestAStagedPrimaryIsReadyForThePoolers(t *testing.T) {
+	w := checkedWorld(t)
+	w.ApplyYAML(`{apiVersion: statehook.dev/v1alpha1, kind: Pooler, metadata: {name: pool, namespace: demo}}`)
+	pooler := w.Get(simulator.KeyFor(mc.Resource{APIVersion: v1alpha1.APIVersion, Kind: "Pooler"}, "demo", "pool"))
+	var parent v1alpha1.Pooler
+	parent.Spec.Cluster.Name = "pg"
+	labels, err := json.Marshal(cluster.PoolerRequestLabels(&parent))
+	require.NoError(t, err)
+	w.ApplyYAML(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: request, namespace: demo, labels: %s,
+ownerReferences: [{apiVersion: %s, kind: Pooler, name: pool, uid: %q, controller: true}]}}`,
+		labels, v1alpha1.APIVersion, pooler.GetUID()))
+	w.MustSettle()
+	assert.True(t, w.managersPlan(t).Staged.Poolers.Exist)
+}
+
 func TestAnUpgradeHasThreeAttempts(t *testing.T) {
 	w := checkedWorld(t)
 	for attempt := 1; attempt <= 3; attempt++ {

@@ -143,11 +143,9 @@ WHERE partstrat = 'r' AND partcollation::oid[] && ARRAY(SELECT oid FROM changed 
 			"use an image with the old one's libraries", change, listSome(partitioned))
 	}
 
-	indexes, err := s.column(ctx, database, with+` SELECT indexrelid::regclass FROM pg_index, pg_class c
-WHERE c.oid = indexrelid AND relkind = 'i' AND indisvalid AND indexrelid >= 16384 AND (`+
-		fmt.Sprintf(usesChanged, "indcollation", "concat(indexprs, indpred)")+" OR "+holdsText+")")
+	indexes, err := a.indexesToRebuild(ctx, s, database)
 	if err != nil {
-		return fmt.Errorf("looking at the indexes' collations: %w", err)
+		return err
 	}
 	for i, index := range indexes {
 		progress.Say(ctx, "rebuilding index %d of %d in %s, for a changed collation", i+1, len(indexes), database)
@@ -165,4 +163,16 @@ WHERE c.oid = indexrelid AND relkind = 'i' AND indisvalid AND indexrelid >= 1638
 		return fmt.Errorf("recording the collations' versions: %w", err)
 	}
 	return nil
+}
+
+func (a attempt) indexesToRebuild(ctx context.Context, s *server, database string) ([]string, error) {
+	providers, _ := a.changedLibraries()
+	with := fmt.Sprintf(changedCollations, pgtext.NameArray(providers))
+	indexes, err := s.column(ctx, database, with+` SELECT indexrelid::regclass FROM pg_index, pg_class c
+WHERE c.oid = indexrelid AND relkind = 'i' AND indisvalid AND indexrelid >= 16384 AND (`+
+		fmt.Sprintf(usesChanged, "indcollation", "concat(indexprs, indpred)")+" OR "+holdsText+")")
+	if err != nil {
+		return nil, fmt.Errorf("looking at the indexes' collations: %w", err)
+	}
+	return indexes, nil
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/limits"
@@ -19,21 +20,50 @@ import (
 
 // rehearse restores the schema as pg_upgrade will, and adapts it. pg_upgrade --check does not try that, and so misses
 // such things as a view of a catalog's column that is gone. The target must be made anew afterwards.
-func (a attempt) rehearse(ctx context.Context, old *standby, next *target) error {
+func (a attempt) rehearse(ctx context.Context, old *standby, next *target) (rebuildBytes int64, err error) {
 	dump := filepath.Join(a.workDir(contract.DataMount), "schema.sql")
 	defer os.Remove(dump)
 	if err := dumpSchema(ctx, old, next.installer, dump); err != nil {
-		return fmt.Errorf("reading the schema for the rehearsal: %w", err)
+		return 0, fmt.Errorf("reading the schema for the rehearsal: %w", err)
 	}
 	// In this mode the server keeps the OIDs, and makes an extension of its parts.
 	const binaryUpgrade = "-b"
 	if err := next.while(ctx, func() error { return restoreSchema(ctx, next, dump) }, binaryUpgrade); err != nil {
-		return refusal(ctx, fmt.Errorf("PostgreSQL %d does not take the schema: %w", a.To, err))
+		return 0, refusal(ctx, fmt.Errorf("PostgreSQL %d does not take the schema: %w", a.To, err))
 	}
-	if err := next.while(ctx, func() error { return a.adapt(ctx, next) }); err != nil {
-		return refusal(ctx, err)
-	}
-	return nil
+	err = next.while(ctx, func() error {
+		if err := a.adapt(ctx, next); err != nil {
+			return refusal(ctx, err)
+		}
+		rebuildBytes, err = a.measureRebuild(ctx, old, next)
+		return err
+	})
+	return rebuildBytes, err
+}
+
+// sumRebuild takes a list of indexes. The rebuild of each reads all of its table.
+const sumRebuild = `SELECT coalesce(sum(pg_relation_size(indrelid) + pg_relation_size(indexrelid)), 0)
+FROM unnest(ARRAY[%s]::text[]) wanted JOIN pg_index ON indexrelid = to_regclass(wanted)`
+
+// measureRebuild asks the copy for the sizes, because the rehearsal's tables are empty.
+func (a attempt) measureRebuild(ctx context.Context, old *standby, next *target) (total int64, err error) {
+	err = next.eachDatabase(ctx, func(database string) error {
+		indexes, err := a.indexesToRebuild(ctx, next.server, database)
+		if err != nil || len(indexes) == 0 {
+			return err
+		}
+		for i, name := range indexes {
+			indexes[i] = pgtext.Literal(name)
+		}
+		sum, err := old.column(ctx, database, fmt.Sprintf(sumRebuild, strings.Join(indexes, ", ")))
+		if err != nil {
+			return fmt.Errorf("measuring the indexes that are to be rebuilt: %w", err)
+		}
+		size, err := strconv.ParseInt(sum[0], 10, 64)
+		total += size
+		return err
+	})
+	return total, err
 }
 
 // dumpSchema logs in as the installer, because the dump makes every role but its own. It may fail because the schema

@@ -111,14 +111,14 @@ func (a attempt) upgrade(ctx context.Context) error {
 	}
 	defer old.abort()
 
-	next, rehearsal, err := a.check(ctx, old)
+	next, report, err := a.check(ctx, old)
 	if err != nil {
 		return err
 	}
 	if err := a.getReady(ctx, old); err != nil {
 		return err
 	}
-	report := contract.UpgradeJobReport{Checked: true, RehearsalSeconds: int(rehearsal.Seconds()) + 1}
+	report.Checked = true
 	if err := tell(ctx, report); err != nil {
 		return err
 	}
@@ -146,29 +146,30 @@ func (a attempt) upgrade(ctx context.Context) error {
 }
 
 // check does all that can show, without downtime, that the upgrade would fail. It returns an empty data directory for
-// pg_upgrade, and how long the rehearsal has taken.
-func (a attempt) check(ctx context.Context, old *standby) (*target, time.Duration, error) {
+// pg_upgrade, and what the rehearsal has measured.
+func (a attempt) check(ctx context.Context, old *standby) (*target, contract.UpgradeJobReport, error) {
+	var report contract.UpgradeJobReport
 	ctx, cancel := context.WithTimeoutCause(ctx, checkLimit, fmt.Errorf("the checks have taken over %s", checkLimit))
 	defer cancel()
 
 	progress.Say(ctx, "checking the data and the parameters")
 	if err := old.refuseLosses(ctx); err != nil {
-		return nil, 0, err
+		return nil, report, err
 	}
 	next, err := a.newTarget(ctx, old)
 	if err != nil {
-		return nil, 0, err
+		return nil, report, err
 	}
 	if err := a.pgUpgrade(ctx, old, next, "--check"); err != nil {
-		return nil, 0, err
+		return nil, report, err
 	}
 	progress.Say(ctx, "rehearsing the upgrade of the schema")
 	began := time.Now()
-	if err := a.rehearse(ctx, old, next); err != nil {
-		return nil, 0, err
+	if report.RebuildBytes, err = a.rehearse(ctx, old, next); err != nil {
+		return nil, report, err
 	}
-	rehearsal := time.Since(began)
-	return next, rehearsal, next.initialize(ctx)
+	report.RehearsalSeconds = int(time.Since(began).Seconds()) + 1
+	return next, report, next.initialize(ctx)
 }
 
 // awaitPlan allows for a volume that the kubelet has filled from its cache.

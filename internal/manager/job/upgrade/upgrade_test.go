@@ -58,6 +58,7 @@ func testUpgrade(t *testing.T, from, to image, change func(*v1alpha1.InitDB)) {
 	next.WriteInput()
 	next.check(t)
 	require.Positive(t, next.report().RehearsalSeconds)
+	require.Zero(t, next.report().RebuildBytes)
 	old.rows(t, "INSERT INTO kept (word) VALUES ('the last commit')")
 	next.cutOver(t, old)
 
@@ -136,6 +137,8 @@ func TestFullAChangedCollationRebuildsItsIndexes(t *testing.T) {
 	next := old.stage(t, newest(t))
 	next.claimOldImageHas(t, "ICU", "ICU 1")
 	next.check(t)
+	thrice := old.value(t, "SELECT 3 * pg_relation_size('kept') <= "+strconv.FormatInt(next.report().RebuildBytes, 10))
+	require.Equal(t, "t", thrice, "three of the indexes read that table")
 	next.cutOver(t, old)
 
 	require.Equal(t, described, next.rows(t, describeData))

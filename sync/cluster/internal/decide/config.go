@@ -35,6 +35,8 @@ func writeConfig(state *observe.State, d *draft) {
 			FirstTimeline: staging.FirstTimeline,
 			IsStaged:      true,
 		}
+		// The Poolers' login must work from the moment that the Service leads there.
+		forManagers.Staged.Poolers = d.poolers
 		instances = slices.Concat(instances, d.staged.Lineup.All())
 	}
 	forManagers.Fenced = state.Pauses.Fenced

@@ -17,7 +17,7 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/report"
 )
 
-// A cut-over may last for stopAllowance, and for so many times as long as pg_upgrade took in its rehearsal.
+// A cut-over may last for stopAllowance, and for so many times as long as the rehearsal leads one to expect.
 const (
 	stopAllowance   = 10 * time.Minute
 	rehearsalFactor = 5
@@ -104,7 +104,7 @@ func awaitChecks(a upgradeAttempt, state *observe.State, d *draft) {
 				"To begin the downtime, run `kubectl -n %s annotate --overwrite pgc/%s %s=%s`.",
 			to, state.Namespace, state.Name, v1alpha1.CutOverAnnotation, a.instance.Name)
 	default:
-		limit := stopAllowance + rehearsalFactor*a.report.Rehearsal()
+		limit := stopAllowance + rehearsalFactor*a.report.ExpectedTime()
 		staged := d.restores.Staged
 		staged.CutOver = true
 		staged.Stop = record.Stop{Primary: state.Primary.Name, Deadline: nowInSeconds(state).Add(limit)}
