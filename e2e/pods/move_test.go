@@ -68,7 +68,10 @@ type mover struct {
 // startOldCluster runs CloudNativePG's cluster with further fields, and a client that writes to it.
 func startOldCluster(t *testing.T, c *kube.Client, fields, companions string) *mover {
 	t.Helper()
-	manifests := fmt.Sprintf("---\n{apiVersion: %s, kind: Cluster, metadata: {name: old}, spec: {imageName: %q, %s}}%s",
+	// On a busy node, the usual probes would have CloudNativePG fail over.
+	const patient = "{timeoutSeconds: 30, failureThreshold: 30}"
+	manifests := fmt.Sprintf("---\n{apiVersion: %s, kind: Cluster, metadata: {name: old}, spec: {imageName: %q, "+
+		"probes: {liveness: "+patient+", readiness: "+patient+"}, %s}}%s",
 		cloudNativePG.apiVersion, image("statehook-postgres:17"), fields, companions)
 	// A new operator's webhook takes a moment to answer.
 	kube.Eventually(t, func() error {
@@ -168,13 +171,18 @@ func TestFullMoveFromCloudNativePG(t *testing.T) {
 }
 
 func testMoveThereAndBack(t *testing.T) {
+	t.Parallel()
 	c := newNamespace(t, "move")
+	store := startS3(t, c)
+	// CloudNativePG would take the key's line break for a part of it.
+	c.Kubectl(t, "patch", "secret", "s3", "-p", `{"stringData": {"key": "`+s3SecretKey+`"}}`)
 	m := startOldCluster(t, c, `instances: 2, storage: {size: 2Gi}, enableSuperuserAccess: true,
   tablespaces: [{name: cold, storage: {size: 1Gi}}], postgresql: {parameters: {max_connections: "120"}},
   managed: {roles: [{name: dante, login: true, passwordSecret: {name: dante}}]},
-  backup: {barmanObjectStore: `+startS3(t, c)+"}", fmt.Sprintf(oldCompanions, pgbouncerImage))
+  backup: {barmanObjectStore: `+store+"}", fmt.Sprintf(oldCompanions, pgbouncerImage))
 	awaitAnswer(t, c, "old-1", "postgres", "SELECT count(*) FROM pg_proc WHERE proname = 'user_search'", "1")
 	awaitAnswer(t, c, "old-1", "orders", "SELECT pubname FROM pg_publication", "everything")
+	awaitAnswer(t, c, "old-1", "postgres", "SELECT archived_count > 0 FROM pg_stat_archiver", "t")
 	mustSQL(t, c, "old-1", "app",
 		"CREATE ROLE virgil LOGIN PASSWORD 'aeneid'; CREATE TABLE frozen TABLESPACE cold AS SELECT 'ice'")
 	passwords := map[string]string{
@@ -211,6 +219,7 @@ func testMoveThereAndBack(t *testing.T) {
 }
 
 func testMoveGivenUp(t *testing.T) {
+	t.Parallel()
 	c := newNamespace(t, "move")
 	m := startOldCluster(t, c, "instances: 1, "+oneGi, "")
 	unchanged := mustSQL(t, c, "old-1", "postgres", catalogs)
