@@ -227,7 +227,7 @@ func testMoveGivenUp(t *testing.T) {
 	m.swap(t, "cut_over")
 	kept := m.ledger.those(func(row ack) bool { return row.timeline == 1 })
 
-	m.run(t, "--cascade foreground")
+	m.run(t, "--cascade=foreground")
 	assert.EqualValues(t, 1, m.ledger.timeline(t), "the old cluster takes writes again")
 	assert.Equal(t, unchanged, mustSQL(t, c, "old-1", "postgres", catalogs))
 	assert.Equal(t, "t", mustSQL(t, c, "old-1", "app",
