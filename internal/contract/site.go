@@ -76,6 +76,8 @@ type Feed string
 const (
 	FeedStreaming Feed = "streaming"
 	FeedArchive   Feed = "archive"
+	// FeedDelayed is none for now. After a break of its stream, PostgreSQL first replays all the WAL that it has.
+	FeedDelayed Feed = "delayed"
 )
 
 // SiteReport is an instance's answer to a [SitePlan]. Only the holder of the Lease sets more than Epoch, Address and

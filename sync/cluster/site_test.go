@@ -186,7 +186,11 @@ func TestAClusterThatBecomesAReplicaDuringItsBootstrapStartsAgain(t *testing.T) 
 func TestAReplicaClusterIsReadyOnlyWhileItFollows(t *testing.T) {
 	w := replicaWorld(t)
 	w.withoutManagers()
-	w.reportSite(func(site *contract.SiteReport) { site.LagSeconds = 512 })
+	w.reportSite(func(site *contract.SiteReport) { site.Feed = contract.FeedDelayed })
+	w.requireFinding(t, cluster.ConditionFollowing, "WaitingForDelay", "connects again only", true)
+	assert.False(t, w.status().Replica.Streaming)
+
+	w.reportSite(func(site *contract.SiteReport) { site.Feed, site.LagSeconds = contract.FeedStreaming, 512 })
 	w.requireFinding(t, cluster.ConditionFollowing, "Lagging", "8m32s behind", true)
 	assert.EqualValues(t, 512, *w.status().Replica.LagSeconds)
 
@@ -275,4 +279,24 @@ func TestTheObjectStoreOfASourceReachesTheInstances(t *testing.T) {
 	assert.Empty(t, w.settleWorkloads())
 	w.requireFinding(t, cluster.ConditionReferencesFound, "ObjectStoreMissing", "source keeps its last archive", false)
 	assert.Equal(t, "east", w.managersPlan(t).Site.Source.BarmanObjectStore.ServerName)
+}
+
+func TestASiteIsCopiedFollowedAndPromotedThroughAPlugin(t *testing.T) {
+	w := newWorld(t)
+	w.applyStore("demo", storeSpec+storeVariable)
+	w.editYAML(t, recoverByPlugin+"\nreplica: {source: origin, enabled: true}")
+	w.MustSettle()
+	w.requireFinding(t, cluster.ConditionFollowing, "ReadingArchive", "origin", true)
+
+	w.editYAML(t, `replica: {enabled: false}`)
+	assert.Empty(t, w.settleWorkloads())
+	w.annotate(v1alpha1.AcceptLossAnnotation, w.advisedWord(t, cluster.ConditionPromoted))
+	w.MustSettle()
+	w.remove(cluster.ObjectStores.Resource, "store")
+	assert.Empty(t, w.settleWorkloads())
+	w.requireFinding(t, cluster.ConditionPromoted, "Promoted", "accepts writes", true)
+
+	w.editYAML(t, `env: [{name: TZ, value: UTC}]`)
+	w.MustSettle()
+	assert.Contains(t, w.managersSpec(t).Env, corev1.EnvVar{Name: "TZ", Value: "UTC"})
 }

@@ -44,7 +44,7 @@ func keepSourceArchive(spec, last *v1alpha1.ClusterSpec) {
 	}
 	setSourceArchive(spec, source.BarmanObjectStore)
 	// The last spec does not tell which of its variables were the ObjectStore's.
-	spec.Env = last.Env
+	spec.Env = podspec.WithEnv(last.Env, spec.Env...)
 }
 
 func setSourceArchive(spec *v1alpha1.ClusterSpec, archive *v1alpha1.ObjectStore) {

@@ -91,6 +91,11 @@ func feed(state *observe.State, site contract.SiteReport, conditions condition.R
 	case lag > replica.ApplyDelay()+toleratedLag:
 		conditions.Warn(condition.Following, "Lagging",
 			"The Cluster follows %s, but is at least %s behind.%s", replica.Source, lag, pending)
+	case site.Feed == contract.FeedDelayed:
+		conditions.Warn(condition.Following, "WaitingForDelay",
+			"The stream from %s was broken, and PostgreSQL connects again only when it has replayed what it has, "+
+				"in up to %s. Until then only %[1]s and its archive have the newer WAL, and one of them must keep it.",
+			replica.Source, replica.ApplyDelay())
 	case site.Feed == contract.FeedStreaming:
 		conditions.Pass(condition.Following, "Streaming", "The Cluster streams from %s.%s", replica.Source, pending)
 	default:
