@@ -364,6 +364,9 @@ func (d *designated) checkArchive(plan contract.SitePlan) error {
 		return fmt.Errorf("%s has not answered yet", name)
 	case look.Err != nil:
 		return fmt.Errorf("%s cannot be followed: %w", name, look.Err)
+	case look.Value.Successor != "":
+		return fmt.Errorf("%s has ended with a major upgrade of the source; make this Cluster anew, with the source's "+
+			"new image and the serverName %s", name, look.Value.Successor)
 	case failure != "":
 		return fmt.Errorf("%s cannot be read: %s", name, failure)
 	case look.Value.Missing != "":

@@ -226,6 +226,23 @@ func TestFullALostSiteIsPromotedFromTheArchiveAlone(t *testing.T) {
 	assert.Equal(t, string(lineage), source.Value("SELECT pg_read_file('"+barman.LineageFile+"')"))
 }
 
+func TestFullASiteDoesNotFollowAnArchiveThatAnUpgradeHasEnded(t *testing.T) {
+	east := newSite(t, 0, pgtest.NewStore)
+	source := east.cluster[0]
+	west := east.newFollower(1, east.byArchive())
+	source.writeSegments(1)
+	west.awaitFeed(contract.FeedArchive)
+
+	present, err := barman.Open(source.Layout, east.archive)
+	require.NoError(t, err)
+	next, err := present.ChooseSuccessor(t.Context(), 18)
+	require.NoError(t, err)
+	// The upgraded primary leaves this note.
+	writer := []byte(`{"servesSince":"2030-01-02T03:04:05Z"}`)
+	require.NoError(t, next.CreateNote(t.Context(), "writers/00000001", writer))
+	assert.Empty(t, west.awaitProblem("the serverName east.v18").Feed)
+}
+
 func TestFullSitesSwapThroughTheirArchivesAlone(t *testing.T) {
 	east := newSite(t, 0, pgtest.NewStore)
 	west := east.newFollower(1, east.byArchive())

@@ -34,6 +34,8 @@ type Archive struct {
 	Missing string
 	// IsBehind is set if it has nothing of this instance's timeline, or ends long before its position.
 	IsBehind bool
+	// Successor is the serverName under which the source has gone on after a major upgrade, or "".
+	Successor string
 }
 
 // IsReplayed reports whether nothing that a replay can reach is left in the archive. lastRestored is the last segment
@@ -51,7 +53,14 @@ func AskArchive(ctx context.Context, store *barman.Store, own Own) (Archive, err
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return Archive{}, fmt.Errorf("it has not answered within %s", archiveLimit)
 	}
-	return archive, err
+	if err != nil {
+		return archive, err
+	}
+	// The keys may be good for this folder alone, so a failure must not keep it from being followed.
+	if last, err := store.LastToServe(ctx, 0); err == nil && last != store {
+		archive.Successor = last.Spec().ServerName
+	}
+	return archive, nil
 }
 
 func readArchive(ctx context.Context, store *barman.Store, own Own) (Archive, error) {
