@@ -73,7 +73,7 @@ func (s *Store) requireWritable(ctx context.Context) error {
 // LastToServe returns the folder whose data has served last, of this one and of those in which it has gone on. A major
 // version other than 0 leaves out the successors of any other version.
 func (s *Store) LastToServe(ctx context.Context, major int) (*Store, error) {
-	family, err := s.withSuccessors(ctx)
+	family, err := s.withSuccessors(ctx, major)
 	if err != nil || len(family) == 1 {
 		return s, err
 	}
@@ -97,8 +97,8 @@ func (s *Store) LastToServe(ctx context.Context, major int) (*Store, error) {
 	return last, nil
 }
 
-// withSuccessors starts with this folder.
-func (s *Store) withSuccessors(ctx context.Context) ([]*Store, error) {
+// withSuccessors starts with this folder. It does not look into those of a later version than major, unless that is 0.
+func (s *Store) withSuccessors(ctx context.Context, major int) ([]*Store, error) {
 	family := []*Store{s}
 	seen := map[string]bool{s.spec.ServerName: true}
 	for i := 0; i < len(family); i++ {
@@ -107,8 +107,10 @@ func (s *Store) withSuccessors(ctx context.Context) ([]*Store, error) {
 			return nil, fmt.Errorf("listing the notes of %s: %w", family[i], err)
 		}
 		for _, name := range notesIn(successorNotes, notes) {
+			// The keys for a recovery of the old data need not be good for the new folder.
+			isLater := major != 0 && contract.ArchiveMajor(name) > major
 			// A note must not lead into another server's archive.
-			if !seen[name] && contract.ArchiveBase(name) == contract.ArchiveBase(s.spec.ServerName) {
+			if !seen[name] && !isLater && contract.ArchiveBase(name) == contract.ArchiveBase(s.spec.ServerName) {
 				seen[name] = true
 				family = append(family, s.Sibling(name))
 			}

@@ -56,6 +56,9 @@ func TestAnArchiveIsFoundAgainThroughItsUpgradesAndTheirUndoing(t *testing.T) {
 	require.NoError(t, first.CreateNote(t.Context(), successorNotes+"other", []byte("\n")))
 	assert.Equal(t, "pg.v18", lastToServe(0), "a note leads into no other server's archive")
 
+	server.RefuseFolder("pg.v18")
+	assert.Equal(t, "pg.v17.2", lastToServe(17), "older data needs no keys for a later folder")
+
 	server.Refuse()
 	_, err = first.ChooseSuccessor(t.Context(), 19)
 	require.ErrorContains(t, err, "pg.v19")

@@ -30,6 +30,7 @@ type Store struct {
 	t                 *testing.T
 	objects           *s3mem.Backend
 	refusing, hanging atomic.Bool
+	closedFolder      atomic.Pointer[string]
 }
 
 // NewStore starts a server on loopback, with an empty bucket.
@@ -60,7 +61,8 @@ func (s *Store) withFaults(s3 http.Handler) http.Handler {
 				return
 			}
 		}
-		if s.refusing.Load() {
+		closed := s.closedFolder.Load()
+		if s.refusing.Load() || (closed != nil && strings.Contains(r.URL.Path+r.URL.Query().Get("prefix"), *closed)) {
 			http.Error(w, "<Error><Code>AccessDenied</Code><Message>refused</Message></Error>", http.StatusForbidden)
 			return
 		}
@@ -78,6 +80,9 @@ func (s *Store) Admit(p *Pod) {
 // Refuse answers every request with 403, until [Store.Mend].
 func (s *Store) Refuse() { s.refusing.Store(true) }
 
+// RefuseFolder is [Store.Refuse] for the requests about one server's folder.
+func (s *Store) RefuseFolder(serverName string) { s.closedFolder.Store(new(serverName + "/")) }
+
 // Hang answers no request, until [Store.Mend].
 func (s *Store) Hang() { s.hanging.Store(true) }
 
@@ -85,6 +90,7 @@ func (s *Store) Hang() { s.hanging.Store(true) }
 func (s *Store) Mend() {
 	s.refusing.Store(false)
 	s.hanging.Store(false)
+	s.closedFolder.Store(nil)
 }
 
 // walKeys returns the keys of a server's WAL files, by their names.
