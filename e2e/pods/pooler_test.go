@@ -44,9 +44,9 @@ func plainPooler(name, fields string, pgbouncerFields ...string) string {
 		name, strings.Join(append(own, pgbouncerFields...), ", "), fields)
 }
 
-func poolerPods(t *testing.T, c *kube.Client, name string) (names []string) {
+func poolerPods(t *testing.T, c *kube.Client) (names []string) {
 	t.Helper()
-	for _, pod := range kube.List(t, c, mc.Pods, poolers.ParentLabel()+"="+name) {
+	for _, pod := range kube.List(t, c, mc.Pods, poolers.ParentLabel()+"=pool") {
 		names = append(names, pod.Name)
 	}
 	return names
@@ -77,7 +77,7 @@ func TestFullAPoolerServesAndChangesUnderLoad(t *testing.T) {
 	awaitAnswer(t, c, "client", shop, "SELECT current_database()", "shop")
 
 	t.Log("Parameters are refused or reloaded, and no connection is lost")
-	first := poolerPods(t, c, "pool")
+	first := poolerPods(t, c)
 	load := startTransfers(t, c, "pool")
 	c.Apply(t, plainPooler("pool", two, `parameters: {default_pool_size: plenty}`))
 	assert.Contains(t, c.AwaitReason(t, poolers, "pool", "SettingsRefused"), "default_pool_size")
@@ -87,7 +87,7 @@ func TestFullAPoolerServesAndChangesUnderLoad(t *testing.T) {
 	c.AwaitReason(t, poolers, "pool", "Paused")
 	c.Apply(t, plainPooler("pool", two))
 	c.AwaitReady(t, poolers, "pool")
-	assert.Equal(t, first, poolerPods(t, c, "pool"))
+	assert.Equal(t, first, poolerPods(t, c))
 	assert.Zero(t, load.reconnects.Load())
 
 	t.Log("A parameter that needs new Pods cuts no transaction short")
@@ -101,7 +101,7 @@ func TestFullAPoolerServesAndChangesUnderLoad(t *testing.T) {
 	assert.Equal(t, fmt.Sprint(2*load.commits.Load()), asClient(t, c, "pg-app", "SELECT count(*) FROM transfers"))
 
 	t.Log("The metrics have CloudNativePG's names, and the Pods may touch nothing else")
-	pod := kube.Await(t, c, mc.Pods, poolerPods(t, c, "pool")[0])
+	pod := kube.Await(t, c, mc.Pods, poolerPods(t, c)[0])
 	address := net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(contract.PoolerMetricsPort))
 	page, err := scrape.Get(t.Context(), http.DefaultClient, "http://"+address+"/metrics")
 	require.NoError(t, err)
@@ -121,14 +121,14 @@ func TestFullAPoolerServesAndChangesUnderLoad(t *testing.T) {
 	requireQuiet(t, c, "poolers.statehook.dev/pool")
 
 	t.Log("The same Pods serve again after a hibernation")
-	second := poolerPods(t, c, "pool")
+	second := poolerPods(t, c)
 	c.Kubectl(t, "annotate", theCluster, v1alpha1.HibernationAnnotation+"=on")
 	c.AwaitReason(t, poolers, "pool", "Hibernated")
 	c.AwaitGone(t, mc.Pods.Resource, "pg-1")
 	c.Kubectl(t, "annotate", theCluster, v1alpha1.HibernationAnnotation+"-")
 	c.AwaitReady(t, poolers, "pool")
 	awaitAnswer(t, c, "client", app, "SELECT current_user", "app")
-	assert.Equal(t, second, poolerPods(t, c, "pool"))
+	assert.Equal(t, second, poolerPods(t, c))
 }
 
 // transfers are transactions of two rows, with a wait between those. Their clients reconnect only if BEGIN fails.

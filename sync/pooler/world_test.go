@@ -72,13 +72,14 @@ func readyWorld(t *testing.T) *world {
 	return w
 }
 
-// applyCluster and applyPooler take further fields of the spec, and return what then happens.
-func (w *world) applyCluster(fields string) []string {
+// applyCluster takes further fields of the spec.
+func (w *world) applyCluster(fields string) {
 	w.ApplyYAML(`{apiVersion: statehook.dev/v1alpha1, kind: Cluster, metadata: {name: pg, namespace: demo},
   spec: {imageName: "postgres:17", storage: {size: 1Gi}, ` + fields + `}}`)
-	return w.MustSettle()
+	w.MustSettle()
 }
 
+// applyPooler does too, and returns what then happens.
 func (w *world) applyPooler(fields string) []string {
 	w.ApplyYAML(`{apiVersion: statehook.dev/v1alpha1, kind: Pooler, metadata: {name: pool, namespace: demo},
   spec: {cluster: {name: pg}, ` + fields + `}}`)

@@ -60,7 +60,7 @@ func (d *designated) serve(ctx context.Context, goal goal) error {
 	}
 	d.problems[followProblem] = d.demote(ctx, goal)
 	if d.problems[followProblem] != nil {
-		return nil
+		return nil //nolint:nilerr // The report has it, and the next tick tries again.
 	}
 	slotsAreDue := d.server.settings.Due(goal.input)
 	if goal.order != d.order || !d.server.started {

@@ -26,8 +26,8 @@ import (
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/pooler/pause"
 	"github.com/statehook/statehook/internal/manager/postgres"
-	"github.com/statehook/statehook/internal/service/pki"
 	"github.com/statehook/statehook/internal/testing/pgtest"
+	"github.com/statehook/statehook/internal/testing/pkitest"
 	"github.com/statehook/statehook/internal/testing/sqltest"
 	"github.com/statehook/statehook/internal/testing/testproc"
 )
@@ -35,7 +35,7 @@ import (
 // pooledCluster is a cluster that lets Poolers in.
 type pooledCluster struct {
 	cluster
-	login     pki.Pair
+	login     pkitest.Pair
 	pgbouncer string
 	// services counts the loopback addresses that were given out.
 	services int
@@ -45,12 +45,12 @@ func newPooledCluster(t *testing.T, replicas int) *pooledCluster {
 	t.Helper()
 	pgbouncer := filepath.Join(sqltest.NewerPgBouncerBin(t), "pgbouncer")
 	p := newPod(t)
-	issuer := pki.Issuer{Now: time.Now(), Rand: rand.Reader}
+	issuer := pkitest.Issuer{Now: time.Now(), Rand: rand.Reader}
 	authority, err := issuer.NewAuthority("test")
 	require.NoError(t, err)
-	server, serverErr := issuer.Server(authority, pki.Pair{}, []string{"pg-rw"})
-	replica, replicaErr := issuer.Client(authority, pki.Pair{}, contract.ReplicationRole)
-	login, loginErr := issuer.Client(authority, pki.Pair{}, contract.PoolerRole)
+	server, serverErr := issuer.Server(authority, pkitest.Pair{}, []string{"pg-rw"})
+	replica, replicaErr := issuer.Client(authority, pkitest.Pair{}, contract.ReplicationRole)
+	login, loginErr := issuer.Client(authority, pkitest.Pair{}, contract.PoolerRole)
 	require.NoError(t, errors.Join(serverErr, replicaErr, loginErr))
 	p.Files[contract.CAFile] = authority.Cert
 	p.Files[contract.CertFile], p.Files[contract.KeyFile] = server.Cert, server.Key

@@ -93,7 +93,7 @@ func (s *standby) serve(ctx context.Context, goal goal) error {
 	}
 	if err := s.joinSite(ctx, goal); err != nil {
 		s.problems[followProblem] = err
-		return nil
+		return nil //nolint:nilerr // The report has it, and the next tick tries again.
 	}
 	if s.needsRewind() && role == election.Follow && !s.markers.diverged {
 		s.rewind(ctx, goal)

@@ -24,8 +24,8 @@ import (
 	"github.com/statehook/statehook/internal/manager/instance"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
 	"github.com/statehook/statehook/internal/manager/postgres"
-	"github.com/statehook/statehook/internal/service/pki"
 	"github.com/statehook/statehook/internal/testing/pgtest"
+	"github.com/statehook/statehook/internal/testing/pkitest"
 	"github.com/statehook/statehook/internal/testing/sqltest"
 	"github.com/statehook/statehook/internal/testing/testproc"
 )
@@ -104,10 +104,10 @@ func (k withoutWatch) Publish(_ context.Context, report contract.PoolerReport) e
 // site is a Cluster's one instance, run by its real manager, with the authority of all certificates.
 type site struct {
 	*pgtest.Pod
-	authority pki.Pair
+	authority pkitest.Pair
 }
 
-var issuer = pki.Issuer{Now: time.Now(), Rand: rand.Reader}
+var issuer = pkitest.Issuer{Now: time.Now(), Rand: rand.Reader}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -120,7 +120,7 @@ func newSite(t *testing.T) site {
 	t.Helper()
 	sqltest.NewerPgBouncerBin(t)
 	s := site{Pod: pgtest.NewPod(t), authority: must(issuer.NewAuthority("test"))}
-	server := must(issuer.Server(s.authority, pki.Pair{}, []string{"pg-rw"}))
+	server := must(issuer.Server(s.authority, pkitest.Pair{}, []string{"pg-rw"}))
 	s.Files[contract.CAFile] = s.authority.Cert
 	s.Files[contract.CertFile], s.Files[contract.KeyFile] = server.Cert, server.Key
 	s.Plan.Poolers.Exist = true
@@ -150,8 +150,8 @@ type poolerPod struct {
 // newPooler has the input that the hooks would give it, and does not run yet.
 func (s site) newPooler(t *testing.T, serial int) *poolerPod {
 	t.Helper()
-	shown := must(issuer.Server(s.authority, pki.Pair{}, []string{fmt.Sprint("127.0.0.", serial)}))
-	role := must(issuer.Client(s.authority, pki.Pair{}, contract.PoolerRole))
+	shown := must(issuer.Server(s.authority, pkitest.Pair{}, []string{fmt.Sprint("127.0.0.", serial)}))
+	role := must(issuer.Client(s.authority, pkitest.Pair{}, contract.PoolerRole))
 	p := &poolerPod{
 		Pod: s.SiblingIn(t, serial),
 		t:   t,
