@@ -320,6 +320,9 @@ func (d *designated) checkFeed(plan contract.SitePlan, replay recovery) (contrac
 	if streamErr == nil {
 		return contract.FeedStreaming, nil
 	}
+	if errors.Is(streamErr, errDelayed) {
+		return contract.FeedDelayed, nil
+	}
 	if plan.Archive() == nil || d.feed.source.Last.AskedAt.IsZero() || site.DivergenceOf(streamErr) != "" {
 		return "", streamErr
 	}
@@ -328,6 +331,8 @@ func (d *designated) checkFeed(plan contract.SitePlan, replay recovery) (contrac
 	}
 	return "", fmt.Errorf("%w; meanwhile it replays the source's archive", streamErr)
 }
+
+var errDelayed = errors.New("it connects again only when it has replayed all the delayed WAL that it has")
 
 func (d *designated) checkStream(plan contract.SitePlan, replay recovery) error {
 	f, name := &d.feed, plan.Source.Name
@@ -344,8 +349,7 @@ func (d *designated) checkStream(plan contract.SitePlan, replay recovery) error 
 	case f.sibling != "":
 		return fmt.Errorf("it first copies the WAL that %s has", f.sibling)
 	case replay.isDelayed:
-		// PostgreSQL connects again only when it has replayed all that it has.
-		return nil
+		return errDelayed
 	case source.Value.InRecovery && source.Value.LSN < f.received:
 		return fmt.Errorf("the source %s is a standby that has less WAL than this instance", name)
 	}

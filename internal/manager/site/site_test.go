@@ -60,9 +60,9 @@ func TestHowFarAnArchiveReaches(t *testing.T) {
 }
 
 func TestOnlyAServerThatSaysNothingIsAway(t *testing.T) {
-	assert.ErrorIs(t, classify("port 5432 failed: Connection refused"), ErrDown)
-	assert.ErrorIs(t, classify("failed: FATAL:  the database system is shutting down"), ErrDown)
-	assert.ErrorIs(t, classify("failed: Connection refused\nfailed: timeout expired"), ErrSilent)
+	require.ErrorIs(t, classify("port 5432 failed: Connection refused"), ErrDown)
+	require.ErrorIs(t, classify("failed: FATAL:  the database system is shutting down"), ErrDown)
+	require.ErrorIs(t, classify("failed: Connection refused\nfailed: timeout expired"), ErrSilent)
 	for _, complaint := range []string{
 		"failed: FATAL:  the database system is starting up",
 		"failed: Connection refused\nfailed: FATAL:  password authentication failed",
