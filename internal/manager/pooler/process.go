@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -32,6 +33,17 @@ func findProgram() (string, error) {
 		}
 	}
 	return "", errors.New("the image has no program pgbouncer on its PATH; check spec.pgbouncer.image")
+}
+
+// raiseFileLimit is for PgBouncer, which needs a file for each connection and keeps the limit that it inherits. A
+// container's may be 1024. Go raises its own, but hands the original to its children unless it has been set.
+func raiseFileLimit() error {
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		return err
+	}
+	limit.Cur = limit.Max
+	return syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)
 }
 
 // process is a running PgBouncer.

@@ -64,6 +64,9 @@ func Run(ctx context.Context, pod Pod, kubernetes Kubernetes) error {
 	if err != nil {
 		return err
 	}
+	if err := raiseFileLimit(); err != nil {
+		slog.Warn("the limit of open files cannot be raised", "error", err)
+	}
 	m := &manager{
 		pod:     pod,
 		source:  newSource(pod.InputDir, kubernetes),

@@ -39,6 +39,7 @@ func TestFullAPoolerOnRealServers(t *testing.T) {
 		"pauses, and serves metrics":                              testPauseAndMetrics,
 		"looks passwords up as a user's own role":                 testOwnLookup,
 		"admits clients by their certificates":                    testClientCertificates,
+		"gives PgBouncer all the files that it may open":          testFileLimit,
 		"ends with PgBouncer":                                     testEndOfPgBouncer,
 		"lets a transaction finish in session mode":               testDrain("session"),
 	})
@@ -215,6 +216,16 @@ func testClientCertificates(t *testing.T, s site, p *poolerPod) {
 	conn, err := login.connect(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, "certified", value(t, conn, "SELECT current_user"))
+}
+
+func testFileLimit(t *testing.T, _ site, p *poolerPod) {
+	t.Helper()
+	var limit syscall.Rlimit
+	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit))
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: limit.Max / 2, Max: limit.Max}))
+	defer func() { assert.NoError(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)) }()
+	require.True(t, p.run().LoginsWork)
+	assert.Contains(t, p.Log(), fmt.Sprintf("file descriptor limit: %[1]d (hard: %[1]d)", limit.Max))
 }
 
 func testEndOfPgBouncer(t *testing.T, _ site, p *poolerPod) {
