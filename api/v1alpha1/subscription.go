@@ -74,8 +74,12 @@ var logicalSlotName = regexp.MustCompile(`^[a-z0-9_]{1,63}$`)
 func (s *SubscriptionSpec) Validate() field.ErrorList {
 	path := field.NewPath("spec")
 	_, namesSlot := s.Parameters["slot_name"]
+	connects, isDeclared := ParseBoolean(s.Parameters["connect"])
+	createsSlot, _ := ParseBoolean(s.Parameters["create_slot"])
 	return slices.Concat(
 		s.validate(path),
+		valid.If(connects || !isDeclared || !createsSlot, path.Child("parameters").Key("create_slot"),
+			s.Parameters["create_slot"], "cannot be true while connect is false"),
 		valid.If(namesSlot || s.Name == "" || logicalSlotName.MatchString(s.Name), path.Child("name"), s.Name,
 			"also names the slot, so it may have only a-z, 0-9 and _, unless you set the parameter slot_name"),
 		valid.Matching(path.Child("externalClusterName"), s.ExternalClusterName, serverNamePattern),

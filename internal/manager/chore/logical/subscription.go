@@ -138,7 +138,7 @@ func (p *pass) createSubscription(ctx context.Context, source publisher) error {
 	if err := p.execute(ctx, create, p.writeMark(created)); err != nil {
 		return err
 	}
-	if created.SlotPending && p.option("connect") {
+	if created.SlotPending {
 		if err := p.createSlot(ctx, &created, source, published); err != nil {
 			return err
 		}
