@@ -5,12 +5,12 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/pooler/pause"
 )
 
 // queryLimit bounds a login with its one query, whether to PgBouncer or to PostgreSQL.
@@ -42,7 +42,7 @@ func (b *bouncer) console(ctx context.Context) (*pgconn.PgConn, error) {
 }
 
 // row is one of the console's, by the names of its columns.
-type row map[string]string
+type row = map[string]string
 
 // command runs one command of the console's. That is never PAUSE or RESUME, which are package pause's.
 func (b *bouncer) command(ctx context.Context, text string) ([]row, error) {
@@ -52,22 +52,8 @@ func (b *bouncer) command(ctx context.Context, text string) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close(ctx)
-	results, err := conn.Exec(ctx, text).ReadAll()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", text, err)
-	}
-	var rows []row
-	for _, result := range results {
-		for _, values := range result.Rows {
-			named := row{}
-			for i, value := range values {
-				named[result.FieldDescriptions[i].Name] = string(value)
-			}
-			rows = append(rows, named)
-		}
-	}
-	return rows, nil
+	deadline, _ := ctx.Deadline()
+	return pause.Command(conn, text, time.Until(deadline))
 }
 
 // connectAsPoolerRole logs in to an instance, past PgBouncer.

@@ -49,8 +49,9 @@ func (m *manager) drain(ctx context.Context, stopFollowing func()) {
 
 // awaitNoClients gives clients that connect for a moment the time to finish.
 func (m *manager) awaitNoClients(ctx context.Context, limit time.Duration) {
-	// A command that is cut short would send PgBouncer a cancel request, so the limit is no context's.
-	for end := time.Now().Add(limit); time.Now().Before(end) && ctx.Err() == nil; _ = flow.Pause(ctx, drainPoll) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	for ; ctx.Err() == nil; _ = flow.Pause(ctx, drainPoll) {
 		clients, err := m.bouncer.command(ctx, "SHOW CLIENTS")
 		if err != nil || !slices.ContainsFunc(clients, func(client row) bool { return client["addr"] != "unix" }) {
 			return

@@ -51,7 +51,7 @@ func (m *manager) answerLiveness(w http.ResponseWriter, r *http.Request) {
 	if !m.bouncer.hasStarted() {
 		return
 	}
-	if _, err := m.bouncer.command(context.WithoutCancel(r.Context()), "SHOW VERSION"); err != nil {
+	if _, err := m.bouncer.command(r.Context(), "SHOW VERSION"); err != nil {
 		http.Error(w, describe(err), http.StatusServiceUnavailable)
 	}
 }

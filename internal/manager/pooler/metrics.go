@@ -48,11 +48,7 @@ func (e *exporter) scrape(ctx context.Context) page {
 	defer e.scraping.Unlock()
 	began := time.Now()
 	samples := page{}
-	// A caller may have given up while it waited for its turn.
-	err := ctx.Err()
-	if err == nil {
-		err = e.collect(context.WithoutCancel(ctx), samples)
-	}
+	err := e.collect(ctx, samples)
 	e.collections++
 	if err != nil {
 		e.failures++

@@ -130,6 +130,18 @@ func (b *bouncer) open(ctx context.Context) (console, error) {
 	return console{hijacked}, err
 }
 
+// Command runs one command in a session on the console, and ends the session. It returns the rows, each by the names
+// of its columns. Unlike pgconn's own queries, it ends no pause when its time is up.
+func Command(conn *pgconn.PgConn, text string, timeout time.Duration) ([]map[string]string, error) {
+	hijacked, err := conn.Hijack()
+	if err != nil {
+		return nil, err
+	}
+	session := console{hijacked}
+	defer session.close()
+	return session.command(text, timeout)
+}
+
 func (c console) close() {
 	c.Frontend.Send(&pgproto3.Terminate{})
 	_ = c.Frontend.Flush()
