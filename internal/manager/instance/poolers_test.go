@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -166,7 +167,13 @@ func TestFullAPauseEndsInAFailoverIfThePrimaryDiesInIt(t *testing.T) {
 	c := pooled.cluster
 	c.useShortLease()
 	cannotRedirect := func(options *pause.Options) {
-		options.Redirect = func(context.Context, []string) error { return errors.New("it checks the host's name") }
+		redirect := options.Redirect
+		options.Redirect = func(ctx context.Context, hosts []string) error {
+			if len(hosts) > 0 {
+				return errors.New("it checks the host's name")
+			}
+			return redirect(ctx, nil)
+		}
 	}
 	p := pooled.startPooler("rw", "transaction", cannotRedirect)
 	l := p.startLoad(placeOrder)
@@ -241,6 +248,24 @@ func TestFullAPoolerFollowsAPrimaryThatFailsWhileItIsRedirected(t *testing.T) {
 	c.change(func(p pod) { p.Plan.Switchover = contract.Switchover{} })
 	c[1].awaitPrimary()
 	p.startLoad(placeOrder)
+	assert.False(t, p.isRedirected())
+}
+
+func TestFullARedirectionThatGotNoAnswerIsUndone(t *testing.T) {
+	pooled := newPooledCluster(t, 0)
+	var wasRedirected atomic.Bool
+	p := pooled.startPooler("rw", "transaction", func(options *pause.Options) {
+		redirect := options.Redirect
+		options.Redirect = func(ctx context.Context, hosts []string) error {
+			if err := redirect(ctx, hosts); err != nil || len(hosts) == 0 {
+				return err
+			}
+			wasRedirected.Store(true)
+			return context.DeadlineExceeded
+		}
+	})
+	pooled.change(func(p pod) { p.Spec.PostgreSQL.Parameters = map[string]string{"shared_buffers": "20MB"} })
+	eventually(t, func() bool { return wasRedirected.Load() && !p.IsPaused() })
 	assert.False(t, p.isRedirected())
 }
 

@@ -133,7 +133,8 @@ func (f *Follower) redirect(ctx context.Context, target []run) error {
 		defer cancel()
 		return f.options.Redirect(ctx, addresses(target))
 	})
-	if err == nil {
+	// A reload that has not answered may have taken effect, and must then be undone too.
+	if err == nil || len(target) > 0 {
 		f.redirectedTo = target
 	}
 	return err
