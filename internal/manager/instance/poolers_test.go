@@ -269,6 +269,16 @@ func TestFullARedirectionThatGotNoAnswerIsUndone(t *testing.T) {
 	assert.False(t, p.isRedirected())
 }
 
+func TestFullReadersLeaveAReplicaThatWasPromoted(t *testing.T) {
+	pooled := newPooledCluster(t, 1)
+	c, reader := pooled.cluster, pooled.startPooler("ro", "transaction").client("SELECT")
+	c.switchOver(c[0], c[1])
+	eventually(t, func() bool {
+		rows, err := postgres.Rows(t.Context(), reader, "SELECT pg_is_in_recovery()")
+		return assert.NoError(t, err) && rows[0][0] == "t"
+	})
+}
+
 func TestFullReadersNoticeNoRestartOfAReplica(t *testing.T) {
 	pooled := newPooledCluster(t, 2)
 	c := pooled.cluster

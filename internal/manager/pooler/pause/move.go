@@ -44,6 +44,17 @@ func (f *Follower) leave(ctx context.Context, stopping *session) {
 	f.tasks.Go(func() { f.resume(ctx, began, slices.Compact(hosts), stopping.system) })
 }
 
+// avoid takes the clients of a Pooler of the type ro off a replica that was promoted. PgBouncer would keep using the
+// connections that it has.
+func (f *Follower) avoid(ctx context.Context, promoted run, system string) {
+	f.routing.Lock()
+	defer f.routing.Unlock()
+	if !f.isHolding && f.detour(ctx, addresses(f.known.watched()), system) {
+		slog.Info("a replica was promoted, so its clients go to the others", "instance", promoted.address)
+		f.doubtedAt = time.Now()
+	}
+}
+
 func logDrain(err error) {
 	if err != nil {
 		slog.Warn("the instance stops although clients may still be using it", "cause", err)

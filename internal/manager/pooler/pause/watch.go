@@ -121,8 +121,13 @@ func (f *Follower) adopt(ctx context.Context, s *session) {
 // awaitStop returns once the manager asks for the clients to be taken off, or the session fails.
 func (f *Follower) awaitStop(ctx context.Context, s *session) error {
 	interval := contract.PoolerLookInterval
+	isAvoided := false
 	for {
 		f.known.noteSuits(s.run, f.suits(s))
+		if !isAvoided && f.options.Type == "ro" && s.says == contract.ManagerServesAsPrimary && f.known.anySuits() {
+			isAvoided = true
+			f.tasks.Go(func() { f.avoid(ctx, s.run, s.system) })
+		}
 		if s.isStopping() && interval != alertInterval {
 			interval = alertInterval
 			if err := s.sayAlert(ctx); err != nil {
