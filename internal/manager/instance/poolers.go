@@ -59,7 +59,7 @@ func (s *server) say(ctx context.Context, name string) error {
 
 // pausePoolers has the Poolers take their clients off. Whatever fails, the caller must stop the server next.
 func (s *server) pausePoolers(goal goal, successor string) {
-	if !s.started || !s.process.Running() || s.mailbox.readStatus().facts.Hung {
+	if !goal.input.Plan.Poolers.Exist || !s.started || !s.process.Running() || s.mailbox.readStatus().facts.Hung {
 		return
 	}
 	ctx, cancel := s.untilNewOrder()

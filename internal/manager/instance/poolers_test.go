@@ -311,3 +311,15 @@ func TestFullReadersNoticeNoRestartOfAReplica(t *testing.T) {
 	c.awaitHealthy()
 	requireUnharmed()
 }
+
+func TestFullAClusterWithoutAPoolerLooksForNoneBeforeItStops(t *testing.T) {
+	p := newPod(t)
+	p.Plan.Restart = p.Instance
+	p.Spec.PostgreSQL.Parameters = map[string]string{"log_statement": "all"}
+	p.WriteInput()
+	require.Zero(t, p.Do("init"))
+	require.Empty(t, p.run())
+	p.Stop()
+	require.Contains(t, p.Log(), "statement: ")
+	assert.NotContains(t, p.Log(), contract.PoolerWatching)
+}
