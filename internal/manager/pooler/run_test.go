@@ -19,8 +19,8 @@ import (
 
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/postgres"
-	"github.com/statehook/statehook/internal/service/pki"
 	"github.com/statehook/statehook/internal/testing/pgtest"
+	"github.com/statehook/statehook/internal/testing/pkitest"
 	"github.com/statehook/statehook/internal/testing/scrape"
 )
 
@@ -117,7 +117,7 @@ func testReloads(t *testing.T, s site, p *poolerPod) {
 
 	t.Log("A parameter is taken out, and a new certificate is shown")
 	p.settings.Parameters = map[string]string{"default_pool_size": "4"}
-	renewed := must(issuer.Server(s.authority, pki.Pair{}, []string{p.Host, "renewed"}))
+	renewed := must(issuer.Server(s.authority, pkitest.Pair{}, []string{p.Host, "renewed"}))
 	p.files[contract.CertFile], p.files[contract.KeyFile] = renewed.Cert, renewed.Key
 	require.True(t, p.apply().LoginsWork)
 	shown := p.loginAsApp().Conn().(*tls.Conn).ConnectionState().PeerCertificates[0]
@@ -207,7 +207,7 @@ func testClientCertificates(t *testing.T, s site, p *poolerPod) {
 
 	// PgBouncer can pass a hash of this kind on without having seen the password.
 	require.NoError(t, s.Execute(t.Context(), "CREATE ROLE certified LOGIN PASSWORD 'md5"+strings.Repeat("0", 32)+"'"))
-	own := must(issuer.Client(s.authority, pki.Pair{}, "certified"))
+	own := must(issuer.Client(s.authority, pkitest.Pair{}, "certified"))
 	in := &input{files: contract.Input{contract.ServerCAFile: s.authority.Cert, "crt": own.Cert, "key": own.Key}}
 	login := target{host: p.Host, port: p.PostgresPort, user: "certified", database: "postgres"}
 	_, err = login.connect(t.Context())

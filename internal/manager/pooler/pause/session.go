@@ -127,7 +127,7 @@ func (f *Follower) suits(s *session) bool {
 		return !f.needsPrimary()
 	case "":
 		// An older manager says nothing, so the Service's word must do.
-		return !s.isDirect && !(f.needsPrimary() && s.inRecovery)
+		return !s.isDirect && (!f.needsPrimary() || !s.inRecovery)
 	}
 	return false
 }
