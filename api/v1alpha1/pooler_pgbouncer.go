@@ -142,8 +142,12 @@ func (b *PgBouncer) validateParameters(path *field.Path) (errs field.ErrorList) 
 			valid.OneLine(path.Key(name), strings.TrimSpace(b.Parameters[name])))
 	}
 	authType := b.Parameters["auth_type"]
+	// PgBouncer before 1.25.1 would run the lookup, which names no schema, with the search_path of any client.
+	tracksSearchPath := strings.Contains(strings.ToLower(b.Parameters["track_extra_parameters"]), "search_path")
 	modes := []string{"disable", "allow", "prefer", "require", "verify-ca", "verify-full"}
 	return slices.Concat(errs,
+		valid.If(!tracksSearchPath || b.AuthQuery != "", path.Key("track_extra_parameters"), valid.Omitted,
+			"may have search_path only beside an authQuery that names its schemas"),
 		valid.EmptyOrOneOf(path.Key("auth_type"), authType, "hba", "md5", "scram-sha-256", "plain", "cert", "trust"),
 		valid.If(authType == "" || authType == "hba" || len(b.PgHBA) == 0, path.Key("auth_type"), authType,
 			"must be hba beside pg_hba"),

@@ -7,10 +7,11 @@ import "encoding/json"
 const PoolerRole = "cnpg_pooler_pgbouncer"
 
 // LookupFunction gives [PoolerRole] the hash of a user's password. statehook keeps it in pg_catalog. The query names no
-// schema, and so finds CloudNativePG's in a replica of such a cluster.
+// schema, and so finds CloudNativePG's in a replica of such a cluster. That one returns a null hash for a role without
+// a password, and PgBouncer before 1.26.2 would let anyone in as that role.
 const (
 	LookupFunction = "user_search"
-	LookupQuery    = "SELECT usename, passwd FROM " + LookupFunction + "($1)"
+	LookupQuery    = "SELECT usename, passwd FROM " + LookupFunction + "($1) WHERE passwd IS NOT NULL"
 )
 
 // PoolerPlan says what the Cluster's Poolers need of its instances.

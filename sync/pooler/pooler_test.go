@@ -218,6 +218,7 @@ func TestWhatASpecCannotSetIsRefusedByName(t *testing.T) {
 		`deploymentStrategy: {rollingUpdate: {maxSurge: some}}`:             "maxSurge",
 		`pgbouncer: {parameters: {admin_users: app}}`:                       "parameters[admin_users]",
 		`pgbouncer: {parameters: {server_reset_query: "a\nadmin_users=b"}}`: "must be one line",
+		`pgbouncer: {parameters: {track_extra_parameters: Search_Path}}`:    "only beside an authQuery",
 		`pgbouncer: {parameters: {auth_type: any}}`:                         "parameters[auth_type]",
 		`pgbouncer: {pg_hba: ["host all all example.com reject"]}`:          "pg_hba[0]",
 		`pgbouncer: {pg_hba: ["host all +admins 10.0.0.0/8 reject"]}`:       "no groups",
