@@ -94,7 +94,7 @@ func TestEveryCRDSurvivesAnUninstall(t *testing.T) {
 			kept++
 		}
 	}
-	assert.Equal(t, 11, kept)
+	assert.Equal(t, 14, kept)
 }
 
 func TestWithAssignedUsersNoPodNamesAUser(t *testing.T) {

@@ -46,7 +46,7 @@ func TestClusterValidationNamesTheField(t *testing.T) {
 			`spec: {backup: {barmanObjectStore: {destinationPath: "s3://a"}}}`,
 			"spec.backup.barmanObjectStore.s3Credentials",
 		},
-		{`spec: {replica: {enabled: true}}`, "spec.replica"},
+		{`spec: {replica: {enabled: true}}`, "spec.replica.source"},
 		{`spec: {postgresql: {synchronous: {number: 1}}}`, "spec.postgresql.synchronous.number"},
 		{
 			`spec: {instances: 2, postgresql: {synchronous: {number: 1, dataDurability: Required}}}`,
