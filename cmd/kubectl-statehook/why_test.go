@@ -59,7 +59,10 @@ type objectKeys struct {
 func TestWhyRebuildsMetacontrollersRequestForEveryKind(t *testing.T) {
 	t.Parallel()
 	_, roleWithoutCluster, _ := strings.Cut(example(t, "database-role.yaml"), "---")
-	s := newSite(t, example(t, "scheduled-backup.yaml")+"\n---\n"+example(t, "database.yaml")+
+	// The site's clock is an hour behind the plugin's, and no backup may fall due between the two.
+	halfADayAway := fmt.Sprintf("0 %d * * *", (time.Now().UTC().Hour()+12)%24)
+	scheduled := strings.Replace(example(t, "scheduled-backup.yaml"), "0 3 * * *", halfADayAway, 1)
+	s := newSite(t, scheduled+"\n---\n"+example(t, "database.yaml")+
 		"\n---\n"+example(t, "cinder.yaml")+"\n---"+roleWithoutCluster+
 		"\n---\n"+example(t, "logical-replication.yaml")+"\n---\n"+example(t, "pooler.yaml"))
 	s.isPaused = true
