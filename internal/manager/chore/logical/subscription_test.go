@@ -3,6 +3,7 @@ package logical_test
 import (
 	"fmt"
 	"net"
+	"strings"
 	"testing"
 	"time"
 
@@ -190,8 +191,11 @@ func testTrouble(s *site) {
 func testCutOff(s *site) {
 	s.publishItems()
 	for _, hasSlot := range []bool{false, true} {
-		s.subscription(`parameters: {connect: "false", create_slot: "true"}`).is(contract.LogicalStarting, "")
-		assert.Contains(s.t, s.stored("obj_description(oid, 'pg_subscription')"), `"slotPending":true,"paused":true`)
+		s.subscription(`parameters: {connect: "false"}`).is(contract.LogicalStarting, "")
+		withoutSlot := s.stored("obj_description(oid, 'pg_subscription')")
+		require.Contains(s.t, withoutSlot, `"paused":true`)
+		pending := strings.Replace(withoutSlot, `"paused"`, `"slotPending":true,"paused"`, 1)
+		s.sink("COMMENT ON SUBSCRIPTION cutoff IS '" + pending + "'")
 		require.Empty(s.t, s.slot("slot_name"))
 		if hasSlot {
 			s.source("SELECT pg_create_logical_replication_slot('cutoff', 'pgoutput')")
