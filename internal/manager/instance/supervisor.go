@@ -56,7 +56,7 @@ func newSupervisor(ctx context.Context, layout postgres.Layout, chores []chore.C
 		keeper:   archive.NewKeeper(layout),
 		problems: &problems{},
 		markers:  &markers{layout: layout},
-		goal:     goal{input: &postgres.Input{}},
+		goal:     goal{order: &order{}, input: &postgres.Input{}},
 	}
 	s.chores = chore.NewRunner(chores, s.mailbox.wakeSupervisor.send)
 	s.observer = &observer{layout: layout, markers: s.markers}
@@ -305,7 +305,9 @@ func (s *supervisor) awaitsPeers() bool {
 	if s.goal.holdsLease() {
 		replicas := len(s.goal.input.Plan.Members) - 1
 		streaming := len(s.observer.facts.StreamingAmong(s.goal.duties.Roster))
-		return s.server.promoting || (s.server.started && streaming < replicas)
+		isReloading := s.observer.facts.AcceptsWrites && !s.observer.facts.Sync.Equal(s.goal.duties.Sync) &&
+			s.goal.duties.Sync.Number > 0
+		return s.server.promoting || isReloading || (s.server.started && streaming < replicas)
 	}
 	shouldStream := s.server.started || s.goal.order.Role == election.Follow
 	return shouldStream && !s.observer.streaming
