@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -66,11 +67,18 @@ func HandOver(path string) error {
 	return os.Chown(path, nobody, nobody)
 }
 
+// givenPorts look free while their servers are stopped, but are not.
+var givenPorts sync.Map
+
 // FreePort returns a port of 127.0.0.1 that nothing listens on.
 func FreePort(tb testing.TB) int {
 	tb.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(tb, err)
 	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	port := listener.Addr().(*net.TCPAddr).Port
+	if _, wasGiven := givenPorts.LoadOrStore(port, true); wasGiven {
+		return FreePort(tb)
+	}
+	return port
 }
