@@ -10,6 +10,7 @@ import (
 	"github.com/statehook/statehook/internal/manager/chore"
 	"github.com/statehook/statehook/internal/manager/chore/replication"
 	"github.com/statehook/statehook/internal/manager/disk"
+	"github.com/statehook/statehook/internal/manager/election"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
@@ -24,6 +25,8 @@ type primary struct {
 
 	// inSyncAt is when commits last waited for the right replicas, and had them.
 	inSyncAt time.Time
+	// releasedFor is the setting under which waiting commits were last looked at.
+	releasedFor election.Sync
 	// nextSwitchover is the earliest time for one.
 	nextSwitchover time.Time
 	failedShutdown failedShutdown
@@ -82,6 +85,7 @@ func (p *primary) lead(ctx context.Context, goal goal) error {
 	// 5. The server says that it accepts writes. Only now is the Pod labelled, and do the chores that write begin.
 	if p.observer.readPrimary(ctx, goal.synchronous()) == nil {
 		p.logical.restrictRoster(goal)
+		p.releaseCommits(ctx)
 		p.server.ready.Store(true)
 		p.problems[synchronousProblem] = p.checkSynchronous(goal.synchronous())
 		p.problems[switchoverProblem] = p.switchOver(ctx, goal)
@@ -124,6 +128,20 @@ func (p *primary) promote(ctx context.Context, goal goal) error {
 		}
 	}
 	return errors.New("it is being promoted, and first replays the WAL that it has received")
+}
+
+// A commit is flushed at once only if its transaction has written other WAL too, and a restore point changes no data.
+const flushSomeWAL = "SELECT pg_create_restore_point('statehook: new synchronous standbys'), txid_current()"
+
+// releaseCommits has the replicas answer after synchronous_standby_names has changed. PostgreSQL looks at waiting
+// commits only when one does, and with all clients waiting, nothing else would make it before the next keepalive.
+func (p *primary) releaseCommits(ctx context.Context) {
+	inForce := p.observer.facts.Sync
+	if len(inForce.Names) > 0 && !inForce.Equal(p.releasedFor) {
+		// If this fails, the keepalive does the same.
+		_, _ = p.observer.query(ctx, flushSomeWAL)
+	}
+	p.releasedFor = inForce
 }
 
 // checkSynchronous reports only a problem that has lasted, since replicas need a moment to follow a change.
