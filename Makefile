@@ -172,5 +172,5 @@ bench-scale: ## Measure 1,000 parents under the real Metacontroller
 	  go test -tags e2e -run '^$$' -bench Scale -benchtime 1x -timeout 20m -v ./e2e/controlplane
 
 bench-pods: e2e-prerequisites ## Measure those that need the node
-	@RUN=^TestBench SKIP=^TestBenchMachines e2e/run
+	@RUN=^TestBench SKIP=^TestBenchMachines IMAGES="postgres-17.10 postgres-18" e2e/run
 	@RUN=^TestBenchMachines NODES=3 e2e/run
