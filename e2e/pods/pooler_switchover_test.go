@@ -201,7 +201,8 @@ func TestMachinesDrainThePrimaryUnnoticedThroughAPooler(t *testing.T) {
 	primary := primaryOf(t, c, "pg")
 	drained, elsewhere := machineOf(t, c, primary), machineOf(t, c, "pg-3")
 	require.NotEqual(t, drained, elsewhere)
-	writes := startPgbench(t, c, "rw", "template: {spec: {nodeSelector: {kubernetes.io/hostname: "+elsewhere+"}}}")
+	writes := startPgbench(t, c, "rw",
+		"template: {spec: {containers: [], nodeSelector: {kubernetes.io/hostname: "+elsewhere+"}}}")
 
 	began := time.Now()
 	uncordon := cordon(t, c, drained)
