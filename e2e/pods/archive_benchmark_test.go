@@ -4,9 +4,8 @@ package pods
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 	"testing"
-	"text/tabwriter"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,13 +17,7 @@ const fullScale = 50
 
 const mebibyte = 1 << 20
 
-// comparisons are the rows of the benchmark's table. A target is the most that statehook may need, as a share of what
-// CloudNativePG needs.
-var comparisons = []struct {
-	what   string
-	target float64
-	of     func(archiveFigures) float64
-}{
+var archiveRows = []comparison[archiveFigures]{
 	{"Segments in the backlog", 0, func(f archiveFigures) float64 { return float64(f.segments) }},
 	{"Archiving, s", 0.15, func(f archiveFigures) float64 { return f.archiving.Seconds() }},
 	{"Base backup, s", 0.6, func(f archiveFigures) float64 { return f.backup.Seconds() }},
@@ -34,48 +27,18 @@ var comparisons = []struct {
 	{"Whole archive, MiB", 1.25, func(f archiveFigures) float64 { return float64(f.allBytes) / mebibyte }},
 }
 
-// The operators take turns at the same [archiveTrial], E2E_ROUNDS times, and their medians are compared.
-func TestBenchArchiveBesideCloudNativePG(t *testing.T) {
-	requireNode(t)
-	installCloudNativePG(t)
+func compareArchives(t *testing.T) {
 	scale := numberFromEnv("E2E_SCALE", fullScale)
-	figures := map[operator][]archiveFigures{}
-	for range numberFromEnv("E2E_ROUNDS", 3) {
-		for _, contender := range []operator{cloudNativePG, statehook} {
-			require.True(t, t.Run(contender.name, func(t *testing.T) {
-				figures[contender] = append(figures[contender], newArchiveTrial(t, contender, scale).run())
-			}))
+	rows := slices.Clone(archiveRows)
+	if scale != fullScale {
+		for i := range rows {
+			rows[i].target = 0
 		}
 	}
-	if len(figures) < 2 {
-		t.Skip("-run has selected only one operator, so there is nothing to compare")
-	}
-
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "\tstatehook\tCloudNativePG\tRatio\tTarget")
-	for _, row := range comparisons {
-		ours := medianOf(figures[statehook], row.of)
-		theirs := medianOf(figures[cloudNativePG], row.of)
-		target := ""
-		if row.target > 0 {
-			target = fmt.Sprint(row.target)
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.2f\t%s\n", row.what, ours, theirs, ours/theirs, target)
-		if row.target > 0 && scale == fullScale {
-			assert.LessOrEqual(t, ours/theirs, row.target, row.what)
-		}
-	}
-	require.NoError(t, table.Flush())
-	t.Logf("At pgbench's scale %d:\n%s", scale, &text)
-}
-
-func medianOf(rounds []archiveFigures, of func(archiveFigures) float64) float64 {
-	var values []float64
-	for _, round := range rounds {
-		values = append(values, of(round))
-	}
-	return median(values)
+	t.Log("pgbench's scale is", scale)
+	compare(t, rows, func(t *testing.T, contender operator) archiveFigures {
+		return newArchiveTrial(t, contender, scale).run()
+	})
 }
 
 // This has trials of its own, because watching the memory takes time from what is watched.

@@ -16,42 +16,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/statehook/statehook/api"
-	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/e2e/kube"
 	mc "github.com/statehook/statehook/metacontroller"
 )
-
-// operator has the kinds Cluster and Backup.
-type operator struct {
-	name       string
-	apiVersion string
-	// ownFields are added to each Cluster's spec.
-	ownFields string
-}
-
-var (
-	statehook     = operator{"statehook", v1alpha1.APIVersion, "deletionPolicy: Delete"}
-	cloudNativePG = operator{"CloudNativePG", "postgresql.cnpg.io/v1", ""}
-)
-
-// reported is what a trial reads of either operator's Clusters and Backups.
-type reported struct {
-	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata"`
-
-	Status struct {
-		Phase      string             `json:"phase"`
-		Conditions []metav1.Condition `json:"conditions"`
-	} `json:"status"`
-}
-
-func (o operator) kind(kind, plural string) mc.Type[*reported] {
-	return mc.NewType[reported](mc.Resource{APIVersion: o.apiVersion, Kind: kind, Plural: plural})
-}
 
 // archiveStep is a part of a trial that is measured.
 type archiveStep struct {
@@ -100,12 +68,8 @@ func newArchiveTrial(t *testing.T, operator operator, scale int) *archiveTrial {
 // first from the base backup, and the second from the WAL.
 func (a *archiveTrial) run() (figures archiveFigures) {
 	source := a.cluster("pg", "backup: {barmanObjectStore: "+trialStore+"}")
-	// A new operator's webhook takes a moment to answer.
-	kube.Eventually(a.t, func() error {
-		_, err := a.c.Try(a.t.Context(), source, "apply", "-f", "-")
-		return err
-	})
-	a.awaitReady("pg")
+	applyOnceAdmitted(a.t, a.c, source)
+	a.operator.awaitReady(a.t, a.c, "pg")
 
 	a.fill("app")
 	awaitEmptyQueue(a.t, a.c, "pg-1")
@@ -153,12 +117,6 @@ func (a *archiveTrial) cluster(name, fields string) string {
 		a.operator.apiVersion, name, image("statehook-postgres:17"), sizeMiB, fields, a.operator.ownFields)
 }
 
-func (a *archiveTrial) awaitReady(cluster string) {
-	kube.Await(a.t, a.c, a.operator.kind("Cluster", "clusters"), cluster, func(object *reported) bool {
-		return meta.IsStatusConditionTrue(object.Status.Conditions, api.ConditionReady)
-	})
-}
-
 // fill leaves no dirty page and no open segment, so that a measurement does not pay for them.
 func (a *archiveTrial) fill(database string) {
 	a.c.Kubectl(a.t, "exec", "pg-1", "--",
@@ -178,7 +136,7 @@ func (a *archiveTrial) backUp() {
 func (a *archiveTrial) restore() {
 	a.c.Apply(a.t, a.cluster("restored",
 		"bootstrap: {recovery: {source: pg}}, externalClusters: [{name: pg, barmanObjectStore: "+trialStore+"}]"))
-	a.awaitReady("restored")
+	a.operator.awaitReady(a.t, a.c, "restored")
 }
 
 // rows sums up both databases. The primary key is the last thing that pgbench writes.

@@ -73,11 +73,7 @@ func startOldCluster(t *testing.T, c *kube.Client, fields, companions string) *m
 	manifests := fmt.Sprintf("---\n{apiVersion: %s, kind: Cluster, metadata: {name: old}, spec: {imageName: %q, "+
 		"probes: {liveness: "+patient+", readiness: "+patient+"}, %s}}%s",
 		cloudNativePG.apiVersion, image("statehook-postgres:17"), fields, companions)
-	// A new operator's webhook takes a moment to answer.
-	kube.Eventually(t, func() error {
-		_, err := c.Try(t.Context(), manifests, "apply", "-f", "-")
-		return err
-	})
+	applyOnceAdmitted(t, c, manifests)
 	m := &mover{c: c, directory: t.TempDir()}
 	build := exec.CommandContext(t.Context(), "go", "build", "-o", m.directory, "./cmd/statehook")
 	build.Dir = kube.RepositoryPath()

@@ -55,7 +55,7 @@ func (p process) isManagerOf(c *kube.Client, instance string) bool {
 	has := func(name, value string) bool {
 		return bytes.Contains(environment, []byte("\x00"+name+"="+value+"\x00"))
 	}
-	return has(contract.EnvNamespace, c.Namespace) && has(contract.EnvInstance, instance)
+	return has(contract.EnvNamespace, c.Namespace) && has(contract.EnvPodName, instance)
 }
 
 // path reaches a file as the process sees it.
