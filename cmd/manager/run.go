@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,12 @@ func newRunCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			pod := instance.Pod{UID: os.Getenv(contract.EnvPodUID), Address: os.Getenv(contract.EnvPodIP)}
+			pod := instance.Pod{
+				UID:     os.Getenv(contract.EnvPodUID),
+				Address: os.Getenv(contract.EnvPodIP),
+				// kube-proxy writes its rules once a second at most, and may just have done so.
+				ServiceLag: 2 * time.Second,
+			}
 			apiServer := &instance.APIServer{
 				Client:   client,
 				Cluster:  layout.Cluster,

@@ -51,7 +51,8 @@ func TestMain(m *testing.M) {
 
 		"run": func(ctx context.Context, layout postgres.Layout) error {
 			kubernetes := fileKubernetes{os.Getenv("TEST_API"), layout.Instance}
-			return Run(ctx, layout, Pod{UID: layout.Root, Address: layout.Host}, kubernetes)
+			lag, _ := time.ParseDuration(os.Getenv("TEST_SERVICE_LAG"))
+			return Run(ctx, layout, Pod{UID: layout.Root, Address: layout.Host, ServiceLag: lag}, kubernetes)
 		},
 	})
 }

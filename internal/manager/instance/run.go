@@ -16,7 +16,11 @@ import (
 )
 
 // Pod says which Pod a manager runs in.
-type Pod struct{ UID, Address string }
+type Pod struct {
+	UID, Address string
+	// ServiceLag is how long a Service may still lead to the address after the Pod has lost its role.
+	ServiceLag time.Duration
+}
 
 // Run lasts until ctx ends or PostgreSQL dies. It never makes a data directory.
 func Run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubernetes) error {
@@ -88,7 +92,12 @@ func run(ctx context.Context, layout postgres.Layout, pod Pod, kubernetes Kubern
 	// The Lease is given up before the last uploads, so that the archive does not hold up the successor.
 	stopElecting()
 	electorDone.Wait()
+	serviceHasFollowed := time.After(pod.ServiceLag)
 	supervisor.uploadLastWAL()
+	if supervisor.hasHandedOver() {
+		// The address refuses clients for as long as the Pod runs. After that, they would wait for their timeout.
+		<-serviceHasFollowed
+	}
 	return err
 }
 

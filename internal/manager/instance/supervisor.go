@@ -332,6 +332,11 @@ func (s *supervisor) shutDownForExit(ctx context.Context) error {
 // staysPrimary is true if the hooks replace this Pod, and want the instance to keep its role.
 func (s *supervisor) staysPrimary() bool { return s.goal.input.Plan.Stay == s.server.process.Instance }
 
+// hasHandedOver is true of a primary that has shut down, and has left its role to another instance.
+func (s *supervisor) hasHandedOver() bool {
+	return s.server.resignation != nil && s.server.resignation.successor != s.server.process.Instance
+}
+
 func (s *supervisor) reportExit(err error) {
 	s.problems[exitProblem] = err
 	s.report()
