@@ -37,6 +37,7 @@ func compareArchives(t *testing.T) {
 	}
 	t.Log("pgbench's scale is", scale)
 	compare(t, rows, func(t *testing.T, contender operator) archiveFigures {
+		t.Helper()
 		return newArchiveTrial(t, contender, scale).run()
 	})
 }

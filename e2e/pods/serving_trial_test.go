@@ -42,6 +42,7 @@ type servingTrial struct {
 }
 
 func runServingTrial(t *testing.T, contender operator) (figures servingFigures) {
+	t.Helper()
 	s := &servingTrial{t: t, c: newNamespace(t, "bench"), operator: contender}
 	figures.ready = s.startCluster()
 	startClient(t, s.c)
