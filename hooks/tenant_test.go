@@ -115,7 +115,7 @@ var tenantEdits = map[string]func(*simulator.Object){
 func TestATenantsEditsGainNothing(t *testing.T) {
 	examples := []string{
 		"backup.yaml", "scheduled-backup.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml",
-		"database-role.yaml", "logical-replication.yaml", "pooler.yaml",
+		"database-role.yaml", "logical-replication.yaml", "pooler.yaml", "object-store.yaml", "replica-cluster.yaml",
 	}
 	for _, example := range examples {
 		h, calls := settledWorld(t, exampleText(t, example))
@@ -183,10 +183,11 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 			require.Equal(t, account, child.Subjects)
 		case mc.Roles.Kind:
 			for _, rule := range child.Rules {
-				require.Regexp(t, `^(leases:create,get,update,watch:(pg|shop|source|sink)|events:create:|`+
-					`pods:get,patch:((pg|shop|source|sink)-\d+,?)+|secrets:get,watch:shop-pooler-pooler-input|`+
+				require.Regexp(t, `^(leases:create,get,update,watch:(pg|shop|source|sink|east|west)|events:create:|`+
+					`pods:get,patch:((pg|shop|source|sink|east|west)-\d+,?)+|secrets:get,watch:shop-pooler-pooler-input|`+
 					`configmaps:patch:shop-pooler-pooler-reports|`+
-					`jobs:patch:((pg|shop)-\d+-join,?)+|jobs:patch:(uploaded|snapped|nightly-\d+)-backup|`+
+					`jobs:patch:((pg|shop)-\d+-join,?)+|jobs:patch:west-1-pgbasebackup|`+
+					`jobs:patch:(uploaded|snapped|nightly-\d+)-backup|`+
 					`volumesnapshots:get:(snapped(-wal|-tbs-archive)?,?)+)$`,
 					strings.Join(rule.Resources, ",")+":"+strings.Join(rule.Verbs, ",")+":"+
 						strings.Join(rule.ResourceNames, ","))
@@ -199,7 +200,7 @@ func TestATenantCanNameNothingOutsideItsNamespace(t *testing.T) {
 	examples := []string{
 		"backup.yaml", "cluster-recovery.yaml", "database.yaml", "database-on-cluster.yaml", "cinder-cloud.yaml",
 		"database-role.yaml", "logical-replication.yaml", "pooler.yaml",
-		"scheduled-backup.yaml",
+		"scheduled-backup.yaml", "object-store.yaml", "replica-cluster.yaml",
 	}
 	for _, example := range examples {
 		h, _ := settledWorld(t, exampleText(t, example))
@@ -207,15 +208,21 @@ func TestATenantCanNameNothingOutsideItsNamespace(t *testing.T) {
 			kind := kindsWith(&spyAdmin{})[parent.Kind]
 			answer, err := kind.Call(t.Context(), mc.Customize, h.Last(parent).Request, mc.Env{})
 			require.NoError(t, err)
-			var reply mc.CustomizeReply
-			require.NoError(t, json.Unmarshal(answer.Body, &reply))
-			for _, rule := range reply.RelatedResources {
-				clusterScoped := rule.Resource == mc.Namespaces.Plural || rule.Resource == mc.StorageClasses.Plural
-				server := parent.Kind == "Database" && rule.Namespace == "statehook" &&
-					slices.Equal(rule.Names, []string{"default"})
-				assert.True(t, rule.Namespace == "demo" || clusterScoped || server, "%s asks for %+v", parent, rule)
-			}
+			requireAsksOnlyForItsOwn(t, parent.String(), answer.Body)
 		}
+	}
+}
+
+func requireAsksOnlyForItsOwn(t *testing.T, parent string, answer []byte) {
+	t.Helper()
+	var reply mc.CustomizeReply
+	require.NoError(t, json.Unmarshal(answer, &reply))
+	for _, rule := range reply.RelatedResources {
+		clusterScoped := slices.Contains(
+			[]string{mc.Namespaces.Plural, mc.StorageClasses.Plural, mc.PriorityClasses.Plural}, rule.Resource)
+		server := strings.Contains(parent, "Database/") && rule.Namespace == "statehook" &&
+			slices.Equal(rule.Names, []string{"default"})
+		require.True(t, rule.Namespace == "demo" || clusterScoped || server, "%s asks for %+v", parent, rule)
 	}
 }
 
