@@ -3,10 +3,12 @@
 package testproc
 
 import (
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -70,15 +72,23 @@ func HandOver(path string) error {
 // givenPorts look free while their servers are stopped, but are not.
 var givenPorts sync.Map
 
-// FreePort returns a port of 127.0.0.1 that nothing listens on.
+// FreePort returns a port of 127.0.0.1 that nothing listens on. It is below those that the kernel picks from, so no
+// listener on port 0 takes it meanwhile, on this or another address of loopback.
 func FreePort(tb testing.TB) int {
 	tb.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(tb, err)
-	defer listener.Close()
-	port := listener.Addr().(*net.TCPAddr).Port
-	if _, wasGiven := givenPorts.LoadOrStore(port, true); wasGiven {
-		return FreePort(tb)
+	const lowest, firstOfKernel = 12_000, 32_768
+	var err error
+	for range 100 {
+		port := lowest + rand.IntN(firstOfKernel-lowest)
+		if _, wasGiven := givenPorts.LoadOrStore(port, true); wasGiven {
+			continue
+		}
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+			require.NoError(tb, listener.Close())
+			return port
+		}
 	}
-	return port
+	require.FailNow(tb, "no port is free", "the last error: %v", err)
+	return 0
 }
