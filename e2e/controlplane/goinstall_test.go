@@ -22,13 +22,15 @@ export GOPROXY=file://$(go env GOMODCACHE)/cache/download GOSUMDB=off GOPRIVATE=
 export GOMODCACHE=$PWD/modules GOBIN=$PWD CGO_ENABLED=0
 export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=url.file://$PWD/repository.insteadOf
 export GIT_CONFIG_VALUE_0=https://github.com/statehook/statehook
-go install -modcacherw -trimpath github.com/statehook/statehook/cmd/statehook@main
+go install -modcacherw -trimpath github.com/statehook/statehook/cmd/{statehook,kubectl-statehook}@main
+./kubectl-statehook --help
 ./statehook render --steps -f - <"$SOURCE/examples/cinder.yaml"`
 
-func TestGoInstallFromAGitURLGivesAWorkingProgram(t *testing.T) {
+func TestGoInstallFromAGitURLGivesWorkingPrograms(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", goInstall)
 	cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "SOURCE="+kube.RepositoryPath())
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	require.Contains(t, string(output), "create Deployment/cinder-volume-nfs-a")
+	require.Contains(t, string(output), "kubectl statehook")
 }
