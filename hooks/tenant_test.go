@@ -184,7 +184,8 @@ func requireConfined(t *testing.T, definition mc.Definition, answer []byte) {
 		case mc.Roles.Kind:
 			for _, rule := range child.Rules {
 				require.Regexp(t, `^(leases:create,get,update,watch:(pg|shop|source|sink|east|west)|events:create:|`+
-					`pods:get,patch:((pg|shop|source|sink|east|west)-\d+,?)+|secrets:get,watch:shop-pooler-pooler-input|`+
+					`pods:get,patch:((pg|shop|source|sink|east|west)-\d+,?)+|`+
+					`secrets:get,watch:shop-pooler-pooler-input|`+
 					`configmaps:patch:shop-pooler-pooler-reports|`+
 					`jobs:patch:((pg|shop)-\d+-join,?)+|jobs:patch:west-1-pgbasebackup|`+
 					`jobs:patch:(uploaded|snapped|nightly-\d+)-backup|`+
