@@ -75,7 +75,8 @@ func newServer(t *testing.T, started *sqltest.Server) server {
 	started.SetHBA(t, "local all postgres trust\nhost all all all md5")
 	started.Restart(t, "--unix_socket_directories="+layout.Path(contract.SocketDir), "--wal_level=logical",
 		"--max_replication_slots=40", "--max_wal_senders=40", "--max_worker_processes=44",
-		"--max_logical_replication_workers=40", "--wal_retrieve_retry_interval=100ms", "--wal_writer_delay=10ms")
+		"--max_logical_replication_workers=40", "--wal_retrieve_retry_interval=100ms", "--wal_writer_delay=10ms",
+		"--statement_timeout=2min")
 	var major int
 	_, err := fmt.Sscan(sqltest.Value(t, started.SuperuserURL,
 		"SELECT current_setting('server_version_num')::int / 10000"), &major)

@@ -156,11 +156,13 @@ func (p parent) staysUnready() {
 
 func testTrouble(s *site) {
 	s.publishItems()
-	s.sink("ALTER TABLE items ADD CONSTRAINT picky CHECK (id <> 1)")
+	// The cure must not lock the table. On one server, it and the copy's new slot would wait for each other for ever.
+	const accepts = "CREATE OR REPLACE FUNCTION accepts() RETURNS boolean LANGUAGE sql AS "
+	s.sink(accepts+"'SELECT false'", "ALTER TABLE items ADD CONSTRAINT picky CHECK (accepts())")
 	sub := s.subscription("")
 	assert.Contains(s.t, sub.becomes(contract.LogicalCopying).Message, "public.items")
 	sub.staysUnready()
-	s.sink("ALTER TABLE items DROP CONSTRAINT picky")
+	s.sink(accepts + "'SELECT true'")
 	sub.becomes(contract.LogicalReplicating)
 
 	s.sink("INSERT INTO items VALUES (2)")
