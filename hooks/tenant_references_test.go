@@ -140,7 +140,7 @@ func TestNoReferenceLeadsToAnotherNamespace(t *testing.T) {
 				})
 				answer, err := kindsWith(&spyAdmin{})[parent.Kind].Call(t.Context(), mc.Customize, request, mc.Env{})
 				require.NoError(t, err)
-				requireAsksOnlyForItsOwn(t, name+": "+parent.String(), answer.Body)
+				requireAsksOnlyForItsOwn(t, name, parent, answer.Body)
 			}
 		}
 	}

@@ -209,21 +209,22 @@ func TestATenantCanNameNothingOutsideItsNamespace(t *testing.T) {
 			kind := kindsWith(&spyAdmin{})[parent.Kind]
 			answer, err := kind.Call(t.Context(), mc.Customize, h.Last(parent).Request, mc.Env{})
 			require.NoError(t, err)
-			requireAsksOnlyForItsOwn(t, parent.String(), answer.Body)
+			requireAsksOnlyForItsOwn(t, example, parent, answer.Body)
 		}
 	}
 }
 
-func requireAsksOnlyForItsOwn(t *testing.T, parent string, answer []byte) {
+func requireAsksOnlyForItsOwn(t *testing.T, source string, parent simulator.Key, answer []byte) {
 	t.Helper()
 	var reply mc.CustomizeReply
 	require.NoError(t, json.Unmarshal(answer, &reply))
 	for _, rule := range reply.RelatedResources {
 		clusterScoped := slices.Contains(
 			[]string{mc.Namespaces.Plural, mc.StorageClasses.Plural, mc.PriorityClasses.Plural}, rule.Resource)
-		server := strings.Contains(parent, "Database/") && rule.Namespace == "statehook" &&
+		server := parent.Kind == "Database" && rule.Namespace == "statehook" &&
 			slices.Equal(rule.Names, []string{"default"})
-		require.True(t, rule.Namespace == "demo" || clusterScoped || server, "%s asks for %+v", parent, rule)
+		require.True(t, rule.Namespace == "demo" || clusterScoped || server,
+			"%s: %s asks for %+v", source, parent, rule)
 	}
 }
 
