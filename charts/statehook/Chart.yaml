@@ -5,5 +5,5 @@ type: application
 # The Pods' preStop sleep needs 1.30.
 kubeVersion: ">=1.30.0-0"
 # `make generate` copies both from internal/common/version.
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0

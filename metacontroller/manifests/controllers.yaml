@@ -67,15 +67,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/cinders?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/cinders?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/cinders?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/cinders?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/cinders?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/cinders?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -120,15 +120,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/cinderbackends?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/cinderbackends?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/cinderbackends?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/cinderbackends?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/cinderbackends?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/cinderbackends?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -177,15 +177,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/cinderbackupbackends?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/cinderbackupbackends?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/cinderbackupbackends?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/cinderbackupbackends?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/cinderbackupbackends?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/cinderbackupbackends?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -258,15 +258,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/clusters?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/clusters?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/clusters?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/clusters?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/clusters?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/clusters?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -319,15 +319,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/backups?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/backups?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/backups?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/backups?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/backups?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/backups?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -372,15 +372,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/scheduledbackups?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/scheduledbackups?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/scheduledbackups?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/scheduledbackups?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/scheduledbackups?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/scheduledbackups?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -417,15 +417,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/databaseroles?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/databaseroles?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/databaseroles?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/databaseroles?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/databaseroles?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/databaseroles?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -490,15 +490,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/poolers?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/poolers?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/poolers?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/poolers?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/poolers?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/poolers?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -535,15 +535,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/publications?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/publications?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/publications?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/publications?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/publications?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/publications?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -580,15 +580,15 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/subscriptions?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/subscriptions?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/subscriptions?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/subscriptions?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/subscriptions?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/subscriptions?hash=770e62f000032903
 ---
 # Source: statehook/templates/controllers.yaml
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -641,12 +641,12 @@ spec:
     customize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/customize/databases?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/customize/databases?hash=770e62f000032903
     finalize:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/finalize/databases?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/finalize/databases?hash=770e62f000032903
     sync:
       version: v2
       webhook:
-        url: https://statehook.statehook.svc/sync/databases?hash=c60da9c802ff40f3
+        url: https://statehook.statehook.svc/sync/databases?hash=770e62f000032903

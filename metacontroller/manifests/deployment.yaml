@@ -20,7 +20,7 @@ spec:
       annotations:
         statehook.dev/credentials-hash: "799c55d702efedb7"
         # Kustomize can replace an image in an annotation, but not inside an argument.
-        statehook.dev/operator-image: "statehook:0.1.0"
+        statehook.dev/operator-image: "statehook:0.2.0"
     spec:
       automountServiceAccountToken: false
       # The sleep, then up to 10 seconds for open calls and 15 for running SQL.
@@ -43,7 +43,7 @@ spec:
               app.kubernetes.io/name: statehook
       containers:
         - name: statehook
-          image: "statehook:0.1.0"
+          image: "statehook:0.2.0"
           imagePullPolicy: IfNotPresent
           resources:
             limits:

@@ -2,4 +2,4 @@
 package version
 
 // Version is the release. The chart's appVersion and the image's tag follow it.
-const Version = "0.1.0"
+const Version = "0.2.0"
