@@ -11,29 +11,37 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/spechash"
 )
 
-// readRestores returns the newest copy. One that cannot be read does not count.
+// readRestores returns the ConfigMap's record, unless a PVC has a newer copy.
 func readRestores(objects *mc.Observed, memory Memory) record.Restores {
-	copies := []string{memory.Data[names.RestoresKey]}
+	recorded, copied := decodeRestores(memory.Data[names.RestoresKey]), newestCopyOfRestores(objects)
+	if recorded.Version >= copied.Version {
+		return recorded
+	}
+	if copied.IsCuttingOver() {
+		copied.Staged.MayHaveServed = true
+	}
+	return copied
+}
+
+func newestCopyOfRestores(objects *mc.Observed) (newest record.Restores) {
 	for _, claim := range mc.Claims.Children(objects) {
-		copies = append(copies, claim.Annotations[names.RestoresAnnotation])
-	}
-	var newest record.Restores
-	var isFromClaim bool
-	for i, text := range copies {
-		if text == "" {
-			continue
+		if copied := decodeRestores(claim.Annotations[names.RestoresAnnotation]); copied.Version > newest.Version {
+			newest = copied
 		}
-		var restores record.Restores
-		err := json.Unmarshal([]byte(text), &restores)
-		if err == nil && restores.Version > newest.Version && isPlausible(restores) {
-			newest, isFromClaim = restores, i > 0
-		}
-	}
-	if staged := newest.Staged; isFromClaim && staged != nil && staged.CutOver {
-		staged.MayHaveServed = true
 	}
 	return newest
 }
+
+// decodeRestores returns an empty record for one that is missing or cannot be read.
+func decodeRestores(text string) (restores record.Restores) {
+	if text == "" || json.Unmarshal([]byte(text), &restores) != nil || !isPlausible(restores) {
+		return record.Restores{}
+	}
+	return restores
+}
+
+// CopiesShowCutOver reports whether the PVCs' newest copy of the record is from the middle of a cut-over.
+func (s *State) CopiesShowCutOver() bool { return newestCopyOfRestores(s.Objects).IsCuttingOver() }
 
 // HasCopyOfRestores reports whether one of the generation's PVCs has the present record.
 func (s *State) HasCopyOfRestores() bool {
@@ -55,7 +63,8 @@ func isPlausible(restores record.Restores) bool {
 	isGivenOut := func(generation int) bool { return generation >= 0 && generation <= restores.HighestGeneration }
 	serving, staged := restores.Serving.Generation, restores.Staged
 	isStagedApart := staged == nil || (isGivenOut(staged.Generation) && staged.Generation != serving)
-	return restores.HighestGeneration <= maxGeneration && isGivenOut(serving) && isStagedApart
+	hasVersion := restores.Version > 0
+	return hasVersion && restores.HighestGeneration <= maxGeneration && isGivenOut(serving) && isStagedApart
 }
 
 // withRequestDone is for a Cluster that has no data yet. Its manifest may still have the request of an earlier Cluster

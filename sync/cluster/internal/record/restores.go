@@ -30,6 +30,9 @@ type Restores struct {
 	HighestTimeline   uint64 `json:"highestTimeline,omitempty"`
 }
 
+// IsCuttingOver reports whether the serving generation is being stopped for the staged one.
+func (r Restores) IsCuttingOver() bool { return r.Staged != nil && r.Staged.CutOver }
+
 // Turn is the time during which one generation serves.
 type Turn struct {
 	Generation    int       `json:"generation,omitempty"`
