@@ -101,6 +101,10 @@ func (h *healer) isAtRest(parent key) bool {
 	if parent == clusterKey && h.cannotRestore(ready.Reason) {
 		return true
 	}
+	// The former authority is dropped some minutes after the Cluster is Ready again.
+	if ready.Status == metav1.ConditionTrue && h.world.hasReason(parent, "ChangingAuthority") {
+		return false
+	}
 	switch ready.Reason {
 	case "DataLost", "VolumeLost", "VolumeDeleted", "SnapshotLost":
 		return did[destroyedData]

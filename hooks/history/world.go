@@ -88,6 +88,15 @@ func (w world) catchUpAll() {
 
 func (w world) readyCondition(parent key) metav1.Condition { return simulator.Ready(w.Peek(parent)) }
 
+// hasReason reports whether any of the parent's conditions gives that reason.
+func (w world) hasReason(parent key, reason string) bool {
+	conditions, _, _ := unstructured.NestedSlice(w.Peek(parent).Object, "status", "conditions")
+	return slices.ContainsFunc(conditions, func(condition any) bool {
+		fields, _ := condition.(map[string]any)
+		return fields["reason"] == reason
+	})
+}
+
 // isReadyForItsSpec does not count a Ready that is about an earlier spec.
 func (w world) isReadyForItsSpec(parent key) bool {
 	ready := w.readyCondition(parent)
