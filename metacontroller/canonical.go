@@ -4,9 +4,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -26,23 +28,81 @@ func toFields(value any) fields {
 // canonical spells a child as the API server stores it. Anything else would differ from the
 // observed object, and cost a write on every sync.
 func canonical(child Object) fields {
-	content := toFields(child)
+	content := canonicalBody(child)
+	content["metadata"] = canonicalMetadata(child)
+	return content
+}
+
+// canonicalMetadata has the labels, annotations and owners that a hook may set.
+func canonicalMetadata(child Object) fields {
+	metadata := fields{}
+	if labels := child.GetLabels(); len(labels) > 0 {
+		metadata["labels"] = textFields(labels)
+	}
+	annotations := textFields(child.GetAnnotations())
+	delete(annotations, LastAppliedAnnotation)
+	if len(annotations) > 0 {
+		metadata["annotations"] = annotations
+	}
+	// An empty list takes an extra owner off. Leaving the key out would take the parent off as well.
+	if owners := child.GetOwnerReferences(); owners != nil {
+		metadata["ownerReferences"] = owners
+	}
+	return metadata
+}
+
+// canonicalBody is all but the metadata and the status. The converter is slow at maps, so it is spared the large ones.
+func canonicalBody(child Object) fields {
+	body := shallowCopy(child)
+	setMetadata(body, metav1.ObjectMeta{})
+	var data fields
+	switch body := body.(type) {
+	case *corev1.ConfigMap:
+		data = textFields(body.Data)
+		body.Data = nil
+	case *corev1.Secret:
+		data = secretFields(body)
+		body.Data = nil
+		body.StringData = nil
+	}
+
+	content := toFields(body)
 	delete(content, "status")
 	prune(content)
-
-	metadata := section(content, "metadata")
-	keepSettableMetadata(metadata)
-	// An empty list takes an extra owner off. Leaving the key out would take the parent off as well.
-	if owners := child.GetOwnerReferences(); owners != nil && len(owners) == 0 {
-		metadata["ownerReferences"] = []any{}
-	}
-	if secret, ok := child.(*corev1.Secret); ok {
-		delete(content, "stringData")
-		for key, value := range secret.StringData {
-			section(content, "data")[key] = base64.StdEncoding.EncodeToString([]byte(value))
-		}
+	if len(data) > 0 {
+		content["data"] = data
 	}
 	return content
+}
+
+func shallowCopy(object Object) Object {
+	original := reflect.ValueOf(object).Elem()
+	duplicate := reflect.New(original.Type())
+	duplicate.Elem().Set(original)
+	copied, _ := reflect.TypeAssert[Object](duplicate)
+	return copied
+}
+
+func textFields(texts map[string]string) fields {
+	content := make(fields, len(texts))
+	for key, text := range texts {
+		content[key] = text
+	}
+	return content
+}
+
+// secretFields leaves out a key whose value is nil.
+func secretFields(secret *corev1.Secret) fields {
+	data := make(fields, len(secret.Data)+len(secret.StringData))
+	for key, value := range secret.Data {
+		if value != nil {
+			data[key] = base64.StdEncoding.EncodeToString(value)
+		}
+	}
+	for key, value := range secret.StringData {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+	}
+	return data
 }
 
 // unsetWhenEmpty are the fields that Go structs spell out even when they are unset.

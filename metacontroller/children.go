@@ -60,7 +60,7 @@ func (d *desiredChildren) release(child Object) {
 // identify refuses a child that this parent must not have.
 func (d *desiredChildren) identify(child Object) (childID, error) {
 	kindIndex := slices.IndexFunc(d.definition.Children, func(resource Resource) bool {
-		return reflect.TypeOf(resource.newObject()) == reflect.TypeOf(child) && d.observed.Manages(resource)
+		return resource.goType == reflect.TypeOf(child) && d.observed.Manages(resource)
 	})
 	var fault string
 	switch namespace := child.GetNamespace(); {
@@ -116,7 +116,7 @@ func (d *desiredChildren) list() []fields {
 		byName := map[string]fields{}
 		for id, child := range d.wanted {
 			if id.kindIndex == kindIndex {
-				byName[id.name] = canonical(child)
+				byName[id.name] = canonical(d.withoutFixedSpec(id, child))
 			}
 		}
 		for _, observed := range d.observed.children[resource.key()] {
@@ -128,7 +128,7 @@ func (d *desiredChildren) list() []fields {
 				byName[name] = asLastApplied(resource, observed)
 			}
 			if pod, isPod := observed.(*corev1.Pod); isPod {
-				keepPodSpec(byName[name], pod)
+				d.keepPodSpec(byName[name], pod)
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(byName)) {
@@ -137,6 +137,21 @@ func (d *desiredChildren) list() []fields {
 		}
 	}
 	return children
+}
+
+// withoutFixedSpec saves encoding the spec of a Pod that exists, which keeps its own.
+func (d *desiredChildren) withoutFixedSpec(id childID, child Object) Object {
+	if pod, isPod := child.(*corev1.Pod); isPod && !d.isNew(id) {
+		return &metav1.PartialObjectMetadata{ObjectMeta: pod.ObjectMeta}
+	}
+	return child
+}
+
+func (d *desiredChildren) keepPodSpec(wanted fields, observed *corev1.Pod) {
+	delete(wanted, "spec")
+	if spec := keptPodSpec(observed, d.observed.reader.specOf(observed)); spec != nil {
+		wanted["spec"] = spec
+	}
 }
 
 // setIdentity sets a child's kind, name, namespace and parent, whatever the hook or a last-applied annotation said.

@@ -145,7 +145,7 @@ func (c Controller[P]) Call(ctx context.Context, hook Hook, body []byte, env Env
 }
 
 func encodeReply(reply any) ([]byte, error) {
-	body, err := json.Marshal(reply, json.Deterministic(true))
+	body, err := json.Marshal(reply, json.Deterministic(true), trustNames)
 	if err != nil {
 		return nil, fmt.Errorf("encoding the answer: %w", err)
 	}

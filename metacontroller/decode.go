@@ -45,7 +45,7 @@ func decodeEnvelope(body []byte, definition Definition) (*envelope, error) {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return nil, badRequest("the body is empty")
 	}
-	reader := &objectReader{body: body, seen: map[objectKey]decodedObject{}}
+	reader := &objectReader{body: body, seen: map[objectKey]Object{}, texts: map[Object][]byte{}}
 	decoded := &envelope{
 		Children: objectSet{reader: reader, resources: definition.Children},
 		Related:  objectSet{reader: reader, resources: definition.Reads(), skipOtherKinds: true},
@@ -59,21 +59,10 @@ func decodeEnvelope(body []byte, definition Definition) (*envelope, error) {
 	return decoded, nil
 }
 
-var decodeOptions = json.WithUnmarshalers(json.JoinUnmarshalers(
-	bounded.Quantities,
-	json.UnmarshalFromFunc(skipManagedFields),
-	json.UnmarshalFromFunc(decodeTime),
-))
+// trustNames saves looking for a member that an object has twice. Kubernetes writes none, and takes the last.
+var trustNames = jsontext.AllowDuplicateNames(true)
 
-// skipManagedFields saves reading a third of a request, which no hook needs.
-func skipManagedFields(decoder *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error {
-	return decoder.SkipValue()
-}
-
-// decodeTime is quicker than the type's own method, which starts another decoder for each value.
-func decodeTime(decoder *jsontext.Decoder, value *metav1.Time) error {
-	return json.UnmarshalDecode(decoder, &value.Time)
-}
+var decodeOptions = json.JoinOptions(trustNames, json.WithUnmarshalers(bounded.Objects))
 
 // objectSet decodes `children` or `related` straight into typed objects.
 type objectSet struct {
@@ -131,29 +120,36 @@ func (s *objectSet) sorted(defaultNamespace string) map[string][]Object {
 
 // objectReader decodes an object once, although most children are related objects too.
 type objectReader struct {
-	body []byte
-	seen map[objectKey]decodedObject
+	body  []byte
+	seen  map[objectKey]Object
+	texts map[Object][]byte
 }
 
 // objectKey is the two keys under which a request lists an object.
 type objectKey struct{ kind, name string }
 
-type decodedObject struct {
-	text   []byte
-	object Object
-}
-
 func (r *objectReader) read(decoder *jsontext.Decoder, resource Resource, key objectKey) (Object, error) {
 	start := decoder.InputOffset()
 	// The two lists may show different versions of an object, so the text must be the same too.
-	if earlier, ok := r.seen[key]; ok && bytes.HasPrefix(r.body[start:], earlier.text) {
+	if earlier, ok := r.seen[key]; ok && bytes.HasPrefix(r.body[start:], r.texts[earlier]) {
 		_, err := decoder.ReadValue()
-		return earlier.object, err
+		return earlier, err
 	}
 	object := resource.newObject()
 	err := json.UnmarshalDecode(decoder, object)
-	r.seen[key] = decodedObject{text: r.body[start:decoder.InputOffset()], object: object}
+	r.seen[key] = object
+	r.texts[object] = r.body[start:decoder.InputOffset()]
 	return object, err
+}
+
+// specOf returns an object's spec as the request spells it, or nil.
+func (r *objectReader) specOf(object Object) jsontext.Value {
+	var parts struct {
+		Spec jsontext.Value `json:"spec"`
+	}
+	// The text begins with the colon after the object's key, and was decoded before.
+	_ = json.Unmarshal(bytes.TrimLeft(r.texts[object], ": \t\r\n"), &parts, trustNames)
+	return parts.Spec
 }
 
 func checkChildren(children map[string][]Object, namespace string) error {

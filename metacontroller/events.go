@@ -25,20 +25,20 @@ const (
 )
 
 // events returns the Events for what an answer with this status and these children changes.
-func (r *Response) events(ready metav1.Condition, status fields, children []fields) []fields {
+func (r *Response) events(last []metav1.Condition, ready metav1.Condition, status fields, children []fields) []fields {
 	// Metacontroller applies no child together with "finalized", and a terminating namespace takes none.
 	if !r.emitsEvents || r.finalized || r.observed.NamespaceTerminating() {
 		return nil
 	}
 	change := statusChange{
 		generation:     r.parent.Metadata.Generation,
-		lastConditions: decodeConditions(r.parent.Status),
+		lastConditions: last,
 		ready:          ready,
 		findings:       r.findings,
 		fields:         status,
 	}
 	if len(r.facts) > 0 {
-		change.lastFields = decodeLastStatus(r.parent.Status)
+		change.lastFields = split[rawFields](r.parent.Status)
 	}
 	transitions := change.transitions(r.facts)
 	transitions = append(transitions, rotations(r.observed, children)...)

@@ -87,10 +87,10 @@ func asObserved(child Object) fields {
 	content := canonical(child)
 	metadata := section(content, "metadata")
 	delete(metadata, "ownerReferences")
-	var otherOwners []any
+	var otherOwners []metav1.OwnerReference
 	for _, owner := range child.GetOwnerReferences() {
 		if !ptr.Deref(owner.Controller, false) {
-			otherOwners = append(otherOwners, toFields(&owner))
+			otherOwners = append(otherOwners, owner)
 		}
 	}
 	if otherOwners != nil {

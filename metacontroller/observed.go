@@ -1,8 +1,11 @@
 package metacontroller
 
 import (
+	"cmp"
 	"io"
 	"slices"
+	"sort"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -32,6 +35,8 @@ type Observed struct {
 	children, related map[string][]Object
 	// declared are the child kinds of the CompositeController.
 	declared []resourceRule
+	// reader still has the objects' text.
+	reader *objectReader
 }
 
 func newObserved(decoded *envelope, parent Object, env Env) (*Observed, error) {
@@ -42,6 +47,7 @@ func newObserved(decoded *envelope, parent Object, env Env) (*Observed, error) {
 		children: decoded.Children.sorted(parent.GetNamespace()),
 		related:  decoded.Related.sorted(parent.GetNamespace()),
 		declared: decoded.Controller.Spec.ChildResources,
+		reader:   decoded.Children.reader,
 	}
 	if err := checkChildren(observed.children, parent.GetNamespace()); err != nil {
 		return nil, err
@@ -135,8 +141,9 @@ func (o *Observed) Foreground() bool {
 
 // find searches objects that are sorted by namespace and name. It returns nil if there is no such object.
 func find(objects []Object, namespace, name string) Object {
-	index, found := slices.BinarySearchFunc(objects, &metav1.ObjectMeta{Namespace: namespace, Name: name},
-		func(object Object, target *metav1.ObjectMeta) int { return compareNames(object, target) })
+	index, found := sort.Find(len(objects), func(i int) int {
+		return cmp.Or(strings.Compare(namespace, objects[i].GetNamespace()), strings.Compare(name, objects[i].GetName()))
+	})
 	if !found {
 		return nil
 	}

@@ -2,6 +2,7 @@ package metacontroller
 
 import (
 	"errors"
+	"reflect"
 
 	"github.com/go-json-experiment/json"
 	appsv1 "k8s.io/api/apps/v1"
@@ -44,6 +45,7 @@ type Resource struct {
 	Switch string
 
 	newObject func() Object
+	goType    reflect.Type
 }
 
 // Optional reports whether the kind can be switched off.
@@ -64,6 +66,7 @@ func NewType[T any, P interface {
 	Object
 }](resource Resource) Type[P] {
 	resource.newObject = func() Object { return P(new(T)) }
+	resource.goType = reflect.TypeFor[P]()
 	return Type[P]{resource}
 }
 

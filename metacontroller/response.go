@@ -92,12 +92,13 @@ func (r *Response) reply() (Reply, error) {
 	if resync <= 0 && !r.finalized {
 		resync = r.findings.resyncDelay()
 	}
-	status := nextStatus(r.parent, r.status, conditions, r.observed.Now)
+	last := decodeConditions(r.parent.Status)
+	status := nextStatus(r.parent, r.status, conditions, last, r.observed.Now)
 	ready := meta.FindStatusCondition(conditions, api.ConditionReady)
 	children := r.children.list()
 	return Reply{
 		Status:             status,
-		Children:           append(children, r.events(*ready, status, children)...),
+		Children:           append(children, r.events(last, *ready, status, children)...),
 		ResyncAfterSeconds: resync.Seconds(),
 		Finalized:          r.finalized,
 	}, nil

@@ -20,17 +20,9 @@ type storedCondition struct {
 	Type               string                 `json:"type"`
 }
 
-// lastCondition is as much of a condition as decides its next lastTransitionTime.
-type lastCondition struct {
-	Type               string    `json:"type"`
-	Status             string    `json:"status"`
-	LastTransitionTime time.Time `json:"lastTransitionTime"`
-}
-
 // nextStatus adds the conditions and the generation to a hook's status, or to the last status if the hook set none.
-func nextStatus(parent *rawParent, status fields, conditions []metav1.Condition, now time.Time) fields {
+func nextStatus(parent *rawParent, status fields, conditions, last []metav1.Condition, now time.Time) fields {
 	generation := parent.Metadata.Generation
-	last := decodeLastConditions(parent.Status)
 	stored := make([]storedCondition, len(conditions))
 	for i, condition := range conditions {
 		stored[i] = storedCondition{
@@ -52,23 +44,21 @@ func nextStatus(parent *rawParent, status fields, conditions []metav1.Condition,
 }
 
 // transitionTime stays the same while the condition's status does, so that a settled parent causes no write.
-func transitionTime(condition metav1.Condition, lastConditions []lastCondition, now time.Time) time.Time {
+func transitionTime(condition metav1.Condition, lastConditions []metav1.Condition, now time.Time) time.Time {
 	since := now
 	for _, last := range lastConditions {
-		unchanged := last.Type == condition.Type && last.Status == string(condition.Status)
+		unchanged := last.Type == condition.Type && last.Status == condition.Status
 		if unchanged && !last.LastTransitionTime.IsZero() {
-			since = last.LastTransitionTime
+			since = last.LastTransitionTime.Time
 		}
 	}
 	return since.UTC().Truncate(time.Second)
 }
 
-// decodeLastConditions returns none for a status that it cannot read.
-func decodeLastConditions(encoded jsontext.Value) []lastCondition {
-	var status struct {
-		Conditions []lastCondition `json:"conditions"`
-	}
-	if json.Unmarshal(encoded, &status, jsontext.AllowDuplicateNames(true)) != nil {
+// decodeConditions returns none for a status that it cannot read.
+func decodeConditions(encoded jsontext.Value) []metav1.Condition {
+	var status api.Status
+	if json.Unmarshal(encoded, &status, decodeOptions) != nil {
 		return nil
 	}
 	return status.Conditions

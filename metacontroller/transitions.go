@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -42,20 +40,11 @@ type statusChange struct {
 	generation int64
 
 	lastConditions []metav1.Condition
-	lastFields     fields
+	lastFields     rawFields
 
 	ready    metav1.Condition
 	findings findings
 	fields   fields
-}
-
-// decodeConditions returns none for a status that it cannot read.
-func decodeConditions(encoded jsontext.Value) []metav1.Condition {
-	var status api.Status
-	if json.Unmarshal(encoded, &status, decodeOptions) != nil {
-		return nil
-	}
-	return status.Conditions
 }
 
 // transitions lists what is new, with the most important first.
@@ -109,7 +98,7 @@ func (c statusChange) newFacts(facts []Fact) []transition {
 	var found []transition
 	for _, fact := range facts {
 		value := factText(c.fields[fact.Field])
-		last := factText(c.lastFields[fact.Field])
+		last := factText(split[any](c.lastFields[fact.Field]))
 		if value != "" && value != last {
 			message := fmt.Sprintf(fact.Message, value)
 			found = append(found, transition{subject: last + " " + value, reason: fact.Reason, message: message})

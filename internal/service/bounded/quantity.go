@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const (
@@ -29,10 +30,27 @@ var Quantities = json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, quantity
 	return quantity.UnmarshalJSON(value)
 })
 
+// Objects are the JSON unmarshalers for Kubernetes objects: [Quantities], and two that save time.
+var Objects = json.JoinUnmarshalers(
+	Quantities,
+	json.UnmarshalFromFunc(skipManagedFields),
+	json.UnmarshalFromFunc(decodeTime),
+)
+
+// skipManagedFields saves reading a third of a request, which no hook needs.
+func skipManagedFields(decoder *jsontext.Decoder, _ *[]metav1.ManagedFieldsEntry) error {
+	return decoder.SkipValue()
+}
+
+// decodeTime is quicker than the type's own method, which starts another decoder for each value.
+func decodeTime(decoder *jsontext.Decoder, value *metav1.Time) error {
+	return json.UnmarshalDecode(decoder, &value.Time)
+}
+
 var likeEncodingJSON = json.JoinOptions(
 	jsonv1.DefaultOptionsV1(),
 	jsonv1.ReportErrorsWithLegacySemantics(false),
-	json.WithUnmarshalers(Quantities),
+	json.WithUnmarshalers(Objects),
 )
 
 // Unmarshal reads JSON that users can edit. It accepts what encoding/json does, except for a costly quantity.
