@@ -26,13 +26,18 @@ func settledCall(b *testing.B, example, parent string, edits ...string) (simulat
 
 // BenchmarkSettledSync takes turns with the yardstick, so that both meet the same machine.
 func BenchmarkSettledSync(b *testing.B) {
-	const rounds, target = 500, 2.0
+	const rounds, target = 500, 1.3
 	for _, tc := range []struct {
 		example, parent string
 		edits           []string
 	}{
 		{"cluster.yaml", "Cluster/pg", []string{"spec:\n", "spec:\n  instances: 3\n"}},
 		{"backup.yaml", "Backup/snapped", nil},
+		{"scheduled-backup.yaml", "ScheduledBackup/nightly", nil},
+		{"pooler.yaml", "Pooler/shop-pooler", nil},
+		{"database-role.yaml", "DatabaseRole/dante", nil},
+		{"logical-replication.yaml", "Publication/orders", nil},
+		{"logical-replication.yaml", "Subscription/orders", nil},
 		{"database.yaml", "Database/orders", nil},
 		{"cinder.yaml", "Cinder/cinder", nil},
 		{"cinder.yaml", "CinderBackend/nfs-a", nil},

@@ -21,11 +21,23 @@ type snapshots struct {
 
 	owners      Owners
 	ownersKnown bool
+
+	// decoded has what [snapshots.applied] has returned, by name.
+	decoded map[string]*foreign.VolumeSnapshot
 }
 
 func newSnapshots(res *mc.Response, observed *mc.Observed, backup *v1alpha1.Backup) snapshots {
 	owners, known := NewOwners(observed, backup)
-	return snapshots{res: res, observed: observed, backup: backup, owners: owners, ownersKnown: known}
+	decoded := map[string]*foreign.VolumeSnapshot{}
+	return snapshots{res: res, observed: observed, backup: backup, owners: owners, ownersKnown: known, decoded: decoded}
+}
+
+// applied returns a snapshot as it was last asked for, with the changes that this sync has made to it.
+func (s snapshots) applied(name string) *foreign.VolumeSnapshot {
+	if s.decoded[name] == nil {
+		s.decoded[name] = foreign.Snapshots.Applied(s.observed, name)
+	}
+	return s.decoded[name]
 }
 
 func (s snapshots) want(snapshot *foreign.VolumeSnapshot) {
@@ -48,7 +60,7 @@ func (s snapshots) keep() bool {
 		return false
 	}
 	for _, snapshot := range foreign.Snapshots.Children(s.observed) {
-		wanted := foreign.Snapshots.Applied(s.observed, snapshot.Name)
+		wanted := s.applied(snapshot.Name)
 		s.want(wanted)
 		if cluster.IsRetained(wanted) {
 			cluster.AwaitRetention(s.res, api.Retain, snapshot)
@@ -131,7 +143,7 @@ func (s snapshots) complete(record *record) bool {
 	}
 
 	for _, planned := range record.Plan.Snapshots {
-		snapshot := foreign.Snapshots.Applied(s.observed, planned.Name)
+		snapshot := s.applied(planned.Name)
 		markFinished(snapshot, record)
 		s.want(snapshot)
 	}

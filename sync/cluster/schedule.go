@@ -28,17 +28,18 @@ var labelsOfChildren = map[string]string{
 	"app.kubernetes.io/managed-by": "statehook",
 }
 
-// SpecsRule relates what [LastValid] and [BackupsInUse] read.
+// SpecsRule relates what [LastSpec] and [BackupsInUse] read.
 func SpecsRule(namespace string) mc.Rule { return mc.ConfigMaps.Labelled(namespace, labelsOfChildren) }
 
-// LastValid returns a Cluster with the spec that its managers have, or nil if they have none.
-func LastValid(observed *mc.Observed, source *Source) *v1alpha1.Cluster {
+// LastSpec returns a Cluster with the spec that its managers have, or nil if they have none. Users can edit that, so
+// call [v1alpha1.Cluster.ValidateRunnable] before you build anything from it.
+func LastSpec(observed *mc.Observed, source *Source) *v1alpha1.Cluster {
 	configMap := mc.ConfigMaps.Related(observed, source.Namespace, names.ConfigMap(source.Name))
 	if configMap == nil || !metav1.IsControlledBy(configMap, source) {
 		return nil
 	}
 	memory := observe.Memory{Data: configMap.Data}
-	last := memory.LastValid(&source.Cluster)
+	last := memory.LastSpec(&source.Cluster)
 	if last != nil {
 		// A drill needs as much room as an instance.
 		memory.RaiseSizes(&last.Spec)

@@ -39,7 +39,7 @@ func (s Syncer) buildDrillJob(seen *observation, wanted drill, backup *v1alpha1.
 	switch {
 	case !seen.canRestore(backup):
 		return nil, errors.New("that Backup is gone, no longer says that it is completed, or is of another version")
-	case seen.cluster == nil:
+	case seen.cluster == nil || len(seen.cluster.ValidateRunnable()) > 0:
 		return nil, errors.New("the Cluster is gone, or has no valid spec")
 	}
 	if err := checkScratchStorage(settings, &seen.cluster.Spec); err != nil {

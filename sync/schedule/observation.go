@@ -55,7 +55,7 @@ func observe(req *Request) (*observation, error) {
 	source := cluster.Sources.Related(req.Observed, schedule.Namespace, schedule.Spec.Cluster.Name)
 	if source != nil && source.DeletionTimestamp == nil {
 		seen.source = source
-		seen.cluster = cluster.LastValid(req.Observed, source)
+		seen.cluster = cluster.LastSpec(req.Observed, source)
 		seen.versionSince = cluster.MajorVersionSince(req.Observed, source)
 	}
 	return seen, seen.readTimetables()

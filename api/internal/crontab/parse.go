@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/robfig/cron/v3"
@@ -41,14 +42,22 @@ var (
 	dayNames      = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 )
 
+// zones has those that were found, by name, since reading one takes longer than the rest of a sync. There are 600.
+var zones sync.Map
+
 // Zone finds a time zone by a name such as Europe/Berlin. The empty name is UTC.
 func Zone(name string) (*time.Location, error) {
 	if name == "" {
 		return time.UTC, nil
 	}
+	known, _ := zones.Load(name)
+	if zone, isKnown := known.(*time.Location); isKnown {
+		return zone, nil
+	}
 	// "Local" would be the zone of whichever machine reads the schedule.
 	if zonePattern.MatchString(name) && name != "Local" {
 		if zone, err := time.LoadLocation(name); err == nil {
+			zones.Store(name, zone)
 			return zone, nil
 		}
 	}

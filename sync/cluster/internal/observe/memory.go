@@ -50,6 +50,15 @@ var appArmorProfile = regexp.MustCompile(`^(runtime/default|unconfined|localhost
 // An earlier statehook may have accepted that spec, so it is not held to [v1alpha1.Cluster.Validate], which gets
 // stricter over time. It only has to be runnable, as a user may have edited the ConfigMap.
 func (m Memory) LastValid(parent *v1alpha1.Cluster) *v1alpha1.Cluster {
+	last := m.LastSpec(parent)
+	if last == nil || len(last.ValidateRunnable()) > 0 {
+		return nil
+	}
+	return last
+}
+
+// LastSpec is [Memory.LastValid] without the validation, which takes as long as the reading. Build nothing from it.
+func (m Memory) LastSpec(parent *v1alpha1.Cluster) *v1alpha1.Cluster {
 	last := &v1alpha1.Cluster{ObjectMeta: parent.ObjectMeta}
 	if err := bounded.Unmarshal([]byte(m.Data[contract.SpecFile]), &last.Spec); err != nil {
 		return nil
@@ -60,7 +69,7 @@ func (m Memory) LastValid(parent *v1alpha1.Cluster) *v1alpha1.Cluster {
 	maps.DeleteFunc(last.Annotations, func(key, value string) bool {
 		return strings.HasPrefix(key, names.AppArmorPrefix) && !appArmorProfile.MatchString(value)
 	})
-	if last.Spec.ImageName == "" || len(last.ValidateRunnable()) > 0 {
+	if last.Spec.ImageName == "" {
 		return nil
 	}
 	return last
