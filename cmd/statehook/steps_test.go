@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -111,4 +113,15 @@ func TestAChangeThatIsRefusedFails(t *testing.T) {
 	require.ErrorContains(t, err, "--prune needs --from")
 	_, _, err = execute(t, "", "render", "--from", "-", "-f", "-")
 	require.ErrorContains(t, err, "not for both")
+}
+
+func TestStepsOfManifestsWithoutAParentNameWhatIsPruned(t *testing.T) {
+	store, _, _ := strings.Cut(example(t, "object-store.yaml"), "---\n")
+	to := filepath.Join(t.TempDir(), "store.yaml")
+	require.NoError(t, os.WriteFile(to, []byte(store), 0o600))
+	from := store + "---\n{apiVersion: v1, kind: Secret, metadata: {name: keys, namespace: demo}}"
+
+	steps, _, err := execute(t, from, "render", "--steps", "--prune", "--from", "-", "-f", to)
+	require.NoError(t, err)
+	assert.Equal(t, "# You delete Secret/keys in demo.\n", steps)
 }

@@ -49,13 +49,16 @@ func isSameSync(a, b simulator.Event) bool { return a.Step == b.Step && a.Parent
 
 // displayName has the namespace only where that tells objects apart.
 func (r *Run) displayName(key simulator.Key) string {
-	first := r.Parents[0].Namespace
-	last := r.Parents[len(r.Parents)-1].Namespace
-	sharesNamespace := first == last && key.Namespace == first
-	if key.Namespace == "" || sharesNamespace {
+	if key.Namespace == "" || r.areParentsIn(key.Namespace) {
 		return key.String()
 	}
 	return key.String() + " in " + key.Namespace
+}
+
+// areParentsIn goes by the first and the last. It is false if there are none, as beside a lone ObjectStore.
+func (r *Run) areParentsIn(namespace string) bool {
+	return len(r.Parents) > 0 &&
+		r.Parents[0].Namespace == namespace && r.Parents[len(r.Parents)-1].Namespace == namespace
 }
 
 // consecutive yields each run of neighbours that belong together, with the index of its first item.
