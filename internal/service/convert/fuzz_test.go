@@ -23,3 +23,19 @@ func FuzzAResultConvertsToItself(f *testing.F) {
 		require.Equal(t, text, again)
 	})
 }
+
+func FuzzAMoveNeedsNoFurtherConversion(f *testing.F) {
+	f.Add(fixture(f, "kubectl.yaml"))
+	f.Add(cluster(image17+"backup: {barmanObjectStore: {"+bucket+"}}") + "---\n" + database(""))
+	f.Add(cluster("imageName: 'postgres:17'") + "---\na document that is only text\n")
+	f.Fuzz(func(t *testing.T, input string) {
+		text, _, err := move("new", input)
+		if err != nil {
+			require.Empty(t, text)
+			return
+		}
+		again, _, err := run(text)
+		require.NoError(t, err)
+		require.Equal(t, text, again)
+	})
+}

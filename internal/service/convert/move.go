@@ -19,6 +19,8 @@ type move struct {
 	source   *object
 	// ownLogins are the Secrets with passwords that the old manifest names, and CloudNativePG so did not generate.
 	ownLogins []string
+	// leftOut has the roots of the documents that the result lacks.
+	leftOut map[*yamledit.Node]bool
 }
 
 // MoveTo has the result be the replica of a running cluster. The choice is NEW, or OLD=NEW if the files have several.
@@ -33,7 +35,7 @@ func (c *Conversion) MoveTo(choice string) error {
 	if faults := validation.IsDNS1035Label(to); len(faults) > 0 && !variable.MatchString(to) {
 		return fmt.Errorf("%q cannot be a Cluster's name: %s", to, faults[0])
 	}
-	c.move = &move{from: from, to: to}
+	c.move = &move{from: from, to: to, leftOut: map[*yamledit.Node]bool{}}
 	return nil
 }
 
@@ -65,9 +67,13 @@ func (c *Conversion) prepareMove() error {
 			m.leaveOut(o)
 		}
 	}
+	oldChild := oldChildPattern(m.from)
 	for _, o := range c.others {
-		m.warnOfOldNames(o)
+		m.warnOfOldNames(o, oldChild)
 		m.leaveOut(o)
+	}
+	for _, file := range c.files {
+		file.documents = slices.DeleteFunc(file.documents, func(d *yamledit.Document) bool { return m.leftOut[d.Root] })
 	}
 	c.objects = kept
 	c.clusters = map[string][]*object{m.to: {m.source}}
@@ -150,7 +156,7 @@ func (m *move) leaveOut(o *object) {
 		o.root.Remove()
 		return
 	}
-	o.file.documents = slices.DeleteFunc(o.file.documents, func(d *yamledit.Document) bool { return d.Root == o.root })
+	m.leftOut[o.root] = true
 }
 
 // redirect points a companion at the new Cluster. It gets another name, because its children may have its name.

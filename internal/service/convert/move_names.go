@@ -43,7 +43,7 @@ func (m *move) isGeneratedLogin(login string) bool {
 
 // labelOf returns the label whose value a scalar is, in matchLabels or in matchExpressions.
 func labelOf(scalar *yamledit.Node) string {
-	if values := scalar.Parent(); values.Key() == "values" {
+	if values := scalar.Parent(); values != nil && values.Key() == "values" {
 		return values.Parent().Get("key").Text()
 	}
 	return scalar.Key()
@@ -59,10 +59,14 @@ func isInSelector(node *yamledit.Node) bool {
 	return false
 }
 
+// oldChildPattern captures the name of a Service or a Secret that CloudNativePG has made for the old cluster.
+func oldChildPattern(cluster string) *regexp.Regexp {
+	return regexp.MustCompile(
+		`(?:^|[^\w-])(` + regexp.QuoteMeta(cluster) + `-(?:rw|ro|r|app|superuser|ca))(?:$|[^\w-])`)
+}
+
 // warnOfOldNames points at what a document of another kind knows of the old cluster.
-func (m *move) warnOfOldNames(o *object) {
-	child := regexp.MustCompile(
-		`(?:^|[^\w-])(` + regexp.QuoteMeta(m.from) + `-(?:rw|ro|r|app|superuser|ca))(?:$|[^\w-])`)
+func (m *move) warnOfOldNames(o *object, child *regexp.Regexp) {
 	for scalar := range o.root.Scalars() {
 		if match := child.FindStringSubmatch(scalar.Text()); match != nil {
 			o.warn(scalar, "names %s, which does not lead to the new Cluster", match[1])

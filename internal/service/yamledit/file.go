@@ -38,8 +38,9 @@ func Read(input io.Reader, limit int) ([]*Document, error) {
 	var documents []*Document
 	var aliases bounded.Aliases
 	linesBefore := 0
+	lineBreak := lineBreakOf(text)
 	for _, part := range split(text) {
-		document := &Document{text: part, linesBefore: linesBefore, lineBreak: lineBreakOf(text)}
+		document := &Document{text: part, linesBefore: linesBefore, lineBreak: lineBreak}
 		if !notContent.MatchString(part) {
 			if err := document.parse(&aliases); err != nil {
 				return nil, withTemplateHint(err, part)
