@@ -78,12 +78,31 @@ func FuzzURLsReadBack(f *testing.F) {
 		requireReadsBack(DatabaseURL(user, password, "db.invalid", 3306, database, nil),
 			"db.invalid:3306", "/"+database)
 
-		transport, err := ParseTransport("rabbit://" + Login(user, password) + "@mq.invalid:5671/")
-		if user == "" || strings.Contains(user+password, "/") {
+		address := "rabbit://" + Login(user, password) + "@mq.invalid:5671/"
+		transport, err := ParseTransport(address)
+		if user == "" || strings.Contains(user+password, "/") || len(address) > maxURLBytes {
 			require.Error(t, err)
 			return
 		}
 		require.NoError(t, err)
 		requireReadsBack(transport.URL, "mq.invalid:5671", "/")
+	})
+}
+
+// The hooks store the result, and read that again for its ports.
+func FuzzATransportParsesToItself(f *testing.F) {
+	f.Add("rabbit://u:p@ss%41@mq:5671,v:$w@[fd00::1]/v host?a=#b\n")
+	f.Add("rabbit://u:p@mq?a")
+	f.Fuzz(func(t *testing.T, text string) {
+		transport, err := ParseTransport(text)
+		if err != nil {
+			require.Contains(t, []error{ErrMalformedURL, ErrSlashInLogin, ErrURLTooLong}, err)
+			return
+		}
+		require.NotEmpty(t, transport.Ports)
+		require.NotRegexp(t, `[$\s]`, transport.URL)
+		again, err := ParseTransport(transport.URL)
+		require.NoError(t, err)
+		require.Equal(t, transport, again)
 	})
 }

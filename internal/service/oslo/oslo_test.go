@@ -85,6 +85,16 @@ func TestParseTransport(t *testing.T) {
 	}
 }
 
+func TestAURLThatNoProcessCouldGetIsRefused(t *testing.T) {
+	withPassword := func(password string) error {
+		_, err := ParseTransport("rabbit://u:" + password + "@mq/")
+		return err
+	}
+	require.NoError(t, withPassword(strings.Repeat("x", maxURLBytes-len("rabbit://u:@mq/"))))
+	require.ErrorIs(t, withPassword(strings.Repeat("x", maxURLBytes)), ErrURLTooLong)
+	require.ErrorIs(t, withPassword(strings.Repeat("$", maxURLBytes/2)), ErrURLTooLong, "once it is encoded")
+}
+
 func TestAnyLoginSurvivesItsURL(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("$%41@:/#?,+ \\\"'\r\né")), 1, 12, -1)
 	rapid.Check(t, func(t *rapid.T) {

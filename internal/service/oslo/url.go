@@ -9,7 +9,11 @@ import (
 	"strings"
 )
 
-const defaultBrokerPort = 5672
+const (
+	defaultBrokerPort = 5672
+	// The broker's URL reaches a process in one variable of its environment, which Linux limits to this.
+	maxURLBytes = 128 << 10
+)
 
 // The faults of a broker's URL. None quotes the URL, which holds a password.
 var (
@@ -17,6 +21,7 @@ var (
 		`which oslo.messaging cannot send in any encoding`)
 	ErrMalformedURL = errors.New(`the URL must have the form rabbit://user:password@host:port/vhost, ` +
 		`with "," in a password written as %2C`)
+	ErrURLTooLong = errors.New("the URL is longer than 128 KiB")
 )
 
 var (
@@ -58,6 +63,9 @@ type Transport struct {
 // ParseTransport reads rabbit://user:password@host:port[,user:password@host:port...][/vhost][?query].
 // A login may be percent-encoded or not. Only "," and a "%" before two hex digits have to be.
 func ParseTransport(text string) (Transport, error) {
+	if len(text) > maxURLBytes {
+		return Transport{}, ErrURLTooLong
+	}
 	rest, isRabbit := strings.CutPrefix(strings.TrimSpace(text), "rabbit://")
 	lastLogin := strings.LastIndex(rest, "@")
 	if !isRabbit || lastLogin < 0 {
@@ -84,6 +92,9 @@ func ParseTransport(text string) (Transport, error) {
 		transport.Ports = append(transport.Ports, port)
 	}
 	transport.URL = "rabbit://" + strings.Join(brokers, ",") + unsafeInSuffix.ReplaceAllStringFunc(suffix, escape)
+	if len(transport.URL) > maxURLBytes {
+		return Transport{}, ErrURLTooLong
+	}
 	return transport, nil
 }
 
