@@ -98,12 +98,16 @@ func compare(path, from, to string, isSecret bool) []difference {
 
 // trimCommonStart cuts the start off two long values, until their first difference would be shown.
 func trimCommonStart(a, b string) (string, string) {
-	const half, quarter = maxValueLength / 2, maxValueLength / 4
+	const dots = "..."
+	const half, step = maxValueLength / 2, maxValueLength/4 - len(dots)
+	length := len(a)
 	for len(a) > maxValueLength && len(b) > maxValueLength && a[:half] == b[:half] {
-		a = "..." + a[quarter:]
-		b = "..." + b[quarter:]
+		a, b = a[step:], b[step:]
 	}
-	return a, b
+	if len(a) == length {
+		return a, b
+	}
+	return dots + a[len(dots):], dots + b[len(dots):]
 }
 
 // summarise makes one line of many new values in one group.
