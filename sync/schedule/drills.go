@@ -205,20 +205,3 @@ func whyNotStarted(seen *observation, job *batchv1.Job) string {
 	}
 	return "a volume or a Secret may not be mountable, as the Pod's Events would show"
 }
-
-// drillJob returns nil if the drill has no Job, whether not yet or no longer.
-func (o *observation) drillJob(of drill) *batchv1.Job {
-	return mc.Jobs.Child(o.Observed, drillName(o.schedule, of.Began))
-}
-
-// drillContainer returns the status of the Job's main container, which is zero until there is one.
-func (o *observation) drillContainer(job *batchv1.Job) corev1.ContainerStatus {
-	for _, pod := range o.JobPods(job) {
-		for _, status := range pod.Status.ContainerStatuses {
-			if status.Name == cluster.DrillContainer {
-				return status
-			}
-		}
-	}
-	return corev1.ContainerStatus{}
-}
