@@ -1,9 +1,11 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 func TestTheClusterDomainComesFromThePodsSearchList(t *testing.T) {
@@ -17,4 +19,14 @@ func TestTheClusterDomainComesFromThePodsSearchList(t *testing.T) {
 	} {
 		assert.Equal(t, want, clusterDomainIn(resolvConf, "hooks"), resolvConf)
 	}
+}
+
+func FuzzAClusterDomainIsADNSName(f *testing.F) {
+	f.Add("nameserver 10.96.0.10\nsearch corp.example hooks.svc.K8s.Example.\r\n")
+	f.Fuzz(func(t *testing.T, resolvConf string) {
+		if domain := clusterDomainIn(resolvConf, "hooks"); domain != "" {
+			assert.Empty(t, validation.IsDNS1123Subdomain(domain))
+			assert.Contains(t, strings.ToLower(resolvConf), "hooks.svc."+domain)
+		}
+	})
 }

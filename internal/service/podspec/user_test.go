@@ -17,3 +17,14 @@ func TestOnlyAUserThatAPodCanHaveIsRead(t *testing.T) {
 		assert.False(t, isValid, text)
 	}
 }
+
+func FuzzAUserReadsBack(f *testing.F) {
+	f.Add("1000680000:026")
+	f.Add("2147483648:0")
+	f.Fuzz(func(t *testing.T, text string) {
+		user, isValid := ParseUser(text)
+		again, isStillValid := ParseUser(user.String())
+		assert.Equal(t, isValid, isStillValid)
+		assert.Equal(t, user, again)
+	})
+}
