@@ -62,7 +62,7 @@ func TestInitdbGetsItsFlagsAndPostInitSQLRunsInOrder(t *testing.T) {
 	p := pgtest.NewPod(t)
 	secret, configMap := v1alpha1.KeyRef{Name: "s", Key: "sql"}, v1alpha1.KeyRef{Name: "c", Key: "sql"}
 	p.Files[contract.SecretFile(secret)] = []byte("INSERT INTO log VALUES ('secret')")
-	p.Files[contract.ConfigMapFile(configMap)] = []byte("INSERT INTO log VALUES ('configmap')")
+	p.Files[contract.ConfigMapFile(configMap)] = []byte("\ufeffINSERT INTO log VALUES ('configmap')")
 	options := p.Spec.Bootstrap.InitDB
 	options.DataChecksums, options.Encoding, options.WalSegmentSize = true, "LATIN1", 4
 	options.PostInitSQL = []string{"CREATE ROLE early"}

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/progress"
@@ -101,7 +102,7 @@ func (s Script) run(ctx context.Context, conn *pgconn.PgConn, files contract.Inp
 		if !found {
 			return errors.New("the Pod does not have that key")
 		}
-		text = string(content)
+		text = usertext.WithoutMark(content)
 	}
 	err := conn.Exec(ctx, text).Close()
 	if refusal, isRefusal := errors.AsType[*pgconn.PgError](err); isRefusal && s.isSecret {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/common/pgtext"
+	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/job"
@@ -64,35 +65,29 @@ func AwaitExternal(ctx context.Context, layout postgres.Layout, in postgres.Inpu
 	if external == nil {
 		return Server{}, job.Hopeless("spec.externalClusters has no %s", name)
 	}
-	server := At(connectionParameters(layout, external))
-	server.env = postgres.HiddenLibpqVariables()
-	if external.Password != nil {
-		file := in.Files[contract.SecretFile(*external.Password)]
-		if password := strings.TrimRight(string(file), "\r\n"); password != "" {
-			server.env = append(server.env, "PGPASSWORD="+password)
-		}
-	}
+	server := externalServer(layout, external, in.Files)
 	if err := await(ctx, "the external cluster "+name, limits.External, server.checkReady); err != nil {
 		return Server{}, err
 	}
 	return server, nil
 }
 
-func connectionParameters(layout postgres.Layout, external *v1alpha1.ExternalCluster) map[string]string {
-	parameters := map[string]string{"dbname": "postgres", "connect_timeout": "5", "application_name": layout.Instance}
-	maps.Copy(parameters, keepAlives)
-	maps.Copy(parameters, external.ConnectionParameters)
-	files := map[string]*v1alpha1.KeyRef{
-		"sslcert":     external.SSLCert,
-		"sslkey":      external.SSLKey,
-		"sslrootcert": external.SSLRootCert,
+// externalServer has its password in the environment, and so needs no passfile.
+func externalServer(layout postgres.Layout, external *v1alpha1.ExternalCluster, files contract.Input) Server {
+	withoutPassword := *external
+	withoutPassword.Password = nil
+	parameters := map[string]string{"application_name": layout.Instance}
+	maps.Copy(parameters, layout.ExternalParameters(&withoutPassword))
+
+	server := At(parameters)
+	server.env = postgres.HiddenLibpqVariables()
+	if external.Password == nil {
+		return server
 	}
-	for key, ref := range files {
-		if ref != nil {
-			parameters[key] = layout.InputFile(contract.SecretFile(*ref))
-		}
+	if password := usertext.Line(files[contract.SecretFile(*external.Password)]); password != "" {
+		server.env = append(server.env, "PGPASSWORD="+password)
 	}
-	return parameters
+	return server
 }
 
 func (s Server) checkReady(ctx context.Context) error {
