@@ -56,11 +56,21 @@ func (i *inventory) noteWAL(history wal.History, archived wal.Listing, first uin
 
 	i.lastWhole = time.Time{}
 	for _, backup := range backups {
-		begin, end := i.segmentsOf(backup)
-		if len(archived.Holes(history, begin, end+1)) == 0 {
+		if i.hasWALOf(backup, archived) {
 			i.lastWhole = backup.Ended
 		}
 	}
+}
+
+// hasWALOf stops at the first segment that is missing, since a damaged backup.info may name billions.
+func (i *inventory) hasWALOf(backup barman.Backup, archived wal.Listing) bool {
+	begin, end := i.segmentsOf(backup)
+	for number := begin; number <= end; number++ {
+		if !archived.Has(i.history.Segment(number)) {
+			return false
+		}
+	}
+	return true
 }
 
 // extend moves the end past each segment that is listed. Uploads run side by side, so it stops at the first gap.
