@@ -4,15 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/statehook/statehook/api/v1alpha1"
-	"github.com/statehook/statehook/internal/contract"
-	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/replay"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/setup"
 	"github.com/statehook/statehook/internal/manager/postgres"
@@ -72,7 +67,7 @@ func (d drill) restore(ctx context.Context) error {
 
 func (d drill) download(ctx context.Context) error {
 	if d.from.store == nil {
-		return errors.New(contract.EnvRecovery + " names no archive")
+		return errNoArchive
 	}
 	if err := d.makeDirectories(); err != nil {
 		return err
@@ -108,22 +103,6 @@ func (d drill) adoptSnapshots(ctx context.Context) error {
 		return err
 	}
 	return d.layout.PlaceWAL()
-}
-
-// whileArchiveGrows repeats a step whose plan has found a hole. The primary uploads several segments at once, so the
-// end of its archive may have one for a moment.
-func whileArchiveGrows(ctx context.Context, step func() error) error {
-	const tries = 5
-	for try := 1; ; try++ {
-		err := step()
-		if err == nil || try == tries || !strings.Contains(err.Error(), "although it has later WAL") {
-			return err
-		}
-		slog.Info("looking at the archive again", "error", err)
-		if flow.Pause(ctx, time.Duration(try)*time.Second) != nil {
-			return err
-		}
-	}
 }
 
 func appendDrillSettings(dataDir string) error {

@@ -2,10 +2,8 @@ package bootstrap
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
-	"os"
 	"slices"
 
 	"github.com/statehook/statehook/internal/contract"
@@ -114,10 +112,5 @@ func (a *attempt) findSourceArchive(ctx context.Context) error {
 	}
 	slog.Info("the archive has gone on after a major upgrade", "archive", last.String())
 	a.recovery.Store = last.Spec()
-	recovery, err := json.Marshal(a.recovery)
-	if err != nil {
-		return fmt.Errorf("encoding the recovery: %w", err)
-	}
-	// The restore_command is a process of its own, which inherits this.
-	return os.Setenv(contract.EnvRecovery, string(recovery))
+	return exportRecovery(a.recovery)
 }

@@ -38,6 +38,15 @@ func readRecovery() (contract.Recovery, error) {
 	return recovery, nil
 }
 
+// exportRecovery replaces what [readRecovery] returns. The restore_command is a process of its own, which inherits it.
+func exportRecovery(recovery contract.Recovery) error {
+	encoded, err := json.Marshal(recovery)
+	if err != nil {
+		return fmt.Errorf("encoding the recovery: %w", err)
+	}
+	return os.Setenv(contract.EnvRecovery, string(encoded))
+}
+
 func openOrigin(layout postgres.Layout) (origin, error) {
 	recovery, err := readRecovery()
 	if err != nil {
@@ -53,6 +62,8 @@ func openOrigin(layout postgres.Layout) (origin, error) {
 	return origin{store: store, backupID: recovery.BackupID}, nil
 }
 
+var errNoArchive = errors.New(contract.EnvRecovery + " names no archive")
+
 // requireOrigin is [openOrigin] for work that cannot do without an archive.
 func requireOrigin(layout postgres.Layout) (origin, error) {
 	from, err := openOrigin(layout)
@@ -60,7 +71,7 @@ func requireOrigin(layout postgres.Layout) (origin, error) {
 		return origin{}, err
 	}
 	if from.store == nil {
-		return origin{}, errors.New(contract.EnvRecovery + " names no archive")
+		return origin{}, errNoArchive
 	}
 	return from, nil
 }

@@ -2,11 +2,9 @@ package bootstrap
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"slices"
 
 	"github.com/statehook/statehook/api/v1alpha1"
@@ -129,15 +127,10 @@ func (a attempt) continueArchive(
 func (a attempt) recoverOwnArchive(ctx context.Context, store *barman.Store) error {
 	slog.Info("recovering from the Cluster's own archive", "archive", store.String())
 	a.recovery = contract.Recovery{Store: a.ownStore(), Target: &v1alpha1.RecoveryTarget{}}
-	recovery, err := json.Marshal(a.recovery)
-	if err != nil {
-		return fmt.Errorf("encoding the recovery: %w", err)
-	}
-	// The restore_command is a process of its own, which inherits this.
-	if err := os.Setenv(contract.EnvRecovery, string(recovery)); err != nil {
+	if err := exportRecovery(a.recovery); err != nil {
 		return err
 	}
-	err = a.restoreFrom(ctx, origin{store: store})
+	err := a.restoreFrom(ctx, origin{store: store})
 	if errors.As(err, new(contract.HopelessError)) {
 		return job.Hopeless("%w. fromOwnArchive takes no recoveryTarget and no other backup; for those, remove it, %s",
 			err, recoverElsewhere)

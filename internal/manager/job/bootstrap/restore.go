@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
+	"time"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/manager/barman"
+	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/replay"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/manager/progress"
@@ -73,4 +76,20 @@ func (a attempt) prepareReplay(ctx context.Context, from origin, target v1alpha1
 		return replay.Plan{}, err
 	}
 	return plan, writeSignal(a.volumes.DataDir, recoverySignal)
+}
+
+// whileArchiveGrows repeats a step whose plan has found a hole. The primary uploads several segments at once, so the
+// end of its archive may have one for a moment.
+func whileArchiveGrows(ctx context.Context, step func() error) error {
+	const tries = 5
+	for try := 1; ; try++ {
+		err := step()
+		if !replay.IsHole(err) || try == tries {
+			return err
+		}
+		slog.Info("looking at the archive again", "error", err)
+		if flow.Pause(ctx, time.Duration(try)*time.Second) != nil {
+			return err
+		}
+	}
 }

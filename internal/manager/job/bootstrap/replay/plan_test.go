@@ -4,8 +4,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/job/bootstrap/waldump"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
@@ -21,5 +24,17 @@ func TestEachRecoveryTargetBecomesItsParameter(t *testing.T) {
 		{TargetImmediate: true}:              {"recovery_target": "immediate", "recovery_target_timeline": "current"},
 	} {
 		assert.Subset(t, Plan{}.Parameters(postgres.Layout{}, target), want)
+	}
+}
+
+func TestAHoleIsToldFromDamageAndStaysHopeless(t *testing.T) {
+	for _, reached := range []reach{
+		{obstacle: "a hole in the backup's WAL", isHole: true},
+		{obstacle: "a later hole", isHole: true, Tail: waldump.Tail{LastRecord: 1}},
+		{obstacle: "damage"},
+	} {
+		_, err := reached.planFor(v1alpha1.RecoveryTarget{})
+		require.ErrorAs(t, err, new(contract.HopelessError))
+		assert.Equal(t, reached.isHole, IsHole(err), reached.obstacle)
 	}
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -17,6 +18,8 @@ type reach struct {
 	// obstacle names the missing or damaged file that keeps later WAL from being replayed. It is empty if the replay
 	// gets to the archive's end.
 	obstacle string
+	// isHole is set if that file is missing.
+	isHole bool
 }
 
 // reachOf reads the end of a run. Without findTimes, the times of the result may be zero.
@@ -34,6 +37,7 @@ func (a *archive) reachOf(ctx context.Context, r run, findTimes bool) (reach, er
 			a.store, tail.DamagedFile, tail.Damage)
 	case r.missing != "":
 		reached.obstacle = fmt.Sprintf("the archive %s lacks %s, although it has later WAL", a.store, r.missing)
+		reached.isHole = true
 	}
 	return reached, nil
 }
@@ -110,13 +114,24 @@ func (r reach) adviceIfUnreached() string {
 
 // errBlocked is the error of a recovery that would have to pass the obstacle.
 func (r reach) errBlocked() error {
-	if r.LastRecord == 0 {
-		return errBackupUnusable(r.obstacle)
+	err := errBackupUnusable(r.obstacle)
+	if r.LastRecord != 0 {
+		err = job.Hopeless("%s. The last reachable point is %s. To accept the loss of all that follows, "+
+			"set that or an earlier one in the recoveryTarget. "+
+			"Otherwise put the file back, or choose a later backup", r.obstacle, r.lastTarget())
 	}
-	return job.Hopeless("%s. The last reachable point is %s. To accept the loss of all that follows, "+
-		"set that or an earlier one in the recoveryTarget. "+
-		"Otherwise put the file back, or choose a later backup", r.obstacle, r.lastTarget())
+	if r.isHole {
+		return holeError{err}
+	}
+	return err
 }
+
+type holeError struct{ error }
+
+func (e holeError) Unwrap() error { return e.error }
+
+// IsHole reports whether a [Planner] has failed because the archive lacks a file, and has later ones.
+func IsHole(err error) bool { return errors.As(err, new(holeError)) }
 
 func errBackupUnusable(obstacle string) error {
 	return job.Hopeless("%s. This backup cannot be recovered without it; "+
