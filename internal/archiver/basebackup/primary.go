@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/archiver/replication"
 	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/common/wal"
@@ -115,19 +116,10 @@ func (p primary) awaitArchiving(ctx context.Context, last uint64, patience time.
 			archived = row[1]
 			deadline = time.Now().Add(patience)
 		case time.Now().After(deadline):
-			return errArchiveStuck(patience, row[2])
+			return protocol.ArchiveStuck(patience, row[2])
 		}
 		if err := pause(ctx, interval); err != nil {
 			return err
 		}
 	}
-}
-
-func errArchiveStuck(patience time.Duration, failing string) error {
-	cause := "the archive does not answer"
-	if failing != "" {
-		cause = "archiving " + failing + " keeps failing"
-	}
-	return fmt.Errorf("the backup cannot end without its WAL, and none was archived for %s: %s; "+
-		"see the Cluster's conditions", patience, cause)
 }

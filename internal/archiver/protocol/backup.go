@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/statehook/statehook/internal/common/wal"
@@ -84,4 +85,15 @@ type Prune struct {
 	Timeline uint64
 	// KeepWALFrom is a segment from which on all WAL is needed anyway, or empty.
 	KeepWALFrom string
+}
+
+// ArchiveStuck is the error of a backup of either method that has waited in vain for its WAL. failing names the file
+// whose archiving keeps failing, or is empty.
+func ArchiveStuck(patience time.Duration, failing string) error {
+	cause := "the archive does not answer"
+	if failing != "" {
+		cause = "archiving " + failing + " keeps failing"
+	}
+	return fmt.Errorf("the backup cannot end without its WAL, and none was archived for %s: %s; "+
+		"see the Cluster's conditions", patience, cause)
 }

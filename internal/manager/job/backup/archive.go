@@ -4,15 +4,16 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/manager/flow"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // stuckArchiveQuery has a row if a backup has waited for the archive so long, and nothing was archived meanwhile.
-// Its columns are the last segment that failed, and whether nothing has succeeded since.
-const stuckArchiveQuery = `SELECT coalesce(last_failed_wal, ''),
-  last_failed_time > coalesce(last_archived_time, '-infinity')
+// Its column is the last segment that failed, if nothing has succeeded since.
+const stuckArchiveQuery = `SELECT
+  CASE WHEN last_failed_time > coalesce(last_archived_time, '-infinity') THEN last_failed_wal ELSE '' END
 FROM pg_stat_activity, pg_stat_archiver
 WHERE application_name = %s AND wait_event = 'BackupWaitWalArchive'
   AND greatest(query_start, last_archived_time) < now() - interval '%d milliseconds'`
@@ -24,15 +25,9 @@ func (j Job) watchArchive(ctx context.Context) error {
 	query := fmt.Sprintf(stuckArchiveQuery, pgtext.Literal(applicationName), patience.Milliseconds())
 	for flow.Pause(ctx, patience/10) == nil {
 		rows := j.queryBriefly(ctx, query)
-		if len(rows) == 0 {
-			continue
+		if len(rows) > 0 {
+			return protocol.ArchiveStuck(patience, rows[0][0])
 		}
-		cause := "the archive does not answer"
-		if isFailing := rows[0][1] == "t"; isFailing {
-			cause = "archiving " + rows[0][0] + " keeps failing"
-		}
-		return fmt.Errorf("the backup cannot end without its WAL, and none was archived for %s: %s; "+
-			"see the Cluster's conditions", patience, cause)
 	}
 	return nil
 }
