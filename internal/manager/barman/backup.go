@@ -15,12 +15,6 @@ import (
 // DefaultPatience is how long a backup waits for a server that sends nothing, or for an archive that takes no WAL.
 const DefaultPatience = 10 * time.Minute
 
-// Backup is [Store.TakeBackup] for a full backup of a primary.
-func (s *Store) Backup(ctx context.Context, conninfo, name string) (Backup, error) {
-	taken, err := s.TakeBackup(ctx, protocol.Take{Name: name, Source: conninfo, Patience: DefaultPatience})
-	return taken.Backup, err
-}
-
 // TakeBackup streams a base backup into the store. It returns once the primary has archived the backup's WAL there.
 // Its error is a [protocol.ErrRefused] only if the store has refused the credentials from the start.
 func (s *Store) TakeBackup(ctx context.Context, request protocol.Take) (protocol.Taken, error) {

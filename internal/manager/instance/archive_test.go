@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/testing/pgtest"
@@ -144,7 +145,8 @@ func (p pod) backUp() {
 	store, err := barman.Open(job.Layout, p.Spec.Backup.BarmanObjectStore.Named(p.Cluster))
 	require.NoError(p.t, err)
 	conninfo := fmt.Sprintf("host=%s port=%d user=postgres", p.Path(contract.SocketDir), p.PostgresPort)
-	_, err = store.Backup(p.t.Context(), conninfo, "base")
+	request := protocol.Take{Name: "base", Source: conninfo, Patience: barman.DefaultPatience}
+	_, err = store.TakeBackup(p.t.Context(), request)
 	require.NoError(p.t, err)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
@@ -104,8 +105,10 @@ func (h *past) backUp(t *testing.T, p *pgtest.Pod) {
 	})
 	store, err := barman.Open(p.Layout, h.store.Spec.Named(serverName))
 	require.NoError(t, err)
-	h.backup, err = store.Backup(t.Context(), conninfo+" dbname=postgres", "base")
+	request := protocol.Take{Name: "base", Source: conninfo + " dbname=postgres", Patience: barman.DefaultPatience}
+	taken, err := store.TakeBackup(t.Context(), request)
 	require.NoError(t, err)
+	h.backup = taken.Backup
 	p.Write("/backed-up", nil)
 	output, err := testproc.Unprivileged(exec.Command(sqltest.PostgresBin(t)+"/pg_basebackup",
 		"--pgdata", h.snapshot, "--checkpoint=fast", "--no-sync",

@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/internal/archiver/protocol"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
@@ -148,10 +149,12 @@ func (s *source) backUp(t *testing.T) string {
 	t.Helper()
 	store, err := barman.Open(s.Layout, s.store.Spec.Named(serverName))
 	require.NoError(t, err)
-	backup, err := store.Backup(t.Context(), s.connInfo(), fmt.Sprint("b", time.Now().UnixNano()))
+	taken, err := store.TakeBackup(t.Context(), protocol.Take{
+		Name: fmt.Sprint("b", time.Now().UnixNano()), Source: s.connInfo(), Patience: barman.DefaultPatience,
+	})
 	require.NoError(t, err)
 	s.awaitArchive(t)
-	return backup.ID
+	return taken.Backup.ID
 }
 
 // drill is the Pod of a drill's Job, before it starts.
