@@ -44,8 +44,22 @@ func readManifest(ctx context.Context, store bucket.Bucket, f *folder, take func
 	return manifest.finish()
 }
 
+// maxManifestEntryBytes is far more than the longest path takes. The decoder holds a whole entry in memory.
+const maxManifestEntryBytes = 1 << 20
+
 func decodeManifest(manifest io.Reader, take func(manifestFile)) error {
-	decoder := json.NewDecoder(manifest)
+	limited := &io.LimitedReader{R: manifest, N: maxManifestEntryBytes}
+	err := decodeManifestFiles(json.NewDecoder(limited), func(file manifestFile) {
+		limited.N = maxManifestEntryBytes
+		take(file)
+	})
+	if err != nil && limited.N == 0 {
+		return fmt.Errorf("it has an entry of more than %d bytes", maxManifestEntryBytes)
+	}
+	return err
+}
+
+func decodeManifestFiles(decoder *json.Decoder, take func(manifestFile)) error {
 	// Only numbers come before the list of files.
 	for {
 		token, err := decoder.Token()

@@ -59,7 +59,7 @@ func readHistory(ctx context.Context, store bucket.Bucket, key string) (wal.Hist
 		return wal.History{}, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxInfoBytes))
+	content, err := io.ReadAll(io.LimitReader(file, wal.MaxHistoryBytes+1))
 	if err != nil {
 		return wal.History{}, file.explain(err)
 	}

@@ -43,7 +43,7 @@ func (a Archive) requireSame(ctx context.Context, key, path string) error {
 // sameHistory lets a timeline that was skipped agree with any other of its number.
 func sameHistory(own *os.File, archived io.Reader) (bool, error) {
 	ours, ownErr := io.ReadAll(own)
-	theirs, archivedErr := io.ReadAll(archived)
+	theirs, archivedErr := io.ReadAll(io.LimitReader(archived, wal.MaxHistoryBytes+1))
 	isSkipped := string(ours) == wal.SkippedTimeline || string(theirs) == wal.SkippedTimeline
 	return isSkipped || bytes.Equal(ours, theirs), errors.Join(ownErr, archivedErr)
 }
@@ -65,7 +65,7 @@ func sameSegment(own *os.File, archived io.Reader) (bool, error) {
 		return false, err
 	}
 	// Only the end shows whether the object is whole.
-	rest, err := io.Copy(io.Discard, theirs)
+	rest, err := io.Copy(io.Discard, io.LimitReader(theirs, info.Size()-used+1))
 	return used+rest == info.Size(), err
 }
 

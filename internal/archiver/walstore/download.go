@@ -40,17 +40,31 @@ func (a Archive) download(ctx context.Context, file protocol.Download) error {
 	}
 	defer os.Remove(unfinished.Name())
 	err = a.read(ctx, key, func(content io.Reader) error {
-		length, err := io.Copy(unfinished, io.LimitReader(content, maxSegmentSize+1))
-		if err != nil || !wal.IsSegment(file.Name) {
+		limit := maxLengthOf(file.Name)
+		length, err := io.Copy(unfinished, io.LimitReader(content, limit+1))
+		switch {
+		case err != nil:
 			return err
+		case length > limit:
+			return errDamaged(key, fmt.Sprintf("it holds more than %d bytes", limit))
+		case wal.IsSegment(file.Name):
+			return checkLength(key, unfinished, length)
 		}
-		return checkLength(key, unfinished, length)
+		return nil
 	})
 	// PostgreSQL syncs what it keeps.
 	if err := errors.Join(err, unfinished.Close()); err != nil {
 		return err
 	}
 	return os.Rename(unfinished.Name(), file.Destination)
+}
+
+// maxLengthOf is far less for a history file, because the manager reads that into memory.
+func maxLengthOf(name string) int64 {
+	if wal.IsHistory(name) {
+		return wal.MaxHistoryBytes
+	}
+	return maxSegmentSize
 }
 
 // checkLength finds a segment that was cut short without a compression that would show it.

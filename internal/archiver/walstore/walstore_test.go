@@ -232,3 +232,10 @@ func TestHistoryFilesHaveTagsOfTheirOwn(t *testing.T) {
 	require.NoError(t, upload(t, a, segmentName, emptySegment(minSegmentSize)))
 	assert.Equal(t, "keep=briefly", tags.Load())
 }
+
+func TestAHistoryFilePastItsLimitIsNotDownloaded(t *testing.T) {
+	a := openArchive(t, storetest.Memory(t), "gzip")
+	require.NoError(t, upload(t, a, "00000002.history", make([]byte, wal.MaxHistoryBytes+1)))
+	_, err := download(t, a, "00000002.history")
+	require.ErrorContains(t, err, "is damaged: it holds more than")
+}

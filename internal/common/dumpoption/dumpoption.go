@@ -32,6 +32,9 @@ type Options struct {
 	LeavesOut bool
 }
 
+// maxOptions keeps the work small for a spec with an endless list, or an endless run of letters.
+const maxOptions = 10_000
+
 // Parse reads arguments as the program would. Its error names the first option that is not allowed.
 func Parse(program Program, arguments []string) (Options, error) {
 	p := parser{program: program, rest: arguments}
@@ -116,6 +119,9 @@ func (p *parser) find(written string, matches func(option) bool) (option, error)
 
 // add takes the next argument for a value that is still missing.
 func (p *parser) add(known option, value string, hasValue bool) error {
+	if len(p.found.Arguments) == maxOptions {
+		return fmt.Errorf("has more than %d options", maxOptions)
+	}
 	argument := "--" + known.long
 	if known.takesValue && !hasValue && len(p.rest) > 0 {
 		value = p.next()

@@ -1,6 +1,7 @@
 package dumpoption
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,4 +48,35 @@ func TestAnOptionThatRedirectsOrHidesIsRefusedByName(t *testing.T) {
 		require.ErrorContains(t, err, want, command)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
+}
+
+func TestTooManyOptionsAreRefused(t *testing.T) {
+	most := "-" + strings.Repeat("v", maxOptions)
+	_, err := Parse(Dump, []string{most})
+	require.NoError(t, err)
+	_, err = Parse(Dump, []string{most, "-v"})
+	require.ErrorContains(t, err, "more than 10000 options")
+}
+
+func FuzzAcceptedOptionsReadBackAndNoneIsARefusedOne(f *testing.F) {
+	f.Add("-vOj4|-T|--file=x|--schema|a b|-Z 0", false)
+	f.Add("--jobs=1|-e1|-Pf", true)
+	f.Fuzz(func(t *testing.T, line string, isRestore bool) {
+		program := Dump
+		if isRestore {
+			program = Restore
+		}
+		options, err := Parse(program, strings.Split(line, "|"))
+		if err != nil {
+			return
+		}
+		again, err := Parse(program, options.Arguments)
+		require.NoError(t, err)
+		assert.Equal(t, options, again)
+		for _, argument := range options.Arguments {
+			name, _, _ := strings.Cut(argument, "=")
+			isAllowed := func(known option) bool { return "--"+known.long == name && known.refusal == "" }
+			assert.True(t, slices.ContainsFunc(optionsOf(program), isAllowed), argument)
+		}
+	})
 }

@@ -7,6 +7,9 @@ import (
 
 const historySuffix = ".history"
 
+// MaxHistoryBytes is the most that a history file may have. That is enough for about 100,000 promotions.
+const MaxHistoryBytes = 4 << 20
+
 // HistoryFile is the name of a timeline's history file. The first timeline has none.
 func HistoryFile(timeline uint64) string { return fmt.Sprintf("%08X%s", timeline, historySuffix) }
 
@@ -27,6 +30,9 @@ type Ancestor struct {
 
 // ParseHistory reads a timeline's history file. That of the first timeline is empty.
 func ParseHistory(timeline uint64, content []byte, size SegmentSize) (History, error) {
+	if len(content) > MaxHistoryBytes {
+		return History{}, fmt.Errorf("%s has more than %d bytes", HistoryFile(timeline), MaxHistoryBytes)
+	}
 	history := History{SegmentSize: size, Timeline: timeline}
 	for line := range strings.Lines(string(content)) {
 		line = strings.TrimSpace(line)
@@ -36,7 +42,7 @@ func ParseHistory(timeline uint64, content []byte, size SegmentSize) (History, e
 		// A line has a timeline, the LSN at which that was left, and a reason.
 		var ancestor, high, low uint64
 		if _, err := fmt.Sscanf(line, "%d %X/%X", &ancestor, &high, &low); err != nil {
-			return History{}, fmt.Errorf("reading the line %q of %s: %w", line, HistoryFile(timeline), err)
+			return History{}, fmt.Errorf("reading the line %.200q of %s: %w", line, HistoryFile(timeline), err)
 		}
 		history.Ancestors = append(history.Ancestors, Ancestor{Timeline: ancestor, End: high<<32 | low})
 	}

@@ -1,6 +1,8 @@
 package wal
 
 import (
+	"bytes"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,4 +61,48 @@ func TestAnAbandonedOrPartialSegmentFillsNoHole(t *testing.T) {
 		{First: "000000010000000000000002", Last: "000000020000000000000003"},
 		{First: "000000030000000000000006", Last: "000000030000000000000006"},
 	}, listing.Holes(history, first, last))
+}
+
+func TestAHistoryFileHasALimit(t *testing.T) {
+	longest := bytes.Repeat([]byte("#"), MaxHistoryBytes)
+	_, err := ParseHistory(2, longest, usual)
+	require.NoError(t, err)
+	_, err = ParseHistory(2, append(longest, '#'), usual)
+	require.ErrorContains(t, err, "00000002.history has more than")
+}
+
+func FuzzAHistoryReadsBack(f *testing.F) {
+	f.Add("1\t0/30000A0\tno recovery target specified\n\n# a comment\n2\t0/5000000\t\n")
+	f.Add(SkippedTimeline)
+	f.Fuzz(func(t *testing.T, content string) {
+		history, err := ParseHistory(3, []byte(content), usual)
+		if err != nil {
+			return
+		}
+		var written []byte
+		for _, ancestor := range history.Ancestors {
+			written = fmt.Appendf(written, "%d\t%s\n", ancestor.Timeline, FormatLSN(ancestor.End))
+		}
+		again, err := ParseHistory(3, written, usual)
+		require.NoError(t, err)
+		assert.Equal(t, history, again)
+	})
+}
+
+func FuzzNamesAndPositionsReadBack(f *testing.F) {
+	f.Add("0000000A0000000200000003")
+	f.Add("00000002.history")
+	f.Add("1F/3000060")
+	f.Fuzz(func(t *testing.T, text string) {
+		lsn := ParseLSN(text)
+		assert.Equal(t, lsn, ParseLSN(FormatLSN(lsn)))
+
+		segment, isSegment := usual.Parse(text)
+		require.Equal(t, IsSegment(text), isSegment)
+		// PostgreSQL writes no name whose last part counts past the end of a log.
+		if isSegment && text[16:22] == "000000" {
+			assert.Equal(t, text, usual.Name(segment))
+			assert.Equal(t, segment.Timeline, TimelineOf(text))
+		}
+	})
 }
