@@ -34,8 +34,6 @@ type Event struct {
 // goroutine, and never blocks.
 type chronicle struct {
 	failovers, switchovers, fencings, rewinds atomic.Uint64
-	// fencedByUser is set while PostgreSQL is stopped because the plan fences the instance.
-	fencedByUser atomic.Bool
 
 	// predecessor is the Lease's record that this instance's claim has replaced, until the promotion.
 	predecessor atomic.Pointer[election.Record]
@@ -73,11 +71,8 @@ func (c *chronicle) noteFencing(cause string) {
 	c.add(corev1.EventTypeWarning, "Fenced", "has stopped being the primary, because %s", cause)
 }
 
-// noteUsersFence is called at every tick, and tells of the beginning alone.
-func (c *chronicle) noteUsersFence(isFenced bool) {
-	if wasFenced := c.fencedByUser.Swap(isFenced); isFenced && !wasFenced {
-		c.add(corev1.EventTypeNormal, "Fenced", "keeps PostgreSQL stopped, as the Cluster's annotation asks")
-	}
+func (c *chronicle) noteUsersFence() {
+	c.add(corev1.EventTypeNormal, "Fenced", "keeps PostgreSQL stopped, as the Cluster's annotation asks")
 }
 
 func (c *chronicle) noteRewind(timeline uint64) {

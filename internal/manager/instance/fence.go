@@ -30,9 +30,17 @@ func (s *supervisor) prepareOrStayFenced(ctx context.Context) error {
 
 // endFence reads the files again, since the user may have changed them.
 func (s *supervisor) endFence(ctx context.Context) {
-	if s.mailbox.chronicle.fencedByUser.Load() {
+	if s.wasFenced {
 		s.markers.read()
 		s.server.noteStopped(ctx, s.goal)
 		s.server.unsettledSince = time.Now()
 	}
+}
+
+// noteFence takes whether PostgreSQL is stopped for the fence. The chronicle hears of the beginning alone.
+func (s *supervisor) noteFence(isFenced bool) {
+	if isFenced && !s.wasFenced {
+		s.mailbox.chronicle.noteUsersFence()
+	}
+	s.wasFenced = isFenced
 }

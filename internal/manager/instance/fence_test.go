@@ -116,6 +116,20 @@ func TestAFencedInstanceWhoseDataIsBrokenStaysUpToBeMended(t *testing.T) {
 	require.NoError(t, p.Execute(t.Context(), "CREATE TABLE public.mended ()"))
 }
 
+func TestAFencedInstanceKeepsItsReportWhileItTriesItsBrokenDataAgain(t *testing.T) {
+	p := newPod(t)
+	p.Plan.Fenced = []string{p.Instance}
+	p.WriteInput()
+	s := newSupervisor(t.Context(), p.Layout, nil)
+	require.ErrorContains(t, s.prepare(t.Context()), "no data directory")
+	s.report()
+
+	require.Error(t, s.prepare(t.Context()))
+	assert.True(t, s.mailbox.readStatus().report.Fenced)
+	s.report()
+	assert.Len(t, s.mailbox.chronicle.unsent, 1, "one fence is one Event")
+}
+
 func TestTheEventOfAFencingOutlastsTheOutageThatCausedIt(t *testing.T) {
 	c := newCluster(t, 1)
 	c.useShortLease()

@@ -161,6 +161,14 @@ func (m *mailbox) postStatus(next status) {
 	m.status = next
 }
 
+// postInput replaces the input alone, so the last report stands.
+func (m *mailbox) postInput(input *postgres.Input) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.status.input = input
+	m.wakeElector.send()
+}
+
 // readStatus returns the last status, less what may no longer be true.
 func (m *mailbox) readStatus() status {
 	m.mutex.Lock()

@@ -30,7 +30,7 @@ func describeForMetrics(mailbox *mailbox) metrics.Instance {
 	return metrics.Instance{
 		Input:     current.input,
 		IsPrimary: current.role == contract.Primary && current.facts.AcceptsWrites,
-		IsFenced:  chronicle.fencedByUser.Load(),
+		IsFenced:  current.report.Fenced,
 		Site: metrics.Site{
 			IsDesignated: current.facts.IsDesignated(),
 			Follows:      current.report.Site.Feed != "",

@@ -47,6 +47,8 @@ type supervisor struct {
 	address string
 	// goal is that of the present tick.
 	goal goal
+	// wasFenced is set if the last report said that PostgreSQL is stopped for the user's fence.
+	wasFenced bool
 }
 
 func newSupervisor(ctx context.Context, layout postgres.Layout, chores []chore.Chore) *supervisor {
@@ -112,7 +114,7 @@ func (s *supervisor) prepare(ctx context.Context) error {
 	}
 	s.goal.input = &input
 	// From here on the volumes are touched, so their watchers must know of them.
-	s.mailbox.postStatus(status{input: &input})
+	s.mailbox.postInput(&input)
 	s.markers.read()
 	if !s.markers.diverged {
 		if err := requireDataDirectory(process.DataDir); err != nil {
@@ -280,7 +282,7 @@ func (s *supervisor) report() {
 	current.report.Stopped = s.stopReport()
 	current.report.Upgrade = s.upgradeReport()
 	current.report.Fenced = s.isFenced() && !s.server.started
-	s.mailbox.chronicle.noteUsersFence(current.report.Fenced)
+	s.noteFence(current.report.Fenced)
 	s.mailbox.postStatus(current)
 }
 
