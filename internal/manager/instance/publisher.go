@@ -3,6 +3,8 @@ package instance
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/statehook/statehook/internal/contract"
@@ -19,6 +21,8 @@ type publisher struct {
 	// These are what was last written, and when.
 	role, report string
 	writtenAt    time.Time
+	// isFailing keeps all but the first of a series of failures out of the log.
+	isFailing bool
 }
 
 // publish leaves a failure to the next call.
@@ -27,20 +31,29 @@ func (p *publisher) publish(ctx context.Context, role string, report contract.Re
 	if role == p.role && text == p.report && time.Since(p.writtenAt) < republishInterval {
 		return
 	}
-	ctx, cancel := withAPITimeout(ctx)
-	defer cancel()
-	// The primary's Service must never have two Pods, and a lost primary cannot take its own label off.
-	if contract.IsPrimary(role) && role != p.role {
-		if err := p.unlabelOthers(ctx, members); err != nil {
-			return
-		}
+	err := p.write(ctx, role, report, members)
+	if err != nil && !p.isFailing {
+		slog.Warn("the role and the report cannot be written on the Pod", "error", err)
 	}
-	if err := p.kubernetes.Publish(ctx, role, report); err != nil {
+	p.isFailing = err != nil
+	if err != nil {
 		return
 	}
 	p.role = role
 	p.report = text
 	p.writtenAt = time.Now()
+}
+
+func (p *publisher) write(ctx context.Context, role string, report contract.Report, members []string) error {
+	ctx, cancel := withAPITimeout(ctx)
+	defer cancel()
+	// The primary's Service must never have two Pods, and a lost primary cannot take its own label off.
+	if contract.IsPrimary(role) && role != p.role {
+		if err := p.unlabelOthers(ctx, members); err != nil {
+			return fmt.Errorf("taking the role of primary off the other Pods: %w", err)
+		}
+	}
+	return p.kubernetes.Publish(ctx, role, report)
 }
 
 func (p *publisher) unlabelOthers(ctx context.Context, members []string) error {
