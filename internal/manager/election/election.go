@@ -167,10 +167,8 @@ type View struct {
 	IsStaged bool
 	// Site is what this manager's plan asks for.
 	Site SiteWish
-	// IsHolderPaused is set while the user has stopped another instance that holds the Lease. Nobody takes it then.
-	IsHolderPaused bool
-	// IsHolderSpared lasts somewhat longer. It keeps standbys from replacing a holder that is merely silent.
-	IsHolderSpared bool
+	// HolderPause says how the user has stopped the holder, or is "". No other instance takes the Lease meanwhile.
+	HolderPause string
 	// Ballots are the other members'. They are needed only while [Decision.Ballot] is set.
 	Ballots map[string]Ballot
 }

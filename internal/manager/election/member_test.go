@@ -112,6 +112,7 @@ func (m *machine) armFence() {
 func (m *machine) round() {
 	view := election.View{Self: m.facts, Members: m.members(), Leaving: m.leaving, Quorum: m.wantedQuorum}
 	view.Site = m.wished
+	view.HolderPause = m.pause
 	view.Self.Hung = m.now < m.hungUntil
 	m.call(func() bool {
 		view.Lease, view.Ballots = m.lease, maps.Clone(m.ballots)

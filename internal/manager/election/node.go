@@ -22,6 +22,9 @@ type Node struct {
 	// votedAt is when we cast a ballot on the version that we last saw. It is zero if we have not.
 	votedAt time.Time
 
+	// holderPause is the last [View.HolderPause] of another instance, and holderPausedAt when that was seen.
+	holderPause    string
+	holderPausedAt time.Time
 	// replaced is the record that our claim replaces, for as long as it could be put back. It may be nil.
 	replaced *Record
 	// term is nil unless we hold the Lease.
@@ -31,8 +34,9 @@ type Node struct {
 // Decide is called after each read of the Lease, and at least once per [Timing.Renew].
 func (n *Node) Decide(v View) Decision {
 	v.Timing = v.Timing.OrDefault()
-	v.Self.Ineligible = v.Self.Ineligible || v.Self.Hung || v.IsHolderPaused
+	v.Self.Ineligible = v.Self.Ineligible || v.Self.Hung || n.isHolderPaused(v)
 	n.observe(v)
+	n.observePause(v)
 	if v.Self.AcceptsWrites || v.Self.IsDesignated() {
 		n.replaced = nil
 	}
@@ -46,8 +50,12 @@ func (n *Node) Decide(v View) Decision {
 	if v.Self.Ineligible {
 		decision.Write = nil
 	}
-	if !isSpared(v) {
+	if !n.withholdsFailover(v) {
 		decision.Due = n.failoverAt(v)
+	}
+	isWaiting := decision.Write == nil && (decision.Waiting != "" || v.Lease.isGivenUp())
+	if isWaiting && n.sparesHolder(v) {
+		decision.Waiting = n.holderPause
 	}
 	return decision
 }
@@ -84,9 +92,6 @@ func (n *Node) failoverAt(v View) time.Time {
 	}
 	return expiry.Add(v.FailoverDelay)
 }
-
-// isSpared is false of a Lease that was given up, to which no delay applies either.
-func isSpared(v View) bool { return v.IsHolderSpared && !v.Lease.isGivenUp() }
 
 func (n *Node) hasVoted() bool { return !n.votedAt.IsZero() }
 
@@ -143,7 +148,7 @@ func (n *Node) maySucceed(v View) bool {
 		return false
 	}
 	isOpenToUs := lease.isGivenUp() && (lease.Successor == "" || lease.Successor == n.Name)
-	isOverdue := !isSpared(v) && !v.Now.Before(n.failoverAt(v))
+	isOverdue := !n.withholdsFailover(v) && !v.Now.Before(n.failoverAt(v))
 	return isOverdue || n.hasVoted() || isOpenToUs
 }
 

@@ -54,6 +54,8 @@ type world struct {
 	// wish is the hooks' newest, and sitePromotions counts those that the Lease has granted.
 	wish           election.SiteWish
 	sitePromotions int
+	// pause is that of every manager's view.
+	pause string
 	// acked is the WAL up to the last acknowledged commit.
 	acked     []int
 	violation error

@@ -30,9 +30,6 @@ type elector struct {
 	decision election.Decision
 	// resigned is the last resignation that was dealt with.
 	resigned *resignation
-	// holderPause is the last [elector.pauseOfHolder], and holderPausedAt when that was seen.
-	holderPause    string
-	holderPausedAt time.Time
 	// leaseFailure is the first error since the Lease was last read and written.
 	leaseFailure string
 }
@@ -127,8 +124,7 @@ func (e *elector) decide(ctx context.Context, current status) error {
 		FailoverDelay:   time.Duration(current.input.Spec.FailoverDelay) * time.Second,
 		IsStaged:        current.input.Plan.Generation.IsStaged,
 		Site:            siteWish(current.input.Plan.Site),
-		IsHolderPaused:  e.pauseOfHolder(lease, current) != "",
-		IsHolderSpared:  e.sparesHolder(lease, current),
+		HolderPause:     holderPause(current.input.Plan, lease.Holder),
 	}
 	if e.decision.Ballot != nil {
 		view.Ballots = e.readBallots(ctx, view.Members)
@@ -136,9 +132,6 @@ func (e *elector) decide(ctx context.Context, current status) error {
 	decision := e.seat.decide(view)
 	if decision.Order != e.decision.Order {
 		slog.Info("the role changes", "role", decision.Order.Role, "holder", lease.Holder)
-	}
-	if view.IsHolderSpared && decision.Write == nil && (decision.Waiting != "" || lease.Final != 0) {
-		decision.Waiting = e.holderPause
 	}
 	e.decision = decision
 	if decision.HandBack != nil {
@@ -159,23 +152,11 @@ func siteWish(plan contract.SitePlan) election.SiteWish {
 	return election.SiteWish{Epoch: plan.Epoch, Follow: plan.Follow, IsPromoting: plan.IsPromoting()}
 }
 
-// sparesHolder outlasts the user's fence or hibernation. A holder that has got a new Pod meanwhile takes its Lease back
-// only once that has run out, and must be ahead of the replicas then.
-func (e *elector) sparesHolder(lease election.Lease, current status) bool {
-	if pause := e.pauseOfHolder(lease, current); pause != "" {
-		e.holderPause = pause
-		e.holderPausedAt = time.Now()
-	}
-	return lease.Holder != e.layout.Instance && time.Since(e.holderPausedAt) < 2*current.timing().Duration
-}
-
-// pauseOfHolder says how the user has stopped another instance that holds the Lease, or is "".
-func (e *elector) pauseOfHolder(lease election.Lease, current status) string {
-	switch plan := current.input.Plan; {
-	case lease.Holder == e.layout.Instance:
-		return ""
-	case plan.Fences(lease.Holder):
-		return "the primary " + lease.Holder + " is fenced"
+// holderPause is the [election.View.HolderPause].
+func holderPause(plan contract.Plan, holder string) string {
+	switch {
+	case plan.Fences(holder):
+		return "the primary " + holder + " is fenced"
 	case plan.Hibernation.IsOn():
 		return "the Cluster hibernates"
 	}
