@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -123,6 +124,24 @@ func TestInitdbAndItsServersGetNoHugePages(t *testing.T) {
 		assert.NotContains(t, fmt.Sprint(RunProgram(t.Context(), "unshare", insist...)), denied,
 			"other programs are not affected")
 	})
+}
+
+func TestTheThreadThatRanInitdbDoesNotEnd(t *testing.T) {
+	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
+		t.Skip("the kernel does not list a thread's children")
+	}
+	// The main thread never ends anyway, and only one of these runs can get it.
+	for range 2 {
+		noted := filepath.Join(t.TempDir(), "thread")
+		const noteThread = `grep -lw $$ /proc/$PPID/task/*/children > "$0"`
+		require.NoError(t, RunWithoutHugePages(t.Context(), "sh", "-c", noteThread, noted))
+		thread, err := os.ReadFile(noted)
+		require.NoError(t, err)
+		assert.Never(t, func() bool {
+			_, err := os.Stat(strings.TrimSpace(string(thread)))
+			return err != nil
+		}, 200*time.Millisecond, 20*time.Millisecond)
+	}
 }
 
 func TestAServerKeepsToTheHugePagesOfItsContainer(t *testing.T) {

@@ -24,12 +24,18 @@ func RunProgram(ctx context.Context, program string, arguments ...string) error 
 func RunWithoutHugePages(ctx context.Context, program string, arguments ...string) error {
 	cmd := exec.CommandContext(ctx, program, arguments...)
 	return runLogged(cmd, nil, func() error {
-		// The thread is never unlocked, so it ends with this goroutine and nothing else runs on it.
-		runtime.LockOSThread()
-		if err := denyHugePagesToThread(); err != nil {
-			slog.Warn("cannot keep "+program+" from using huge pages", "error", err)
-		}
-		return cmd.Run()
+		ended := make(chan error)
+		go func() {
+			// The thread is never unlocked, so nothing else runs on it.
+			runtime.LockOSThread()
+			if err := denyHugePagesToThread(); err != nil {
+				slog.Warn("cannot keep "+program+" from using huge pages", "error", err)
+			}
+			ended <- cmd.Run()
+			// Nor may it end. It may have started a server earlier, which package reaper would take for an orphan.
+			select {}
+		}()
+		return <-ended
 	})
 }
 
