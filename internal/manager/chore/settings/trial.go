@@ -2,6 +2,7 @@ package settings
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -41,6 +42,10 @@ func checkParameters(ctx context.Context, server *postgres.Server) error {
 	output, err := exec.CommandContext(ctx, "postgres", arguments...).CombinedOutput()
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if exit, hasRun := errors.AsType[*exec.ExitError](err); !hasRun || !exit.Exited() {
+		// A program that could not start, or was killed, has given no verdict.
+		return fmt.Errorf("trying the parameters: %w", err)
 	}
 	var complaints []string
 	for _, match := range complaint.FindAllStringSubmatch(string(output), -1) {
