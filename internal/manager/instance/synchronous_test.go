@@ -122,3 +122,21 @@ func TestTheLeaseSaysWhichReplicasConfirmCommits(t *testing.T) {
 	awaitRecord(1)
 	c[0].commitRow(16)
 }
+
+// PostgreSQL would release the commit at the next keepalive too, so the test looks for the WAL that does it sooner.
+func TestAChangeOfTheSynchronousStandbysMakesThemAnswerOnce(t *testing.T) {
+	c := newCluster(t, 1)
+	flushes := func() int { return strings.Count(c[0].Log(), "statehook: new synchronous standbys") }
+	require.Zero(t, flushes(), "no commit waits")
+
+	for number := 1; number <= 2; number++ {
+		c.change(func(p pod) { p.Spec.PostgreSQL.Synchronous = &v1alpha1.Synchronous{Number: int32(number)} })
+		c[0].awaitValue(standbyNames, fmt.Sprintf(`ANY %d ("pg-2")`, number))
+		require.Eventually(t, func() bool { return flushes() >= number }, pgtest.Patience, 20*time.Millisecond)
+	}
+
+	t.Log("Later ticks write nothing")
+	c[0].Spec.LogLevel = "debug"
+	c[0].apply()
+	assert.Equal(t, 2, flushes())
+}

@@ -3,7 +3,6 @@ package logical_test
 import (
 	"fmt"
 	"net"
-	"strings"
 	"testing"
 	"time"
 
@@ -189,15 +188,17 @@ func testTrouble(s *site) {
 	assert.Empty(s.t, s.stored("subname"))
 }
 
-// testCutOff begins with what a manager leaves that dies before, and after, it has made the slot.
+// testCutOff has a first pass stop short of the slot, which leaves what a manager does that dies before or after
+// it has made that.
 func testCutOff(s *site) {
+	const mark = "obj_description(oid, 'pg_subscription')"
 	s.publishItems()
+	s.source("REVOKE EXECUTE ON FUNCTION pg_create_logical_replication_slot FROM PUBLIC")
 	for _, hasSlot := range []bool{false, true} {
-		s.subscription(`parameters: {connect: "false"}`).is(contract.LogicalStarting, "")
-		withoutSlot := s.stored("obj_description(oid, 'pg_subscription')")
-		require.Contains(s.t, withoutSlot, `"paused":true`)
-		pending := strings.Replace(withoutSlot, `"paused"`, `"slotPending":true,"paused"`, 1)
-		s.sink("COMMENT ON SUBSCRIPTION cutoff IS '" + pending + "'")
+		s.source("ALTER ROLE cutoff NOSUPERUSER REPLICATION")
+		s.subscription("").is(contract.LogicalSlotNotCreated, "permission denied")
+		require.Contains(s.t, s.stored(mark), `"slotPending":true,"paused":true`)
+		s.source("ALTER ROLE cutoff SUPERUSER")
 		require.Empty(s.t, s.slot("slot_name"))
 		if hasSlot {
 			s.source("SELECT pg_create_logical_replication_slot('cutoff', 'pgoutput')")
@@ -205,9 +206,15 @@ func testCutOff(s *site) {
 		sub := s.subscription("")
 		sub.restsAt(contract.LogicalReplicating)
 		s.awaitRows("items", "1")
+		assert.NotContains(s.t, s.stored(mark), "slotPending")
 		sub.with(dropping).becomes(contract.LogicalDropped)
 		s.sink("TRUNCATE items")
 	}
+
+	s.subscription(`parameters: {connect: "false"}`).is(contract.LogicalStarting, "")
+	assert.Contains(s.t, s.stored(mark), `"paused":true`)
+	assert.NotContains(s.t, s.stored(mark), "slotPending", "no slot is to be made")
+	assert.Empty(s.t, s.slot("slot_name"))
 }
 
 func TestFullASubscriptionNamesWhatItWaitsFor(t *testing.T) {
