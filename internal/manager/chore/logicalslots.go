@@ -39,7 +39,7 @@ func (l *logicalSlots) Do(ctx context.Context, state State) Result {
 		return Result{}
 	}
 	// A server that is stopped has nothing to report.
-	if conn, err := l.layout.Connect(ctx, "postgres", nil); err == nil {
+	if conn, err := l.layout.Connect(ctx, postgres.MaintenanceDatabase, nil); err == nil {
 		defer func() { _ = conn.Close(ctx) }()
 		query := func(ctx context.Context, statement string) ([][]string, error) {
 			return postgres.Rows(ctx, conn, statement)

@@ -112,7 +112,7 @@ func (r *roles) setPassword(ctx context.Context, role string, files contract.Inp
 		verifier = pgtext.Literal(pgtext.SCRAMVerifier(password))
 	}
 	alter := "ALTER ROLE " + pgtext.Identifier(role) + " PASSWORD " + verifier
-	if _, err := r.layout.Session(ctx, "postgres", managedroles.Unrecorded(), alter); err != nil {
+	if _, err := r.layout.Session(ctx, postgres.MaintenanceDatabase, managedroles.Unrecorded(), alter); err != nil {
 		return fmt.Errorf("the role %s keeps its old password: %w", role, err)
 	}
 	r.passwords[role] = password

@@ -36,7 +36,7 @@ func (r *round) run(ctx context.Context, layout postgres.Layout, generation int,
 		*r = round{generation: generation, version: work.version, done: map[string]bool{}}
 	}
 	list := "SELECT oid, datname FROM pg_database d WHERE datallowconn AND " + work.where + " ORDER BY oid"
-	databases, err := layout.Session(ctx, "postgres", nil, list)
+	databases, err := layout.Session(ctx, postgres.MaintenanceDatabase, nil, list)
 	if err != nil {
 		return err
 	}

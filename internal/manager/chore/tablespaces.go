@@ -50,7 +50,7 @@ const findTablespace = "SELECT pg_tablespace_location(oid), pg_get_userbyid(spco
 	"FROM pg_tablespace WHERE spcname = "
 
 func (t *tablespaces) create(ctx context.Context, name, owner string) error {
-	rows, err := t.layout.Session(ctx, "postgres", nil, findTablespace+pgtext.Literal(name))
+	rows, err := t.layout.Session(ctx, postgres.MaintenanceDatabase, nil, findTablespace+pgtext.Literal(name))
 	if err != nil {
 		return err
 	}

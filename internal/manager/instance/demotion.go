@@ -29,12 +29,7 @@ type demotion struct {
 func (d *designated) demote(ctx context.Context, goal goal) error {
 	if d.server.started && d.server.runsAsPrimary {
 		slog.Info("demoting")
-		d.server.pausePoolers(goal, anySuccessor)
-		d.server.ready.Store(false)
-		if err := d.server.stop(goal, anySuccessor); err != nil {
-			slog.Warn("PostgreSQL has not shut down in good order", "error", err)
-		}
-		d.server.noteStopped(ctx, goal)
+		d.server.stopKeepingLease(ctx, goal)
 	}
 	if !d.observer.facts.WasPrimary {
 		return becomeOrdinaryStandby(d.layout)

@@ -34,7 +34,7 @@ func (e *elector) sendHeartbeats(ctx context.Context) {
 func sendHeartbeat(ctx context.Context, layout postgres.Layout, standbys []string, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	conn, err := layout.Connect(ctx, "postgres", nil)
+	conn, err := layout.Connect(ctx, postgres.MaintenanceDatabase, nil)
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func (o *observer) query(ctx context.Context, statement string) ([][]string, err
 	defer cancel()
 	slog.Log(ctx, logging.LevelTrace, "asking PostgreSQL", "statement", statement)
 	if o.session == nil || o.session.IsClosed() {
-		session, err := o.layout.Connect(ctx, "postgres", nil)
+		session, err := o.layout.Connect(ctx, postgres.MaintenanceDatabase, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -268,7 +268,8 @@ func (o *observer) readStandby(ctx context.Context, following election.Order, go
 func (o *observer) identify(ctx context.Context) (timeline, lsn uint64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	rows, err := o.layout.Session(ctx, "postgres", map[string]string{"replication": "true"}, "IDENTIFY_SYSTEM")
+	parameters := map[string]string{"replication": "true"}
+	rows, err := o.layout.Session(ctx, postgres.MaintenanceDatabase, parameters, "IDENTIFY_SYSTEM")
 	if err != nil {
 		return 0, 0, err
 	}

@@ -96,7 +96,8 @@ func isBaseBackup(layout postgres.Layout, control postgres.Control) bool {
 	return hasBegun || disk.Exists(layout.Path(contract.DataDir, "backup_label"))
 }
 
-// consistentFrom is the position that stopped data has reached for certain.
+// consistentFrom is the position that stopped data has reached for certain. A replica's may have changes from after
+// its last restartpoint.
 func consistentFrom(control postgres.Control) uint64 {
 	return max(control.Checkpoint()+1, wal.ParseLSN(control["Minimum recovery ending location"]))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/flow"
+	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // This file is the manager's side of what [contract.ManagerSays] describes. Fencing never comes through here.
@@ -127,7 +128,7 @@ func (s *server) nameSuccessors(ctx context.Context, goal goal, successor string
 	for _, row := range replicas {
 		if name, address := row[0], row[1]; slices.Contains(candidates, name) {
 			parameters := map[string]string{"application_name": contract.ManagerSuccessor + address}
-			if session, err := s.process.Connect(ctx, "postgres", parameters); err == nil {
+			if session, err := s.process.Connect(ctx, postgres.MaintenanceDatabase, parameters); err == nil {
 				sessions = append(sessions, session)
 			}
 		}

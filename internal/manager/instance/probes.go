@@ -60,7 +60,7 @@ func (p probes) isAlive(ctx context.Context, parameters url.Values) bool {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	_, err := p.layout.Session(ctx, "postgres", nil)
+	_, err := p.layout.Session(ctx, postgres.MaintenanceDatabase, nil)
 	return err == nil || ctx.Err() == nil
 }
 

@@ -145,6 +145,17 @@ func (s *server) shutDown(ctx context.Context, goal goal, successor string) erro
 	return err
 }
 
+// stopKeepingLease is a planned stop after which a primary does not resign. One that fails leaves the volumes at rest
+// all the same, and the next start replays their WAL.
+func (s *server) stopKeepingLease(ctx context.Context, goal goal) {
+	s.pausePoolers(goal, anySuccessor)
+	s.ready.Store(false)
+	if err := s.stop(goal, anySuccessor); err != nil {
+		slog.Warn("PostgreSQL has not shut down in good order", "error", err)
+	}
+	s.noteStopped(ctx, goal)
+}
+
 // awaitClients gives them spec.smartShutdownTimeout to disconnect. A new order ends that, because an election may be
 // waiting for this instance. The caller must stop the server next.
 func (s *server) awaitClients(goal goal, successor string) {

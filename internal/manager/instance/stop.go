@@ -20,13 +20,7 @@ func (s *supervisor) isToStayStopped() bool {
 func (s *supervisor) stayStopped(ctx context.Context, cause string) {
 	if s.server.started {
 		slog.Info("stopping PostgreSQL, because " + cause)
-		s.server.pausePoolers(s.goal, anySuccessor)
-		s.server.ready.Store(false)
-		if err := s.server.stop(s.goal, anySuccessor); err != nil {
-			// The volumes are at rest all the same, and a restore replays their WAL.
-			slog.Warn("PostgreSQL has not shut down in good order", "error", err)
-		}
-		s.server.noteStopped(ctx, s.goal)
+		s.server.stopKeepingLease(ctx, s.goal)
 	}
 }
 
@@ -37,10 +31,8 @@ func (s *supervisor) stopReport() *contract.StopReport {
 		return nil
 	}
 	start := wal.ParseLSN(control["Latest checkpoint's REDO location"])
-	// A replica's data may have changes from after its last restartpoint.
-	end := max(control.Checkpoint()+1, wal.ParseLSN(control["Minimum recovery ending location"]))
 	return &contract.StopReport{
 		Stop: s.goal.input.Plan.Stopped,
-		WAL:  contract.SnapshotWAL{FirstWAL: control.RedoSegment(), Start: start, End: end},
+		WAL:  contract.SnapshotWAL{FirstWAL: control.RedoSegment(), Start: start, End: consistentFrom(control)},
 	}
 }

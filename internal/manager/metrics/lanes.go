@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // Queries run in two lanes, one at a time in each. Every query starts in the quick lane, which a scrape waits for.
@@ -45,7 +47,7 @@ func (s *scheduler) nextQuickTasks(laneBegan time.Time) []*task {
 	tasks := s.wantedTasks(false)
 	if len(tasks) > 0 {
 		// The maintenance database has the collector's and the default queries, so it comes first.
-		rank := func(t *task) float64 { return truth(t.database != maintenanceDatabase) }
+		rank := func(t *task) float64 { return truth(t.database != postgres.MaintenanceDatabase) }
 		slices.SortStableFunc(tasks, func(a, b *task) int {
 			return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.database, b.database))
 		})

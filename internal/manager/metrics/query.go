@@ -51,10 +51,10 @@ func listQueries(input *postgres.Input, earlier []*query) []*query {
 			list = append(slices.DeleteFunc(list, isReplaced), next)
 		}
 	}
-	add(fromCollector, maintenanceDatabase, collectorQueries()...)
-	add(fromDefaults, maintenanceDatabase, largeObjectsQuery())
+	add(fromCollector, postgres.MaintenanceDatabase, collectorQueries()...)
+	add(fromDefaults, postgres.MaintenanceDatabase, largeObjectsQuery())
 	if !input.Spec.Metrics.DisableDefaultQueries {
-		add(fromDefaults, maintenanceDatabase, defaultQueries()...)
+		add(fromDefaults, postgres.MaintenanceDatabase, defaultQueries()...)
 	}
 	for _, ref := range input.Spec.QueryReferences() {
 		from := fromConfigMap

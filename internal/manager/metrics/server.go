@@ -17,12 +17,8 @@ import (
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
-const (
-	// inspectLimit is how long PostgreSQL may take to answer before it counts as down.
-	inspectLimit = 4 * time.Second
-	// maintenanceDatabase is where all that is about the whole server runs.
-	maintenanceDatabase = "postgres"
-)
+// inspectLimit is how long PostgreSQL may take to answer before it counts as down.
+const inspectLimit = 4 * time.Second
 
 // server is what every scrape asks PostgreSQL first.
 type server struct {
@@ -56,7 +52,7 @@ var errSuperuser = errors.New("no query runs, because the role " + contract.Metr
 func inspectServer(ctx context.Context, connector *connector) (*server, error) {
 	ctx, cancel := context.WithTimeout(ctx, inspectLimit)
 	defer cancel()
-	session, err := connector.connect(ctx, maintenanceDatabase)
+	session, err := connector.connect(ctx, postgres.MaintenanceDatabase)
 	if err != nil {
 		return nil, err
 	}

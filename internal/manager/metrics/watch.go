@@ -41,7 +41,7 @@ func watch(ctx context.Context, connector *connector, pid uint32) error {
 	if err := flow.Pause(ctx, watchInterval); err != nil {
 		return err
 	}
-	session, err := connector.connect(ctx, maintenanceDatabase)
+	session, err := connector.connect(ctx, postgres.MaintenanceDatabase)
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,9 @@ import (
 // Superuser is the role that initdb makes.
 const Superuser = "postgres"
 
+// MaintenanceDatabase is made by initdb too. All that is about the whole server runs there.
+const MaintenanceDatabase = "postgres"
+
 // Config is what goes into postgresql.conf, pg_hba.conf and pg_ident.conf.
 type Config struct {
 	// Parameters, HBA, Ident and LDAP are the user's.
@@ -131,7 +134,7 @@ func (l Layout) PeerConnInfo(host string) string {
 		"host":             host,
 		"port":             strconv.Itoa(l.PostgresPort),
 		"user":             contract.ReplicationRole,
-		"dbname":           "postgres",
+		"dbname":           MaintenanceDatabase,
 		"application_name": l.Instance,
 		"connect_timeout":  "5",
 		"sslmode":          "verify-ca",

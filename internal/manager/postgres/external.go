@@ -20,7 +20,7 @@ import (
 // certificate. [Layout.WritePassfile] must have been called before they are used.
 func (l Layout) ExternalParameters(external *v1alpha1.ExternalCluster) map[string]string {
 	parameters := map[string]string{
-		"dbname":          "postgres",
+		"dbname":          MaintenanceDatabase,
 		"connect_timeout": "5",
 		// These end a connection to a machine that is gone within a minute, and not after two hours.
 		"keepalives_idle":     "30",

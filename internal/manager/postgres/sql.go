@@ -99,7 +99,7 @@ func (l Layout) Query(ctx context.Context, statements ...string) ([]string, erro
 	ctx, cancel := context.WithTimeout(ctx, sqlTimeout)
 	defer cancel()
 	// A lock that a user holds must not keep a new primary from serving.
-	rows, err := l.Session(ctx, "postgres", map[string]string{"lock_timeout": "2s"}, statements...)
+	rows, err := l.Session(ctx, MaintenanceDatabase, map[string]string{"lock_timeout": "2s"}, statements...)
 	return firstColumn(rows), err
 }
 

@@ -64,7 +64,7 @@ func GatherMarked(ctx context.Context, layout postgres.Layout) error {
 
 // each goes on after a failure, so that one database cannot keep the others waiting.
 func each(ctx context.Context, layout postgres.Layout, list string, work func(database string) error) error {
-	databases, err := layout.Session(ctx, "postgres", verbatim(), list)
+	databases, err := layout.Session(ctx, postgres.MaintenanceDatabase, verbatim(), list)
 	if err != nil {
 		return fmt.Errorf("listing the databases: %w", err)
 	}
@@ -79,7 +79,7 @@ func each(ctx context.Context, layout postgres.Layout, list string, work func(da
 
 func changeMark(ctx context.Context, layout postgres.Layout, database, change string) error {
 	alter := "ALTER ROLE " + contract.ReplicationRole + " IN DATABASE " + pgtext.Identifier(database) + " " + change
-	_, err := layout.Session(ctx, "postgres", verbatim(), alter)
+	_, err := layout.Session(ctx, postgres.MaintenanceDatabase, verbatim(), alter)
 	return err
 }
 

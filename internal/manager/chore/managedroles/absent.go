@@ -55,7 +55,7 @@ func (s *session) drop(ctx context.Context, role v1alpha1.ManagedRole) error {
 func (s *session) describeDependents(ctx context.Context, role, databaseOID, database string) string {
 	place := fmt.Sprintf(" in the database %q", database)
 	if database == "" {
-		database, place = "postgres", ""
+		database, place = postgres.MaintenanceDatabase, ""
 	}
 	query := fmt.Sprintf(dependentObjects, role, databaseOID, mostNamed+1)
 	// The database's owner can give it settings of its own.

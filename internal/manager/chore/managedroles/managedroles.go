@@ -38,7 +38,7 @@ func Apply(ctx context.Context, layout postgres.Layout, input *postgres.Input) e
 	if len(wanted) == 0 {
 		return nil
 	}
-	conn, err := layout.Connect(ctx, "postgres", Unrecorded())
+	conn, err := layout.Connect(ctx, postgres.MaintenanceDatabase, Unrecorded())
 	if err != nil {
 		return fmt.Errorf("applying spec.managed.roles: %w", err)
 	}

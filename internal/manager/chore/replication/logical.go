@@ -103,7 +103,8 @@ func (l LogicalSlots) MarkForFailover(ctx context.Context, query Query, slot str
 		return err
 	}
 	slog.Info("turning failover on for a logical slot", "slot", slot)
-	_, err := l.Layout.Session(ctx, "postgres", map[string]string{"replication": "database"}, statements...)
+	parameters := map[string]string{"replication": "database"}
+	_, err := l.Layout.Session(ctx, postgres.MaintenanceDatabase, parameters, statements...)
 	return err
 }
 

@@ -20,7 +20,7 @@ const firstVersionWithMapView = 15
 
 // checkAccessRules names a bad rule by its place in the spec.
 func checkAccessRules(ctx context.Context, server *postgres.Server, config postgres.Config) error {
-	rows, err := server.Session(ctx, "postgres", nil,
+	rows, err := server.Session(ctx, postgres.MaintenanceDatabase, nil,
 		"SELECT line_number, error FROM pg_hba_file_rules WHERE error IS NOT NULL")
 	if err != nil {
 		return err
