@@ -77,7 +77,7 @@ func locateOnCluster(req *Request) (location, *Trouble) {
 	}
 	// A related object comes without defaults.
 	host.Default()
-	if host.Spec.IsReplicaCluster() {
+	if followsASource(host) {
 		return location{}, holding(ReasonReplicaCluster,
 			"The Cluster %s is a replica cluster, which has its source's databases and accepts no writes. "+
 				"Waiting for its promotion.", ClusterName(req.Parent))
@@ -96,6 +96,12 @@ func locateOnCluster(req *Request) (location, *Trouble) {
 	}
 	installation, trouble := defaultInstallation(req.Observed, "")
 	return location{server: server, installation: installation}, trouble
+}
+
+// followsASource is true until a promotion has ended. Before that, the hooks' role has the source's password.
+func followsASource(host *v1alpha1.Cluster) bool {
+	site := host.Status.Replica
+	return host.Spec.IsReplicaCluster() || (site != nil && site.Role != v1alpha1.SitePrimary)
 }
 
 // childOf returns a related object only if the Cluster controls it.

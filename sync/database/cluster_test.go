@@ -123,6 +123,12 @@ func TestTroubleWithAClusterRunsNoSQLAndKeepsTheSecret(t *testing.T) {
 			editCluster(func(c *v1alpha1.Cluster) { c.Spec.ReplicaCluster = &v1alpha1.ReplicaCluster{Source: "east"} }),
 			database.ReasonReplicaCluster, "Waiting for its promotion",
 		},
+		"a promotion that has not ended": {
+			editCluster(func(c *v1alpha1.Cluster) {
+				c.Status.Replica = &v1alpha1.ReplicaStatus{Role: v1alpha1.SitePromoting}
+			}),
+			database.ReasonReplicaCluster, "Waiting for its promotion",
+		},
 		"a server too": {
 			editSpec(func(s *v1alpha1.DatabaseSpec) { s.ServerRef.Name = "other" }),
 			invalid, "spec.serverRef",
