@@ -45,9 +45,7 @@ func runServingTrial(t *testing.T, contender operator) (figures servingFigures) 
 	t.Helper()
 	s := &servingTrial{t: t, c: newNamespace(t, "bench"), operator: contender}
 	figures.ready = s.startCluster()
-	startClient(t, s.c)
-	asClient(t, s.c, "pg-app", "CREATE TABLE writes ()")
-	s.uri = string(kube.Await(t, s.c, mc.Secrets, "pg-app").Data["uri"])
+	s.connectClient()
 	figures.managerKiB = s.managerKiB()
 	figures.latencyMillis = s.runPgbench()
 
@@ -61,15 +59,22 @@ func runServingTrial(t *testing.T, contender operator) (figures servingFigures) 
 	return figures
 }
 
-func (s *servingTrial) startCluster() time.Duration {
+func (s *servingTrial) startCluster(fields ...string) time.Duration {
+	fields = append(fields, oneGi, s.operator.ownFields)
 	manifest := fmt.Sprintf("---\n{apiVersion: %s, kind: Cluster, metadata: {name: pg}, "+
-		"spec: {imageName: %q, instances: 3, %s, %s}}",
-		s.operator.apiVersion, image("statehook-postgres:17"), oneGi, s.operator.ownFields)
+		"spec: {imageName: %q, instances: 3, %s}}",
+		s.operator.apiVersion, image("statehook-postgres:17"), strings.Join(fields, ", "))
 	applyOnceAdmitted(s.t, s.c, manifest, "--dry-run=server")
 	began := time.Now()
 	s.c.Apply(s.t, manifest)
 	s.operator.awaitReady(s.t, s.c, "pg")
 	return time.Since(began)
+}
+
+func (s *servingTrial) connectClient() {
+	startClient(s.t, s.c)
+	asClient(s.t, s.c, "pg-app", "CREATE TABLE writes ()")
+	s.uri = string(kube.Await(s.t, s.c, mc.Secrets, "pg-app").Data["uri"])
 }
 
 // managerKiB is the primary's most, while its metrics are scraped once a second.

@@ -1,0 +1,40 @@
+//go:build e2e
+
+package pods
+
+import (
+	"testing"
+	"time"
+
+	"github.com/statehook/statehook/e2e/kube"
+)
+
+var lostNodeRows = []comparison[time.Duration]{
+	{"Writes resume after a power cut, s", 0, time.Duration.Seconds},
+}
+
+func TestBenchMachinesBesideCloudNativePG(t *testing.T) {
+	requireNode(t)
+	installCloudNativePG(t)
+	compare(t, lostNodeRows, runLostNodeTrial)
+}
+
+// runLostNodeTrial cuts the power of the primary's machine. The operators and the client run on the other two.
+func runLostNodeTrial(t *testing.T, contender operator) time.Duration {
+	t.Helper()
+	s := &servingTrial{t: t, c: newMachinesNamespace(t, "bench"), operator: contender}
+	s.startCluster(onePerMachine)
+	victim := machineOf(t, s.c, "pg-1")
+	moveOperatorsOff(t, s.c, victim)
+
+	uncordon := cordon(t, s.c, victim)
+	s.c.In("cnpg-system").Kubectl(t, "delete", "pods", "--field-selector", "spec.nodeName="+victim)
+	s.c.In("cnpg-system").Kubectl(t, "wait", "--for=condition=Ready", "pods", "--all", "--timeout", kube.Patience.String())
+	s.connectClient()
+	uncordon()
+
+	s.startWriter()
+	resumed, _ := s.changePrimary(func(string) { cutPower(t, victim) })
+	t.Log(resumed)
+	return resumed
+}
