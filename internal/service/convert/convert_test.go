@@ -174,6 +174,14 @@ func TestALargerFileThanTheLimitIsRefused(t *testing.T) {
 	assert.EqualError(t, err, "1.yaml: the input is larger than 8 MiB")
 }
 
+func TestALongerListThanTheLimitIsRefused(t *testing.T) {
+	const head = "apiVersion: v1\nkind: Other\nmetadata: {name: long}\nentries:\n"
+	_, _, err := run(head + strings.Repeat("- a\n", 10_000))
+	require.NoError(t, err)
+	_, _, err = run(head + strings.Repeat("- a\n", 10_001))
+	assert.ErrorContains(t, err, "a list or a mapping has more than 10000 entries")
+}
+
 func BenchmarkAListOfAThousandClusters(b *testing.B) {
 	head, item, _ := strings.Cut(fixture(b, "kubectl.yaml"), "items:\n")
 	item, tail, _ := strings.Cut(item, "kind: List\n")

@@ -15,7 +15,13 @@ const (
 	mergeTag = "!!merge"
 )
 
-var errTooDeep = fmt.Errorf("it is nested deeper than %d levels", bounded.MaxDepth)
+// maxEntries limits a list or a mapping, since removing an entry takes as long as that is.
+const maxEntries = 10_000
+
+var (
+	errTooDeep = fmt.Errorf("it is nested deeper than %d levels", bounded.MaxDepth)
+	errTooLong = fmt.Errorf("a list or a mapping has more than %d entries", maxEntries)
+)
 
 // build makes a tree of what the parser gave. Each alias becomes a copy of its anchor's value.
 func build(written *yaml.Node, linesBefore, depth int) (*Node, error) {
@@ -25,6 +31,9 @@ func build(written *yaml.Node, linesBefore, depth int) (*Node, error) {
 	content := written
 	if written.Kind == yaml.AliasNode {
 		content = written.Alias
+	}
+	if len(content.Content) > maxEntries && len(entriesOf(content)) > maxEntries {
+		return nil, errTooLong
 	}
 	node := &Node{kind: content.Kind, line: linesBefore + written.Line, written: written}
 	switch content.Kind {

@@ -116,8 +116,11 @@ func (n *Node) Remove() {
 	}
 	n.isRemoved = true
 	n.markEdited()
-	if n.parent != nil {
-		n.parent.children = slices.DeleteFunc(n.parent.children, func(child *Node) bool { return child == n })
+	if n.parent == nil {
+		return
+	}
+	if index := slices.Index(n.parent.children, n); index >= 0 {
+		n.parent.children = slices.Delete(n.parent.children, index, index+1)
 	}
 }
 
