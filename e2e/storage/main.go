@@ -31,7 +31,6 @@ func main() {
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	if *mountOnly {
 		if err := mountDisks(ctx, *disksDir); err != nil {
 			slog.Warn("some volumes are missing", "error", err)
@@ -39,6 +38,8 @@ func main() {
 		return
 	}
 	slog.Error("stopped", "error", run(ctx, *node, *disksDir, *sharedDir))
+	stop()
+	os.Exit(1)
 }
 
 func run(ctx context.Context, node, disksDir, sharedDir string) error {
