@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
@@ -66,11 +67,21 @@ func (p probes) isAlive(ctx context.Context, parameters url.Values) bool {
 
 // hasStarted passes for a fenced instance, whose container the kubelet would otherwise restart.
 func (p probes) hasStarted(ctx context.Context, parameters url.Values) bool {
+	p.awaitRole(ctx)
 	if p.isReady(ctx, parameters) {
 		return true
 	}
 	input, err := p.layout.ReadInput()
 	return err == nil && input.Plan.Fences(p.layout.Instance)
+}
+
+// startupPatience is below the shortest period and timeout of a probe, so that no try comes later for it.
+const startupPatience = 900 * time.Millisecond
+
+// awaitRole holds a try of the startup probe, so that a server that starts meanwhile need not wait for the next.
+func (p probes) awaitRole(ctx context.Context) {
+	isReady := func(context.Context) (bool, error) { return p.ready(), nil }
+	_ = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, startupPatience, true, isReady)
 }
 
 func (p probes) isReady(ctx context.Context, parameters url.Values) bool {
