@@ -104,3 +104,12 @@ func TestARunningClusterIsOnlyWarnedOfAnAnnotationOfCloudNativePGs(t *testing.T)
 	w.MustSettle()
 	w.requireFinding(t, mc.ConditionSpecValid, mc.ReasonInvalidSpec, "cnpg.io/skipEmptyWalArchiveCheck", false)
 }
+
+func TestAClusterWithTheDefaultImageIsOnlyWarnedToo(t *testing.T) {
+	w := newWorld(t)
+	w.edit(func(c *v1alpha1.Cluster) { c.Spec.ImageName = "" })
+	w.MustSettle()
+	w.annotate("cnpg.io/skipEmptyWalArchiveCheck", "enabled")
+	w.MustSettle()
+	w.requireFinding(t, mc.ConditionSpecValid, "SpecOutdated", "cnpg.io/skipEmptyWalArchiveCheck", true)
+}

@@ -3,8 +3,10 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/statehook/statehook/api"
@@ -28,7 +30,7 @@ func (s Settings) Sync(ctx context.Context, req *Request, res *mc.Response) {
 	var faults field.ErrorList
 	if req.Parent.Spec.ImageName == "" {
 		// Some rules depend on the version of PostgreSQL, which is known only now.
-		faults = parent.Validate()
+		faults = s.unexcused(parent.Validate(), req)
 	}
 	faults = append(faults, observe.VersionFault(parent, req.Observed, memory)...)
 	if last := specOfData(parent, memory); last != nil {
@@ -146,6 +148,18 @@ func (s Settings) Excuse(req *Request) field.ErrorList {
 		}
 	}
 	return excused
+}
+
+// unexcused leaves out the faults that [Settings.Excuse] returns.
+func (s Settings) unexcused(faults field.ErrorList, req *Request) field.ErrorList {
+	if len(faults) == 0 {
+		return nil
+	}
+	excused := sets.New[string]()
+	for _, fault := range s.Excuse(req) {
+		excused.Insert(fault.Error())
+	}
+	return slices.DeleteFunc(faults, func(fault *field.Error) bool { return excused.Has(fault.Error()) })
 }
 
 // specOfData returns the parent with its last valid spec, or nil if it has none or has no data yet.
