@@ -44,6 +44,15 @@ func TestEachRequestForASwitchoverIsCarriedOutOnce(t *testing.T) {
 	assert.NotContains(t, w.plan(), "switchover")
 }
 
+func TestACutOverDoesNotForgetTheLastSwitchover(t *testing.T) {
+	w := restorableWorld(t)
+	w.askForSwitchover("pg-2")
+	w.MustSettle()
+	w.editYAML(t, restoreToNoon)
+	assert.Equal(t, "pg-101", w.settledPrimary())
+	w.requireFinding(t, cluster.ConditionSwitchedOver, "Done", "pg-2", true)
+}
+
 func TestStrategyAndMethodDecideHowAChangeReachesThePrimary(t *testing.T) {
 	replicas := []string{"delete Pod/pg-3", "create Pod/pg-3", "delete Pod/pg-2", "create Pod/pg-2"}
 	for spec, want := range map[string]struct{ primary, reason string }{

@@ -54,7 +54,7 @@ var operations = []operation{
 	// Which instance is given up or disrupted. These ask the arbiter.
 	keepStop,
 	unlessCuttingOver(scaleDown),
-	unlessCuttingOver(switchOver),
+	switchOver,
 	unlessCuttingOver(roll),
 	unlessCuttingOver(beginStop),
 

@@ -124,11 +124,6 @@ func keepHibernatedVolumes(state *observe.State, d *draft) {
 	}
 }
 
-// keepSwitchoverDone stands in for [switchOver]. A request that was forgotten would be carried out again.
-func keepSwitchoverDone(state *observe.State, d *draft) {
-	d.doneSwitchover = state.Memory.DoneSwitchover
-}
-
 // endHibernation starts the primary first. A replica that came up before it would take over, and one that was
 // behind when it stopped would lose commits by that.
 func endHibernation(state *observe.State, d *draft) {

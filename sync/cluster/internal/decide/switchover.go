@@ -18,6 +18,10 @@ import (
 //     a limited time for the replica to copy its logical slots.
 //  3. See the replica as the primary, and remember the request as done, so that it undoes no later failover.
 func switchOver(state *observe.State, d *draft) {
+	if d.isCuttingOver {
+		keepSwitchoverDone(state, d)
+		return
+	}
 	request := strings.TrimSpace(state.Annotations[v1alpha1.SwitchoverAnnotation])
 	if request == "" {
 		return
@@ -46,6 +50,11 @@ func switchOver(state *observe.State, d *draft) {
 		d.arbiter.request(disruption{kind: requestedSwitchover, instance: state.Primary, successor: target})
 		awaitSwitchover(condition.SwitchedOver, state.Primary, target, d)
 	}
+}
+
+// keepSwitchoverDone stands in for [switchOver]. A request that was forgotten would be carried out again.
+func keepSwitchoverDone(state *observe.State, d *draft) {
+	d.doneSwitchover = state.Memory.DoneSwitchover
 }
 
 // switchAwayFrom moves the role off a primary that is to be restarted or given up.

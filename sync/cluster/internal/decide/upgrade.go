@@ -46,7 +46,6 @@ func advanceUpgrade(staged record.Staging, state *observe.State, d *draft) {
 	if d.isCuttingOver {
 		// The Pods must stay, to answer the order, and to serve again if it is taken back.
 		runPods(state, d)
-		keepSwitchoverDone(state, d)
 	}
 }
 
