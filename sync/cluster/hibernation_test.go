@@ -10,6 +10,7 @@ import (
 
 	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/hooks"
 	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/metacontroller/hooktest"
@@ -64,6 +65,28 @@ func TestAnInvalidSpecPutsAHibernationOffButEndsNone(t *testing.T) {
 	assert.Equal(t, mc.ReasonInvalidSpec, w.ready().Reason)
 	assert.Equal(t, []string{"create Pod/pg-1", "create Pod/pg-2", "create Pod/pg-3"}, w.hibernate("off"))
 	assert.Empty(t, w.managersPlan(t).Stay)
+}
+
+func TestAPoolerIsNotToldOfAHibernationThatWaits(t *testing.T) {
+	settings := &cluster.Settings{OperatorImage: "statehook:1", OperatorVersion: "1"}
+	w := world{hooktest.New(t, hooks.Cluster(*settings), hooks.Pooler(*settings)), settings}
+	w.Actors = append(w.Actors, hooks.PretendManagers)
+	w.ApplyFile(example)
+	w.ApplyYAML(`{apiVersion: statehook.dev/v1alpha1, kind: Pooler,
+  metadata: {name: pool, namespace: demo}, spec: {cluster: {name: pg}}}`)
+	w.MustSettle()
+	isTold := func() bool {
+		secret := hooktest.Get(w.Harness, mc.Secrets, "demo", cluster.PoolerAnswerName("pool"))
+		return cluster.ReadPoolerAnswer(secret, hooktest.Get(w.Harness, cluster.Type, "demo", "pg")).Hibernates
+	}
+
+	w.editYAML(t, `{imageName: "postgres:16"}`)
+	assert.Empty(t, w.hibernate("on"))
+	assert.False(t, isTold(), "the Cluster serves on while its spec is invalid")
+
+	w.editYAML(t, `{imageName: "postgres:17"}`)
+	w.MustSettle()
+	assert.True(t, isTold())
 }
 
 func TestNoStepOfAHibernationWaitsForThePrimaryForEver(t *testing.T) {

@@ -183,11 +183,10 @@ func Plan(state *observe.State, conditions condition.Reporter) *plan.Plan {
 }
 
 func operationsFor(state *observe.State) []operation {
-	hibernates := state.Pauses.Hibernate && obstacleToHibernation(state) == ""
 	switch {
-	case hibernates && state.SpecInvalid:
+	case hibernates(state) && state.SpecInvalid:
 		return hibernationWithoutSpec
-	case hibernates:
+	case hibernates(state):
 		return hibernation
 	case state.SpecInvalid:
 		return upkeep

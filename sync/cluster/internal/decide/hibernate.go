@@ -18,6 +18,11 @@ const (
 	wakeLimit = 5 * time.Minute
 )
 
+// hibernates reports whether the user asks for it, and nothing is in the way.
+func hibernates(state *observe.State) bool {
+	return state.Pauses.Hibernate && obstacleToHibernation(state) == ""
+}
+
 // obstacleToHibernation names the work that would be lost with the Pods and the Jobs, or is "".
 func obstacleToHibernation(state *observe.State) string {
 	switch {

@@ -37,7 +37,7 @@ func servePoolers(state *observe.State, d *draft) {
 
 func answerPooler(pooler string, state *observe.State) plan.PoolerAnswer {
 	answer := record.PoolerAnswer{
-		Hibernates: state.Pauses.Hibernate,
+		Hibernates: hibernates(state),
 		HasPrimary: state.Primary != nil,
 		IsReplica:  state.Spec.IsReplicaCluster(),
 	}
