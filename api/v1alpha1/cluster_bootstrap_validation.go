@@ -16,11 +16,6 @@ import (
 	"github.com/statehook/statehook/api/internal/valid"
 )
 
-func validateSQLName(name string, path *field.Path) field.ErrorList {
-	fits := len(name) <= maxSQLNameBytes && !strings.ContainsAny(name, "\x00\r\n")
-	return valid.If(fits, path, name, "must be one line of at most 63 bytes")
-}
-
 func (s *ClusterSpec) validateBootstrap(path *field.Path) field.ErrorList {
 	b := &s.Bootstrap
 	if valid.Count(b.InitDB != nil, b.Recovery != nil, b.PgBaseBackup != nil) > 1 {
@@ -48,9 +43,9 @@ func (a *Application) validate(path *field.Path) field.ErrorList {
 	reservedOwner := slices.Contains([]string{"public", "none", "streaming_replica"}, a.Owner) ||
 		strings.HasPrefix(a.Owner, "pg_")
 	return slices.Concat(
-		validateSQLName(a.Database, path.Child("database")),
+		validateSQLName(path.Child("database"), a.Database),
 		valid.If(!reservedDatabase, path.Child("database"), a.Database, "is reserved"),
-		validateSQLName(a.Owner, path.Child("owner")),
+		validateSQLName(path.Child("owner"), a.Owner),
 		valid.If(!reservedOwner, path.Child("owner"), a.Owner, "is reserved"))
 }
 
@@ -173,7 +168,7 @@ func (r *Recovery) validateTarget(path *field.Path) field.ErrorList {
 			path.Child("targetTime"), t.TargetTime, "must be a time with its zone, such as 2030-01-02T03:04:05Z"),
 		valid.If(lsnPattern.MatchString(t.TargetLSN), path.Child("targetLSN"), t.TargetLSN, "must be like 0/3000060"),
 		valid.If(t.TargetXID == "" || xidErr == nil, path.Child("targetXID"), t.TargetXID, "must be a 32-bit number"),
-		validateSQLName(t.TargetName, path.Child("targetName")),
+		validateSQLName(path.Child("targetName"), t.TargetName),
 		valid.If(timelinePattern.MatchString(t.TargetTLI),
 			path.Child("targetTLI"), t.TargetTLI, "must be latest or a positive number"),
 		valid.If(backupIDPattern.MatchString(t.BackupID), path.Child("backupID"), t.BackupID, "is no backup's ID"),

@@ -38,10 +38,15 @@ func (s *ClusterSpec) validateCatalog(path *field.Path) field.ErrorList {
 	path = path.Child("imageCatalogRef")
 	return slices.Concat(
 		valid.If(s.ImageName == "", path, valid.Omitted, "excludes imageName"),
-		valid.EmptyOrOneOf(path.Child("apiGroup"), ref.APIGroup, SchemeGroupVersion.Group, "postgresql.cnpg.io"),
-		valid.OneOf(path.Child("kind"), ref.Kind, ImageCatalogKind, ClusterImageCatalogKind),
-		valid.Name(path.Child("name"), ref.Name),
+		validateCatalogRef(path, ref.APIGroup, ref.Kind, ref.Name),
 		valid.If(ref.Major >= oldestMajorVersion, path.Child("major"), ref.Major, "must be 13 or later"))
+}
+
+func validateCatalogRef(path *field.Path, apiGroup, kind, name string) field.ErrorList {
+	return slices.Concat(
+		valid.EmptyOrOneOf(path.Child("apiGroup"), apiGroup, SchemeGroupVersion.Group, "postgresql.cnpg.io"),
+		valid.OneOf(path.Child("kind"), kind, ImageCatalogKind, ClusterImageCatalogKind),
+		valid.Name(path.Child("name"), name))
 }
 
 // MajorVersionPath is the field that chooses the major version.

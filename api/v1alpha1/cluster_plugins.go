@@ -10,9 +10,6 @@ import (
 	"github.com/statehook/statehook/api/internal/valid"
 )
 
-// barmanCloudName is that of the one plugin of CloudNativePG's whose settings statehook understands.
-const barmanCloudName = "barman-cloud.cloudnative-pg.io"
-
 // The keys of [Plugin.Parameters].
 const (
 	objectNameParameter = "barmanObjectName"
@@ -86,7 +83,7 @@ func (s *ClusterSpec) validatePlugins(path *field.Path) field.ErrorList {
 		isSecond := plugin != own && plugin.IsEnabled() && plugin.Name == own.Name
 		errs = append(errs, valid.If(!isSecond, at, valid.Omitted, "a Cluster has one archive; remove this entry")...)
 	}
-	if own == nil || own.Name != barmanCloudName {
+	if own == nil || own.Name != BarmanCloudPlugin {
 		return errs
 	}
 	return slices.Concat(errs,
@@ -102,9 +99,9 @@ func (p *Plugin) validate(path *field.Path) field.ErrorList {
 	if !p.IsEnabled() {
 		return nil
 	}
-	if p.Name != barmanCloudName {
+	if p.Name != BarmanCloudPlugin {
 		return valid.Invalid(path.Child("name"), p.Name,
-			"statehook runs no plugins, and understands only the settings of "+barmanCloudName+"; remove this one")
+			"statehook runs no plugins, and understands only the settings of "+BarmanCloudPlugin+"; remove this one")
 	}
 	path = path.Child("parameters")
 	errs := slices.Concat(

@@ -115,7 +115,7 @@ func isReservedRole(name string) bool {
 func (s *ClusterSpec) validateRoles(path *field.Path) field.ErrorList {
 	path = path.Child("managed", "roles")
 	return slices.Concat(
-		validateUniqueNames(path, s.Roles(), func(role ManagedRole) string { return role.Name }),
+		valid.Distinct(path, s.Roles(), "name", func(role ManagedRole) string { return role.Name }),
 		valid.Each(path, s.Roles(), validateRole),
 		valid.Each(path, s.Roles(), s.validateAbsence))
 }
@@ -163,29 +163,4 @@ func (s *ClusterSpec) roleReferences(path *field.Path) []Reference {
 		}
 	}
 	return refs
-}
-
-func validateRequiredSQLName(path *field.Path, name string) field.ErrorList {
-	if name == "" {
-		return field.ErrorList{field.Required(path, "")}
-	}
-	return validateSQLName(name, path)
-}
-
-// validateSQLText refuses the one character that PostgreSQL cannot store.
-func validateSQLText(path *field.Path, text string) field.ErrorList {
-	return valid.If(!strings.ContainsRune(text, 0), path, valid.Omitted, "must not contain a NUL")
-}
-
-// validateUniqueNames refuses a list in which two items have the same field name.
-func validateUniqueNames[T any](path *field.Path, items []T, nameOf func(T) string) field.ErrorList {
-	seen := map[string]bool{}
-	return valid.Each(path, items, func(path *field.Path, item T) field.ErrorList {
-		name := nameOf(item)
-		if seen[name] {
-			return field.ErrorList{field.Duplicate(path.Child("name"), name)}
-		}
-		seen[name] = true
-		return nil
-	})
 }

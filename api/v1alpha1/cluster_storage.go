@@ -152,7 +152,7 @@ func validateTablespaces(tablespaces []Tablespace, path *field.Path) field.Error
 		entry := path.Index(i)
 		errs = append(errs, tablespace.validateName(entry.Child("name"), volumes)...)
 		errs = append(errs, tablespace.Storage.validate(entry.Child("storage"), extraVolume)...)
-		errs = append(errs, validateSQLName(tablespace.Owner.Name, entry.Child("owner", "name"))...)
+		errs = append(errs, validateSQLName(entry.Child("owner", "name"), tablespace.Owner.Name)...)
 		volumes[tablespace.VolumeName()] = true
 	}
 	return errs

@@ -19,8 +19,6 @@ const (
 	// DefaultServer is the server Secret of a Database that names none.
 	DefaultServer = "default"
 
-	// PostgreSQL cuts longer names short, so that two of them could mean one database.
-	maxSQLNameBytes = 63
 	// The name of the Database's Secret must fit in 253 characters.
 	maxDatabaseObjectName = validation.DNS1123SubdomainMaxLength - len("-postgres")
 )

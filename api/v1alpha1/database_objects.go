@@ -144,7 +144,7 @@ func validateObjectList[T interface{ Object() DatabaseObject }](
 			validateRest(path, item))
 	}
 	return slices.Concat(
-		validateUniqueNames(path, items, func(item T) string { return item.Object().Name }),
+		valid.Distinct(path, items, "name", func(item T) string { return item.Object().Name }),
 		valid.Each(path, items, validateItem))
 }
 
@@ -152,20 +152,20 @@ func validateManagedSchema(path *field.Path, schema DatabaseSchema) field.ErrorL
 	isReserved := strings.HasPrefix(schema.Name, "pg_") || schema.Name == "information_schema"
 	return slices.Concat(
 		valid.If(!isReserved, path.Child("name"), schema.Name, "is reserved by PostgreSQL"),
-		validateSQLName(schema.Owner, path.Child("owner")))
+		validateSQLName(path.Child("owner"), schema.Owner))
 }
 
 func validateManagedExtension(path *field.Path, extension DatabaseExtension) field.ErrorList {
 	return slices.Concat(
-		validateSQLName(extension.Version, path.Child("version")),
-		validateSQLName(extension.Schema, path.Child("schema")))
+		validateSQLName(path.Child("version"), extension.Version),
+		validateSQLName(path.Child("schema"), extension.Schema))
 }
 
 func validateWrapper(path *field.Path, wrapper ForeignDataWrapper) field.ErrorList {
 	return slices.Concat(
-		validateSQLName(wrapper.Handler, path.Child("handler")),
-		validateSQLName(wrapper.Validator, path.Child("validator")),
-		validateSQLName(wrapper.Owner, path.Child("owner")),
+		validateSQLName(path.Child("handler"), wrapper.Handler),
+		validateSQLName(path.Child("validator"), wrapper.Validator),
+		validateSQLName(path.Child("owner"), wrapper.Owner),
 		wrapper.validate(path))
 }
 
@@ -184,6 +184,6 @@ func (s ForeignSettings) validate(path *field.Path) field.ErrorList {
 	}
 	return slices.Concat(
 		validateObjectList(path.Child("options"), s.Options, nil, validateOption),
-		validateUniqueNames(path.Child("usage"), s.Usage, func(usage ForeignUsage) string { return usage.Name }),
+		valid.Distinct(path.Child("usage"), s.Usage, "name", func(usage ForeignUsage) string { return usage.Name }),
 		valid.Each(path.Child("usage"), s.Usage, validateUsage))
 }

@@ -67,8 +67,8 @@ func (d *Database) validateOnCluster(path *field.Path) field.ErrorList {
 		}
 	}
 	return slices.Concat(errs,
-		validateSQLName(spec.Template, path.Child("template")),
-		validateSQLName(spec.Tablespace, path.Child("tablespace")),
+		validateSQLName(path.Child("template"), spec.Template),
+		validateSQLName(path.Child("tablespace"), spec.Tablespace),
 		spec.validateObjects(path))
 }
 

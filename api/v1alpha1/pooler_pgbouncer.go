@@ -206,8 +206,6 @@ func (b *PgBouncer) validateImage(path *field.Path) (errs field.ErrorList) {
 	path = path.Child("imageCatalogRef")
 	return slices.Concat(errs,
 		valid.If(b.Image == "", path, valid.Omitted, "excludes image"),
-		valid.EmptyOrOneOf(path.Child("apiGroup"), ref.APIGroup, SchemeGroupVersion.Group, "postgresql.cnpg.io"),
-		valid.OneOf(path.Child("kind"), ref.Kind, ImageCatalogKind, ClusterImageCatalogKind),
-		valid.Name(path.Child("name"), ref.Name),
+		validateCatalogRef(path, ref.APIGroup, ref.Kind, ref.Name),
 		valid.Required(path.Child("key"), ref.Key, validation.IsDNS1123Label))
 }

@@ -109,8 +109,7 @@ func validatePoolerContainer(path *field.Path, container corev1.Container) field
 	errs := slices.Concat(
 		refuseOtherFields(path, container, "name", "env", "image", "imagePullPolicy", "resources", "securityContext"),
 		ValidateEnv(path.Child("env"), container.Env),
-		valid.EmptyOrOneOf(path.Child("imagePullPolicy"), container.ImagePullPolicy,
-			corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever),
+		validatePullPolicy(path.Child("imagePullPolicy"), container.ImagePullPolicy),
 		validateUnprivileged(path, container))
 	if container.Image != "" {
 		errs = append(errs, requireImage(path.Child("image"), container.Image)...)

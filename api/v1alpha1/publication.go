@@ -123,11 +123,11 @@ func validatePublicationObject(path *field.Path, object PublicationObject) field
 		return valid.Invalid(path, valid.Omitted, "needs either tablesInSchema or table")
 	}
 	if table == nil {
-		return validateSQLName(object.TablesInSchema, path.Child("tablesInSchema"))
+		return validateSQLName(path.Child("tablesInSchema"), object.TablesInSchema)
 	}
 	path = path.Child("table")
 	return slices.Concat(
 		validateRequiredSQLName(path.Child("name"), table.Name),
-		validateSQLName(table.Schema, path.Child("schema")),
+		validateSQLName(path.Child("schema"), table.Schema),
 		valid.Each(path.Child("columns"), table.Columns, validateRequiredSQLName))
 }

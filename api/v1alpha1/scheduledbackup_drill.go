@@ -135,24 +135,21 @@ func validateDrillChecks(path *field.Path, checks []DrillCheck) field.ErrorList 
 	if len(checks) > maxDrillChecks {
 		return field.ErrorList{field.TooMany(path, len(checks), maxDrillChecks)}
 	}
-	errs := valid.Each(path, checks, validateDrillCheck)
 	var sqlBytes int
-	named := map[string]bool{}
-	for i, check := range checks {
-		if named[check.Name] {
-			errs = append(errs, field.Duplicate(path.Index(i).Child("name"), check.Name))
-		}
-		named[check.Name] = true
+	for _, check := range checks {
 		sqlBytes += len(check.SQL)
 	}
-	return append(errs, valid.If(sqlBytes <= maxDrillSQLBytes, path, valid.Omitted,
-		fmt.Sprintf("may have at most %d KiB of SQL; put more into a function", maxDrillSQLBytes>>10))...)
+	return slices.Concat(
+		valid.Each(path, checks, validateDrillCheck),
+		valid.Distinct(path, checks, "name", func(check DrillCheck) string { return check.Name }),
+		valid.If(sqlBytes <= maxDrillSQLBytes, path, valid.Omitted,
+			fmt.Sprintf("may have at most %d KiB of SQL; put more into a function", maxDrillSQLBytes>>10)))
 }
 
 func validateDrillCheck(path *field.Path, check DrillCheck) field.ErrorList {
 	return slices.Concat(
 		valid.Required(path.Child("name"), check.Name, validation.IsDNS1123Label),
-		validateSQLName(check.Database, path.Child("database")),
+		validateSQLName(path.Child("database"), check.Database),
 		valid.If(strings.TrimSpace(check.SQL) != "" && !strings.Contains(check.SQL, "\x00"),
 			path.Child("sql"), valid.Omitted, "must be SQL, without a NUL"))
 }

@@ -84,7 +84,7 @@ func (s *SubscriptionSpec) Validate() field.ErrorList {
 			"also names the slot, so it may have only a-z, 0-9 and _, unless you set the parameter slot_name"),
 		valid.Matching(path.Child("externalClusterName"), s.ExternalClusterName, serverNamePattern),
 		validateRequiredSQLName(path.Child("publicationName"), s.PublicationName),
-		validateSQLName(s.PublicationDBName, path.Child("publicationDBName")),
+		validateSQLName(path.Child("publicationDBName"), s.PublicationDBName),
 		validateLogicalParameters(path.Child("parameters"), s.Parameters, subscriptionParameters),
 		valid.OneOf(path.Child("subscriptionReclaimPolicy"), s.ReclaimPolicy, ReclaimRetain, ReclaimDelete))
 }
