@@ -37,6 +37,9 @@ const (
 // TablespaceMount is where a tablespace's volume is mounted.
 func TablespaceMount(name string) string { return path.Join(TablespaceRoot, name) }
 
+// Superuser is the role that initdb makes.
+const Superuser = "postgres"
+
 // ReplicationRole is the login of replicas, of pg_rewind and of backups. It has a certificate and no password.
 const ReplicationRole = "streaming_replica"
 

@@ -21,6 +21,8 @@ import (
 const (
 	// EnvUpgrade is an [Upgrade], as JSON.
 	EnvUpgrade = "STATEHOOK_UPGRADE"
+	// OldPostgresMount is where the init container of the Job leaves the old image's PostgreSQL.
+	OldPostgresMount = "/old-postgres"
 	// StagedSpecFile takes the place of [SpecFile] for a staged generation of another major version.
 	StagedSpecFile = "staged-spec.json"
 	// UpgradeAnnotation on the Job holds an [UpgradeJobReport], as JSON.

@@ -56,6 +56,8 @@ const (
 	ConditionPromoted = condition.Promoted
 	// ConditionUpgraded says how far a major upgrade has come.
 	ConditionUpgraded = condition.Upgraded
+	// ConditionServicesReady says whether the Services of spec.managed.services.additional are as the spec asks.
+	ConditionServicesReady = condition.ServicesReady
 )
 
 // DefaultPostgresImage is CloudNativePG's "system" flavour.

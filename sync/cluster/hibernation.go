@@ -4,6 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/statehook/statehook/api/v1alpha1"
+	"github.com/statehook/statehook/sync/cluster/internal/condition"
 )
 
 // Hibernates reports whether a Cluster's Pods are gone, or are being removed. The annotation alone does not show that:
@@ -13,5 +14,6 @@ func Hibernates(cluster *v1alpha1.Cluster) bool {
 	if !cluster.IsHibernating() || hibernated == nil {
 		return false
 	}
-	return hibernated.Reason != "WaitingForWork" && hibernated.Reason != "AnnotationLeftOver"
+	return hibernated.Reason != condition.ReasonWaitingForWork &&
+		hibernated.Reason != condition.ReasonAnnotationLeftOver
 }

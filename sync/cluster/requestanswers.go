@@ -105,7 +105,7 @@ func primaryHasRequestedRoles(state *observe.State) bool {
 		return false
 	}
 	for file, content := range decide.RoleRequestFiles(state) {
-		if content != nil && !bytes.Equal(content, state.GeneratedValue(names.InputSecret(state.Name), file)) {
+		if content != nil && !bytes.Equal(content, state.InputFile(file)) {
 			return false
 		}
 	}

@@ -42,10 +42,17 @@ const (
 	Following           = "Following"
 	Promoted            = "Promoted"
 	Upgraded            = "Upgraded"
+	ServicesReady       = "ServicesReady"
 )
 
 // ReasonArchivingFailed is the reason of [ContinuousArchiving] while WAL does not reach the store.
 const ReasonArchivingFailed = "ArchivingFailed"
+
+// The reasons of [Hibernated] under which a Cluster serves on, although it has the annotation.
+const (
+	ReasonWaitingForWork     = "WaitingForWork"
+	ReasonAnnotationLeftOver = "AnnotationLeftOver"
+)
 
 // Reporter is the part of a metacontroller.Response that sets conditions. It cannot add or delete a child.
 //

@@ -67,11 +67,7 @@ func offerAdditionalService(entry v1alpha1.AdditionalService, state *observe.Sta
 
 func isNameTaken(service string, state *observe.State) bool {
 	namesake := mc.Services.Related(state.Objects, state.Namespace, service)
-	if namesake == nil {
-		return false
-	}
-	owner := metav1.GetControllerOfNoCopy(namesake)
-	return owner == nil || owner.UID != state.UID
+	return namesake != nil && !state.Controls(namesake)
 }
 
 // awaitService gives the cause once the wait is long. Metacontroller tells the hooks nothing of a refused write.

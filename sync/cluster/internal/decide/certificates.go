@@ -43,7 +43,7 @@ type certificateSource struct {
 // wantedIdentities issues and renews what is generated, and checks what is the user's.
 func wantedIdentities(state *observe.State, d *draft) identities {
 	own := &state.Spec.OwnCertificates
-	issuer := pki.Issuer{Now: state.Objects.Now, Rand: state.Objects.Rand}
+	issuer := issuerOf(state)
 	keepGeneratedAuthority(issuer, state, d)
 	server := wantedIdentity(state, d, certificateSource{
 		ownAuthority:  own.ServerCASecret,
@@ -171,6 +171,10 @@ func requireCertificateSecret(
 	return secret.Data
 }
 
+func issuerOf(state *observe.State) pki.Issuer {
+	return pki.Issuer{Now: state.Objects.Now, Rand: state.Objects.Rand}
+}
+
 func observedPair(state *observe.State, secret string) pki.Pair {
 	return pki.Pair{
 		Cert: state.GeneratedValue(secret, corev1.TLSCertKey),
@@ -178,16 +182,24 @@ func observedPair(state *observe.State, secret string) pki.Pair {
 	}
 }
 
-// serverHosts has the names in cluster.local under any domain, because a cluster's DNS may answer for both.
 func serverHosts(cluster *observe.Cluster) []string {
-	name, namespace := cluster.Name, cluster.Namespace
+	name := cluster.Name
 	services := []string{names.WriteService(name), names.ReadOnlyService(name), names.ReadService(name)}
 	var hosts []string
 	for _, service := range append(services, cluster.Spec.AdditionalServiceNames()...) {
-		inNamespace := service + "." + namespace
-		hosts = append(hosts, service, inNamespace, inNamespace+".svc",
-			names.QualifiedHost(service, namespace, names.UsualDomain),
-			names.QualifiedHost(service, namespace, cluster.Settings.ClusterDomain))
+		hosts = append(hosts, serviceHosts(service, cluster)...)
 	}
 	return slices.Compact(append(hosts, cluster.Spec.OwnCertificates.ServerAltDNSNames...))
+}
+
+// serviceHosts has the name in cluster.local under any domain, because a cluster's DNS may answer for both.
+func serviceHosts(service string, cluster *observe.Cluster) []string {
+	inNamespace := service + "." + cluster.Namespace
+	return slices.Compact([]string{
+		service,
+		inNamespace,
+		inNamespace + ".svc",
+		names.QualifiedHost(service, cluster.Namespace, names.UsualDomain),
+		names.QualifiedHost(service, cluster.Namespace, cluster.Settings.ClusterDomain),
+	})
 }

@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
@@ -11,10 +12,7 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/plan"
 )
 
-const (
-	passwordLength = 64
-	superuser      = "postgres"
-)
+const passwordLength = 64
 
 // issueCredentials generates the passwords and the certificates, and renews the latter.
 //
@@ -56,7 +54,7 @@ func issueLogins(state *observe.State) []plan.Login {
 	secret := names.SuperuserSecret(state.Name)
 	canWork := !state.Spec.IsReplicaCluster() || mc.Secrets.Child(state.Objects, secret) != nil
 	if state.Spec.EnableSuperuserAccess && state.Spec.SuperuserSecret == nil && canWork {
-		add(secret, superuser, "*")
+		add(secret, contract.Superuser, "*")
 	}
 	return logins
 }

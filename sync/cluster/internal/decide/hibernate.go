@@ -45,7 +45,7 @@ func obstacleToHibernation(state *observe.State) string {
 // awaitHibernation is among the usual operations, which run for as long as there is an obstacle.
 func awaitHibernation(state *observe.State, d *draft) {
 	if state.Pauses.Hibernate {
-		d.conditions.Wait(condition.Hibernated, "WaitingForWork",
+		d.conditions.Wait(condition.Hibernated, condition.ReasonWaitingForWork,
 			"The Cluster hibernates once %s.", obstacleToHibernation(state))
 	}
 }
@@ -101,8 +101,7 @@ func mustTellToStay(state *observe.State, d *draft) bool {
 	if primary == nil || primary.Pod.DeletionTimestamp != nil || len(state.Instances) == 1 {
 		return false
 	}
-	knowsToStay := state.Memory.Plan.Stay == primary.Name && primary.HasAppliedInput
-	return !knowsToStay && hasTimeLeft(d.hibernation.Since.Add(stayLimit), state, d)
+	return !knowsToStay(primary, state) && hasTimeLeft(d.hibernation.Since.Add(stayLimit), state, d)
 }
 
 func removePods(instances observe.Instances, d *draft) {

@@ -41,19 +41,19 @@ func gatherInput(wanted identities, state *observe.State, conditions condition.R
 	}
 	maps.Copy(files, rolePasswordFiles(state, conditions))
 	maps.Copy(files, RoleRequestFiles(state))
-	maps.Copy(files, LogicalFiles(state))
+	maps.Copy(files, logicalFiles(state))
 	maps.Copy(files, queryFiles(state, conditions))
-	maps.Copy(files, podSelectorFiles(state, conditions))
+	maps.Copy(files, podSelectorFiles(state))
 
 	// A file whose source is missing stays as it was.
-	name := names.InputSecret(state.Name)
 	for file, content := range files {
 		if content == nil {
-			files[file] = state.GeneratedValue(name, file)
+			files[file] = state.InputFile(file)
 		}
 	}
 	maps.DeleteFunc(files, func(_ string, content []byte) bool { return content == nil })
 
+	name := names.InputSecret(state.Name)
 	observed := mc.Secrets.Child(state.Objects, name)
 	if observed == nil || !maps.EqualFunc(observed.Data, files, bytes.Equal) {
 		if !fitsInputSecret(files, state, conditions) {
@@ -118,7 +118,7 @@ func passwordSources(state *observe.State) []passwordSource {
 	if state.Spec.EnableSuperuserAccess {
 		sources = append(sources, passwordSource{
 			file:      contract.SuperuserPasswordFile,
-			role:      superuser,
+			role:      contract.Superuser,
 			own:       state.Spec.SuperuserSecret,
 			generated: names.SuperuserSecret(state.Name),
 		})

@@ -6,10 +6,10 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/record"
 )
 
-// LogicalFiles has what the Publications and Subscriptions ask for, and the Secrets of their publishers. Every instance
+// logicalFiles has what the Publications and Subscriptions ask for, and the Secrets of their publishers. Every instance
 // gets those, because any may become the primary. A file is nil if its Secret is missing, which is the trouble of the
 // Subscriptions and not of the Cluster.
-func LogicalFiles(state *observe.State) map[string][]byte {
+func logicalFiles(state *observe.State) map[string][]byte {
 	files := map[string][]byte{}
 	input := state.LogicalInput()
 	if len(input.Requests) > 0 || len(input.Publishers) > 0 {

@@ -1,8 +1,6 @@
 package decide
 
 import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/statehook/statehook/internal/service/foreign"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
@@ -35,5 +33,5 @@ func offerPodMonitor(state *observe.State, d *draft) {
 
 func isPodMonitorNameTaken(state *observe.State) bool {
 	namesake := foreign.PodMonitors.Related(state.Objects, state.Namespace, state.Name)
-	return namesake != nil && !metav1.IsControlledBy(namesake, &metav1.ObjectMeta{UID: state.UID})
+	return namesake != nil && !state.Controls(namesake)
 }

@@ -11,12 +11,11 @@ import (
 
 	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
-	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 )
 
 // podSelectorFiles lists the addresses of each entry of spec.podSelectorRefs.
-func podSelectorFiles(state *observe.State, _ condition.Reporter) map[string][]byte {
+func podSelectorFiles(state *observe.State) map[string][]byte {
 	files := map[string][]byte{}
 	for _, entry := range state.Spec.PodSelectors {
 		selector, err := metav1.LabelSelectorAsSelector(&entry.Selector)

@@ -64,11 +64,7 @@ func poolerServerPair(pooler string, servers identity, state *observe.State) (pa
 		// Only the user knows which names the clients use.
 		return servers.Pair, ""
 	}
-	inNamespace := pooler + "." + state.Namespace
-	hosts := slices.Compact([]string{pooler, inNamespace, inNamespace + ".svc",
-		names.QualifiedHost(pooler, state.Namespace, names.UsualDomain),
-		names.QualifiedHost(pooler, state.Namespace, state.Settings.ClusterDomain)})
-	issuer := pki.Issuer{Now: state.Objects.Now, Rand: state.Objects.Rand}
+	hosts := serviceHosts(pooler, &state.Cluster)
 	return poolerCertificate{
 		secret:       names.PoolerAnswer(pooler),
 		certFile:     contract.CertFile,
@@ -76,13 +72,12 @@ func poolerServerPair(pooler string, servers identity, state *observe.State) (pa
 		ownAuthority: own.ServerCASecret,
 		usage:        x509.ExtKeyUsageServerAuth,
 		issue: func(authority, current pki.Pair) (pki.Pair, error) {
-			return issuer.Server(authority, current, slices.Concat(hosts, own.ServerAltDNSNames))
+			return issuerOf(state).Server(authority, current, slices.Concat(hosts, own.ServerAltDNSNames))
 		},
 	}.follow(servers, state)
 }
 
 func poolerRolePair(pooler string, replicas identity, state *observe.State) (pair pki.Pair, problem string) {
-	issuer := pki.Issuer{Now: state.Objects.Now, Rand: state.Objects.Rand}
 	return poolerCertificate{
 		secret:       names.PoolerAnswer(pooler),
 		certFile:     contract.PoolerCertFile,
@@ -90,7 +85,7 @@ func poolerRolePair(pooler string, replicas identity, state *observe.State) (pai
 		ownAuthority: state.Spec.OwnCertificates.ClientCASecret,
 		usage:        x509.ExtKeyUsageClientAuth,
 		issue: func(authority, current pki.Pair) (pki.Pair, error) {
-			return issuer.Client(authority, current, contract.PoolerRole)
+			return issuerOf(state).Client(authority, current, contract.PoolerRole)
 		},
 	}.follow(replicas, state)
 }
@@ -115,7 +110,7 @@ func (c poolerCertificate) follow(instances identity, state *observe.State) (pai
 		Key:  state.GeneratedValue(c.secret, c.keyFile),
 	}
 	next, problem := c.renew(current, state)
-	isChangingAuthority := inputFile(state, contract.RotationFile) != nil
+	isChangingAuthority := state.InputFile(contract.RotationFile) != nil
 	switch {
 	case works(next) && (!isChangingAuthority || haveSameIssuer(next, instances.Pair)):
 		return next, ""

@@ -9,9 +9,7 @@ import (
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/queryfile"
-	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
-	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 )
 
@@ -34,7 +32,7 @@ func queryFiles(state *observe.State, conditions condition.Reporter) map[string]
 	var faults []string
 	for _, ref := range state.Spec.QueryReferences() {
 		file := contract.QueryFile(ref)
-		text, isThere := referencedText(ref, state)
+		text, isThere := state.ReferencedText(ref)
 		_, isRepeated := files[file]
 		if isRepeated || (!isThere && ref.Name == defaultQueriesObject) {
 			continue
@@ -51,7 +49,7 @@ func queryFiles(state *observe.State, conditions condition.Reporter) map[string]
 			content, problems = encodeQueries(text, ref, room)
 		}
 		// A file that cannot be used at all stays as it was, so that a slip does not silence the user's alerts.
-		if last := state.GeneratedValue(names.InputSecret(state.Name), file); content == nil && len(last) <= room {
+		if last := state.InputFile(file); content == nil && len(last) <= room {
 			content = last
 		}
 		if content != nil {
@@ -64,25 +62,6 @@ func queryFiles(state *observe.State, conditions condition.Reporter) map[string]
 	}
 	reportQueries(faults, state, conditions)
 	return files
-}
-
-func referencedText(ref v1alpha1.Reference, state *observe.State) (text []byte, isThere bool) {
-	if ref.Kind == v1alpha1.SecretReference {
-		if secret := mc.Secrets.Related(state.Objects, state.Namespace, ref.Name); secret != nil {
-			text, isThere = secret.Data[ref.Key]
-		}
-		return text, isThere
-	}
-	configMap := mc.ConfigMaps.Related(state.Objects, state.Namespace, ref.Name)
-	if configMap == nil {
-		return nil, false
-	}
-	if value, isText := configMap.Data[ref.Key]; isText {
-		return []byte(value), true
-	}
-	// kubectl puts a file here that is not UTF-8.
-	text, isThere = configMap.BinaryData[ref.Key]
-	return text, isThere
 }
 
 // encodeQueries returns no content for a file that cannot be used at all.

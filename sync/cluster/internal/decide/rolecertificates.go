@@ -49,7 +49,7 @@ func renewRoleCertificate(role, secret string, state *observe.State, conditions 
 	if signer == nil {
 		return observed
 	}
-	pair, err := pki.Issuer{Now: state.Objects.Now, Rand: state.Objects.Rand}.Client(signer.Pair, observed, role)
+	pair, err := issuerOf(state).Client(signer.Pair, observed, role)
 	if err != nil {
 		signer.reportInvalid(err, conditions)
 		return observed

@@ -117,18 +117,22 @@ func rollPrimary(state *observe.State, d *draft) {
 	if hasReplicas {
 		d.stayingPrimary = primary.Name
 	}
-	knowsToStay := state.Memory.Plan.Stay == primary.Name && primary.HasAppliedInput
 	switch {
 	case state.IsSupervised():
 		d.conditions.Stall(condition.InstancesReady, "AwaitingRestart",
 			"Only the primary is left, and spec.primaryUpdateStrategy is supervised. Delete Pod %s to restart it.",
 			primary.Name)
-	case hasReplicas && primary.IsOutdated() && !knowsToStay:
+	case hasReplicas && primary.IsOutdated() && !knowsToStay(primary, state):
 		d.conditions.Wait(condition.InstancesReady, "RestartPending",
 			"Pod %s is replaced once it knows that it is to stay the primary.", primary.Name)
 	default:
 		restart(primary, d)
 	}
+}
+
+// knowsToStay reports whether the primary has read that it is to keep its role when its Pod stops.
+func knowsToStay(primary *observe.Instance, state *observe.State) bool {
+	return state.Memory.Plan.Stay == primary.Name && primary.HasAppliedInput
 }
 
 func restart(one *observe.Instance, d *draft) {

@@ -42,7 +42,7 @@ func certificateFiles(wanted identities, state *observe.State, conditions condit
 	}
 
 	// The time is zero unless a change of authority is under way.
-	stepAt, _ := time.Parse(time.RFC3339, string(inputFile(state, contract.RotationFile)))
+	stepAt, _ := time.Parse(time.RFC3339, string(state.InputFile(contract.RotationFile)))
 	now := state.Objects.Now
 	hasSpread := !stepAt.IsZero() && hasStepSpread(stepAt, state, conditions)
 	next := identities{
@@ -144,21 +144,17 @@ func reportRotation(next, wanted identities, state *observe.State, conditions co
 	}
 }
 
-func inputFile(state *observe.State, name string) []byte {
-	return state.GeneratedValue(names.InputSecret(state.Name), name)
-}
-
 func identitiesInUse(state *observe.State) identities {
 	server := identity{
-		Pair:        pki.Pair{Cert: inputFile(state, contract.CertFile), Key: inputFile(state, contract.KeyFile)},
-		authorities: inputFile(state, contract.ServerCAFile),
+		Pair:        pki.Pair{Cert: state.InputFile(contract.CertFile), Key: state.InputFile(contract.KeyFile)},
+		authorities: state.InputFile(contract.ServerCAFile),
 	}
 	client := identity{
 		Pair: pki.Pair{
-			Cert: inputFile(state, contract.ReplicationCertFile),
-			Key:  inputFile(state, contract.ReplicationKeyFile),
+			Cert: state.InputFile(contract.ReplicationCertFile),
+			Key:  state.InputFile(contract.ReplicationKeyFile),
 		},
-		authorities: inputFile(state, contract.CAFile),
+		authorities: state.InputFile(contract.CAFile),
 	}
 	if server.authorities == nil {
 		server.authorities = client.authorities
@@ -176,11 +172,11 @@ func identityFiles(next identities, state *observe.State) map[string][]byte {
 		contract.ReplicationKeyFile:  next.client.Key,
 	}
 	differ := !bytes.Equal(next.server.authorities, next.client.authorities)
-	if inputFile(state, contract.ServerCAFile) != nil || differ {
+	if state.InputFile(contract.ServerCAFile) != nil || differ {
 		files[contract.ServerCAFile] = next.server.authorities
 	}
 	mayChange := state.Spec.OwnCertificates.HasOwnAuthority() && oldManager(state) == nil
-	if inputFile(state, contract.ClusterUIDFile) != nil || mayChange {
+	if state.InputFile(contract.ClusterUIDFile) != nil || mayChange {
 		files[contract.ClusterUIDFile] = []byte(state.UID)
 	}
 	return files

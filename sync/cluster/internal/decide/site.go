@@ -79,8 +79,8 @@ func planPromotion(last contract.SitePlan, state *observe.State) contract.SitePl
 		}
 	}
 	word := state.Annotations[v1alpha1.AcceptLossAnnotation]
-	plan.SkipArchive = word == report.WordWithoutArchive(plan.Epoch)
-	plan.AcceptLoss = word == report.Word(plan.Epoch) || plan.SkipArchive
+	plan.SkipArchive = word == report.ConsentWithoutArchive(plan.Epoch)
+	plan.AcceptLoss = word == report.Consent(plan.Epoch) || plan.SkipArchive
 	return plan
 }
 

@@ -60,6 +60,12 @@ const (
 	// WithdrawalAnnotation is on a PVC that was never bound, and is about to be made again.
 	WithdrawalAnnotation = api.KeyPrefix + "withdrawal"
 
+	// ResizeAnnotation on a PVC with autoGrow holds a record.Resize.
+	ResizeAnnotation = api.KeyPrefix + "resize"
+	// TemplateHashAnnotation marks an additional Service, and sums up the entry of the spec that it was made from.
+	TemplateHashAnnotation = api.KeyPrefix + "template-hash"
+	// ObeysPausesAnnotation is on the ConfigMap once the annotations for hibernation and fencing count.
+	ObeysPausesAnnotation = api.KeyPrefix + "obeys-pauses"
 	// AppArmorPrefix and a container's name make the annotation that holds its AppArmor profile.
 	AppArmorPrefix = corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix
 )
@@ -78,6 +84,8 @@ const (
 	RestoresKey = "restores"
 	// SwitchoverKey is the last request for a switchover that was carried out.
 	SwitchoverKey = "switchover"
+	// GrownSizesKey holds a record.GrownSizes. It is absent until a volume has grown.
+	GrownSizesKey = "sizes"
 )
 
 // The keys of the [CASecret].
@@ -85,3 +93,6 @@ const (
 	CACertKey       = "ca.crt"
 	CAPrivateKeyKey = "ca.key"
 )
+
+// SSLModeKey of the [AdminSecret] is verify-ca while the server's certificate does not name the [WriteService].
+const SSLModeKey = "sslmode"

@@ -12,7 +12,6 @@ import (
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/bounded"
 	mc "github.com/statehook/statehook/metacontroller"
-	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/record"
 )
 
@@ -64,7 +63,7 @@ func (s *State) LogicalRequests() []ParentRequest {
 func (s *State) LogicalInput() contract.LogicalInput {
 	var earlier, input contract.LogicalInput
 	// A file that is absent or damaged names no publisher.
-	_ = bounded.Unmarshal(s.GeneratedValue(names.InputSecret(s.Name), contract.LogicalFile), &earlier)
+	_ = bounded.Unmarshal(s.InputFile(contract.LogicalFile), &earlier)
 	used := earlier.Publishers
 	for _, request := range s.LogicalRequests() {
 		if request.Refusal != "" {

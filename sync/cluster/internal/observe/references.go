@@ -51,9 +51,11 @@ func findMissingReferences(cluster *Cluster, objects *mc.Observed) []string {
 		if ref.Use != v1alpha1.UsedAsEnvironment {
 			continue
 		}
-		hasObject, hasKey := lookUp(ref, cluster.Namespace, objects)
+		found := lookUp(ref, cluster.Namespace, objects)
+		// The kubelet makes files of a ConfigMap's binaryData, but no variables.
+		hasKey := found.hasKey && (!found.isBinary || ref.IsMounted())
 		switch {
-		case !hasObject:
+		case !found.hasObject:
 			missing = append(missing, fmt.Sprintf("%s %s", ref.Kind, ref.Name))
 		case ref.Key != "" && !hasKey:
 			missing = append(missing, fmt.Sprintf("the key %s of %s %s", ref.Key, ref.Kind, ref.Name))
@@ -63,19 +65,36 @@ func findMissingReferences(cluster *Cluster, objects *mc.Observed) []string {
 	return slices.Compact(missing)
 }
 
-func lookUp(ref v1alpha1.Reference, namespace string, objects *mc.Observed) (hasObject, hasKey bool) {
+// ReferencedText is the content of a key of a Secret or a ConfigMap, which may be empty.
+func (s *State) ReferencedText(ref v1alpha1.Reference) (text []byte, isThere bool) {
+	found := lookUp(ref, s.Namespace, s.Objects)
+	return found.content, found.hasKey
+}
+
+// referenced is what a request has of a [v1alpha1.Reference].
+type referenced struct {
+	hasObject, hasKey bool
+	content           []byte
+	// isBinary is set for a key of a ConfigMap's binaryData, where kubectl puts a file that is not UTF-8.
+	isBinary bool
+}
+
+func lookUp(ref v1alpha1.Reference, namespace string, objects *mc.Observed) referenced {
 	if ref.Kind == v1alpha1.SecretReference {
 		secret := mc.Secrets.Related(objects, namespace, ref.Name)
-		if secret != nil {
-			_, hasKey = secret.Data[ref.Key]
+		if secret == nil {
+			return referenced{}
 		}
-		return secret != nil, hasKey
+		content, hasKey := secret.Data[ref.Key]
+		return referenced{hasObject: true, hasKey: hasKey, content: content}
 	}
 	configMap := mc.ConfigMaps.Related(objects, namespace, ref.Name)
-	if configMap != nil {
-		_, isText := configMap.Data[ref.Key]
-		_, isBinary := configMap.BinaryData[ref.Key]
-		hasKey = isText || (isBinary && ref.IsMounted())
+	if configMap == nil {
+		return referenced{}
 	}
-	return configMap != nil, hasKey
+	if text, isText := configMap.Data[ref.Key]; isText {
+		return referenced{hasObject: true, hasKey: true, content: []byte(text)}
+	}
+	content, isBinary := configMap.BinaryData[ref.Key]
+	return referenced{hasObject: true, hasKey: isBinary, content: content, isBinary: isBinary}
 }

@@ -254,6 +254,16 @@ func (s *State) GeneratedValue(secret, key string) []byte {
 	return nil
 }
 
+// InputFile is one of the files in the managers' Secret, or nil.
+func (s *State) InputFile(name string) []byte {
+	return s.GeneratedValue(names.InputSecret(s.Name), name)
+}
+
+// Controls reports whether the Cluster controls an object, which may be another's of the same name.
+func (s *State) Controls(object metav1.Object) bool {
+	return metav1.IsControlledBy(object, &metav1.ObjectMeta{UID: s.UID})
+}
+
 // ReferencedValue is one key of a Secret that the spec names. It is nil if that is missing or empty.
 func (s *State) ReferencedValue(ref v1alpha1.KeyRef) []byte {
 	secret := mc.Secrets.Related(s.Objects, s.Namespace, ref.Name)

@@ -13,7 +13,7 @@ import (
 // Fences says whether the instances that the user has fenced have stopped.
 func Fences(state *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
 	if state.Pauses.AreLeftOver {
-		conditions.Warn(condition.Hibernated, "AnnotationLeftOver",
+		conditions.Warn(condition.Hibernated, condition.ReasonAnnotationLeftOver,
 			"The annotation %s or %s was set while statehook ignored it, and is still not obeyed. "+
 				"Remove both, and then set them again if you mean them.",
 			v1alpha1.HibernationAnnotation, v1alpha1.FencedInstancesAnnotation)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 )
@@ -20,7 +21,7 @@ func ownerLogin(state *observe.State, conditions condition.Reporter) {
 	}
 	server := state.Spec.PostgreSQL
 	hasOwnRule := slices.ContainsFunc(server.PgHBA, func(rule string) bool { return coversRole(rule, owner) })
-	if server.LDAP != nil && owner != superuser && !hasOwnRule {
+	if server.LDAP != nil && owner != contract.Superuser && !hasOwnRule {
 		conditions.Warn(condition.SafeSettings, "OwnerCheckedByLDAP",
 			"The directory checks the password of the application's owner %q, so the one in its Secret does not "+
 				"count. To keep that one, give the role a rule in spec.postgresql.pg_hba.", owner)

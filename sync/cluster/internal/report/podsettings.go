@@ -20,10 +20,9 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/plan"
 )
 
-// PodSettings warns of those that weaken a safety rule, and names those that keep an instance from working.
-func PodSettings(state *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
+// podSettings warns of those that weaken a safety rule, and names those that keep an instance from working.
+func podSettings(state *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
 	spec := state.Spec
-	// A condition shows one report, so this one has all the warnings.
 	warnings := slices.Concat(securityWarning(spec), livenessWarning(spec), isolationWarning(spec))
 	if len(warnings) > 0 {
 		conditions.Warn(condition.SafeSettings, "PodSettings", "%s", strings.Join(warnings, " "))

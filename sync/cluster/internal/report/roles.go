@@ -7,16 +7,13 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
-	"github.com/statehook/statehook/sync/cluster/internal/plan"
 )
 
-const superuser = "postgres"
-
-// Roles reports a manager that would not give the roles what the spec says, and an owner whose Secret misleads.
-func Roles(state *observe.State, _ plan.Lineup, conditions condition.Reporter) {
+// managedRoles reports a manager that would not give the roles what the spec says, and an owner whose Secret misleads.
+func managedRoles(state *observe.State, conditions condition.Reporter) {
 	application, _ := state.Spec.Bootstrap.Application()
 	old := state.Instances.Lacking(contract.ManagedRoles)
-	if old != nil && (len(state.Spec.Roles()) > 0 || application.Owner == superuser) {
+	if old != nil && (len(state.Spec.Roles()) > 0 || application.Owner == contract.Superuser) {
 		condition.ManagerTooOld(conditions.Stall, condition.ConfigApplied, old.Name,
 			"cannot apply spec.managed.roles, or have postgres as the application's owner")
 	}
@@ -25,7 +22,7 @@ func Roles(state *observe.State, _ plan.Lineup, conditions condition.Reporter) {
 	if application.Secret != nil {
 		secret = application.Secret.Name
 	}
-	if application.Owner == superuser {
+	if application.Owner == contract.Superuser {
 		conditions.Warn(condition.SafeSettings, "OwnerIsSuperuser",
 			"The owner in spec.bootstrap is postgres. So the superuser has the password in Secret %s, "+
 				"whatever enableSuperuserAccess and superuserSecret say.", secret)
@@ -39,9 +36,8 @@ func Roles(state *observe.State, _ plan.Lineup, conditions condition.Reporter) {
 
 // overridesPassword compares the two passwords that the managers are handed for the application's owner.
 func overridesPassword(state *observe.State, owner string) bool {
-	input := names.InputSecret(state.Name)
-	own := state.GeneratedValue(input, contract.PasswordFile)
-	managed := state.GeneratedValue(input, contract.RolePasswordFile(owner))
+	own := state.InputFile(contract.PasswordFile)
+	managed := state.InputFile(contract.RolePasswordFile(owner))
 	role := state.SpecWithRequestedRoles().PresentRole(owner)
 	return role != nil && (role.DisablePassword || managed != nil && !bytes.Equal(bytes.TrimSpace(own), managed))
 }

@@ -14,10 +14,10 @@ import (
 // SafeSettings are joined, and none hides another. The reason is that of the first.
 func Settings(state *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
 	unsafe := &unsafeSettings{Reporter: conditions}
-	ServerSettings(state, lineup, unsafe)
-	Roles(state, lineup, unsafe)
+	serverSettings(state, lineup, unsafe)
+	managedRoles(state, unsafe)
 	ownerLogin(state, unsafe)
-	PodSettings(state, lineup, unsafe)
+	podSettings(state, lineup, unsafe)
 	if len(unsafe.warnings) > 0 {
 		conditions.Warn(condition.SafeSettings, unsafe.reason, "%s", strings.Join(unsafe.warnings, " "))
 	}

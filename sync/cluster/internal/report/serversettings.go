@@ -10,8 +10,8 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/plan"
 )
 
-// ServerSettings warns of those that weaken a safety rule, the gravest first. It also names a manager that ignores one.
-func ServerSettings(state *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
+// serverSettings warns of those that weaken a safety rule, the gravest first. It also names a manager that ignores one.
+func serverSettings(state *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
 	spec := state.Spec
 	if old := state.Instances.Lacking(contract.ServerSettings); old != nil {
 		if fields := newServerSettings(spec); len(fields) > 0 {

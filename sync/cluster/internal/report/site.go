@@ -16,11 +16,11 @@ import (
 // toleratedLag is PostgreSQL's archive_timeout here, by which a site that is fed by an archive is behind at times.
 const toleratedLag = 5 * time.Minute
 
-// Word is the value of [v1alpha1.AcceptLossAnnotation] for the promotion of that epoch, and for no other.
-func Word(epoch int64) string { return fmt.Sprintf("promotion-%d", epoch) }
+// Consent is the value of [v1alpha1.AcceptLossAnnotation] for the promotion of that epoch, and for no other.
+func Consent(epoch int64) string { return fmt.Sprintf("promotion-%d", epoch) }
 
-// WordWithoutArchive is a [Word] that also gives up what only the source's archive has.
-func WordWithoutArchive(epoch int64) string { return Word(epoch) + "-without-archive" }
+// ConsentWithoutArchive is a [Consent] that also gives up what only the source's archive has.
+func ConsentWithoutArchive(epoch int64) string { return Consent(epoch) + "-without-archive" }
 
 // Site says whether a replica cluster follows its source, or how far its promotion has come. plan is the next one.
 func Site(state *observe.State, plan contract.SitePlan, conditions condition.Reporter) {
@@ -122,7 +122,7 @@ func promotion(state *observe.State, plan contract.SitePlan, conditions conditio
 	var wayOut string
 	if plan.AcceptLoss && !plan.SkipArchive && site.Problem != "" && plan.Source.BarmanObjectStore != nil {
 		wayOut = " If the source's archive is lost too, do without it: " +
-			annotate(state, v1alpha1.AcceptLossAnnotation, WordWithoutArchive(plan.Epoch)) + "."
+			annotate(state, v1alpha1.AcceptLossAnnotation, ConsentWithoutArchive(plan.Epoch)) + "."
 	}
 	// Until the plan has come back, a later sync may still give it another epoch, and so another word.
 	isRecorded := state.Memory.Plan.Site.Epoch == plan.Epoch
@@ -135,7 +135,7 @@ func promotion(state *observe.State, plan contract.SitePlan, conditions conditio
 	conditions.Hold(condition.Promoted, "WouldLoseCommits",
 		"The promotion may lose commits of %[1]s: %[2]s. It goes on by itself once it can prove that it loses none. "+
 			"If %[1]s is lost, make sure that it cannot accept writes again, and run %[3]s.",
-		plan.Source.Name, site.Unproven, annotate(state, v1alpha1.AcceptLossAnnotation, Word(plan.Epoch)))
+		plan.Source.Name, site.Unproven, annotate(state, v1alpha1.AcceptLossAnnotation, Consent(plan.Epoch)))
 }
 
 func reportedProblem(site contract.SiteReport) string {

@@ -1,4 +1,0 @@
-package condition
-
-// ServicesReady is present while the spec has additional Services.
-const ServicesReady = "ServicesReady"
