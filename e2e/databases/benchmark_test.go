@@ -45,7 +45,7 @@ func BenchmarkThousandDatabases(b *testing.B) {
 		b.ReportMetric(bare.Seconds(), "bare-s")
 		b.ReportMetric(hooked.Seconds(), "hooks-s")
 		b.ReportMetric(float64(hooked)/float64(bare), "ratio")
-		require.LessOrEqual(b, hooked, 3*bare)
+		require.LessOrEqual(b, float64(hooked)/float64(bare), 1.6)
 	}
 }
 
@@ -68,7 +68,7 @@ func (a *timedAdmin) Ensure(ctx context.Context, tenant sqladmin.Tenant) error {
 	return a.Admin.Ensure(ctx, tenant)
 }
 
-// BenchmarkSQLOfASettledSync has no target. Its yardstick is one bare login, of which a sync needs two.
+// BenchmarkSQLOfASettledSync has no target. Its yardstick is one bare login, of which a sync needs one or two.
 func BenchmarkSQLOfASettledSync(b *testing.B) {
 	const rounds = 200
 	server := sqltest.StartPostgres(b)

@@ -12,4 +12,7 @@
 //   - The operations ensure and drop (lifecycle.go, logins.go, password.go) decide what to do, on every engine.
 //   - A session (session.go) does it in the SQL of one engine (postgres*.go, mysql*.go).
 //   - Each exchange with the server is a named step (step.go), with a timeout, metrics and an error fit for users.
+//
+// The admin's connections to PostgreSQL stay open for a few seconds (postgres_pool.go). Nothing that was read on one
+// is remembered: each call locks, inspects, and logs in as the tenant anew.
 package sqladmin

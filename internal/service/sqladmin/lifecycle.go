@@ -8,12 +8,12 @@ import (
 // operation is [ensure] or [drop]. It runs while the session holds the lock on the tenant's name.
 type operation func(ctx context.Context, t Tenant, s session, found state) error
 
-// perform connects, locks the name, inspects it and runs the operation. Each call has a connection of its own, so
-// that no failure can leave a lock behind.
-func (l *Live) perform(ctx context.Context, t Tenant, act operation) error {
+// perform connects, locks the name, inspects it and runs the operation. Its connection may come from the pool, and
+// goes there only after a success, so that no failure can leave a lock behind. The pool may be nil.
+func (l *Live) perform(ctx context.Context, t Tenant, act operation, pool *connPool) error {
 	s := newSession(t, l.metrics)
 	defer s.close(ctx)
-	if err := s.connect(ctx); err != nil {
+	if err := s.connect(ctx, pool); err != nil {
 		return err
 	}
 	if err := s.lock(ctx); err != nil {
@@ -23,7 +23,13 @@ func (l *Live) perform(ctx context.Context, t Tenant, act operation) error {
 	if err != nil {
 		return err
 	}
-	return act(ctx, t, s, found)
+	if err := act(ctx, t, s, found); err != nil {
+		return err
+	}
+	if pool != nil {
+		s.keep(ctx, pool)
+	}
+	return nil
 }
 
 // ensure brings the database, its login and its options to what the tenant asks for.

@@ -228,7 +228,7 @@ func claimOnly(ctx context.Context, _ Tenant, s session, _ state) error { return
 
 func (f fixture) testBareClaim(t *testing.T) {
 	for _, name := range []string{"resumed", "abandoned"} {
-		require.NoError(t, f.admin.perform(t.Context(), f.tenant(name), claimOnly))
+		require.NoError(t, f.admin.perform(t.Context(), f.tenant(name), claimOnly, nil))
 	}
 	require.NoError(t, sqltest.Login(f.provision(t, "resumed").uri()))
 	f.requireDropped(t, f.tenant("abandoned"))

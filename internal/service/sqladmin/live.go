@@ -33,6 +33,7 @@ var errPending = fail(Pending, "The server has not answered yet.")
 type Live struct {
 	patience time.Duration
 	metrics  *metrics
+	pool     connPool
 	running  sync.WaitGroup
 	// closing is closed by Shutdown.
 	closing chan struct{}
@@ -91,6 +92,7 @@ func NewLive(patience time.Duration) *Live {
 	return &Live{
 		patience: patience,
 		metrics:  newMetrics(),
+		pool:     connPool{lifetime: connLifetime},
 		closing:  make(chan struct{}),
 		jobs:     map[jobKey]*job{},
 		queues:   queues{},
@@ -99,12 +101,23 @@ func NewLive(patience time.Duration) *Live {
 
 // Ensure implements [Admin].
 func (l *Live) Ensure(ctx context.Context, tenant Tenant) error {
-	return l.call(ctx, "ensure", tenant, func(ctx context.Context) error { return l.perform(ctx, tenant, ensure) })
+	return l.call(ctx, "ensure", tenant, func(ctx context.Context) error {
+		err := l.perform(ctx, tenant, ensure, &l.pool)
+		if err != nil {
+			// The cause may be that the address has moved to another server.
+			l.pool.closeFor(tenant.Server)
+		}
+		return err
+	})
 }
 
 // Drop implements [Admin].
 func (l *Live) Drop(ctx context.Context, tenant Tenant) error {
-	return l.call(ctx, "drop", tenant, func(ctx context.Context) error { return l.perform(ctx, tenant, drop) })
+	return l.call(ctx, "drop", tenant, func(ctx context.Context) error {
+		// No later call makes up for a drop on the wrong server, so it connects anew, in place of the idle connections.
+		l.pool.closeFor(tenant.Server)
+		return l.perform(ctx, tenant, drop, nil)
+	})
 }
 
 // CallOff implements [Admin].
@@ -130,6 +143,7 @@ func (l *Live) Shutdown(ctx context.Context) error {
 	idle := make(chan struct{})
 	go func() {
 		l.running.Wait()
+		l.pool.closeAll()
 		close(idle)
 	}()
 	select {

@@ -56,7 +56,7 @@ func (f fixture) testMetrics(t *testing.T) {
 
 	calledOff, callOff := context.WithCancel(t.Context())
 	callOff()
-	require.Equal(t, Pending, ReasonOf(f.admin.perform(calledOff, tenant, ensure)))
+	require.Equal(t, Pending, ReasonOf(f.admin.perform(calledOff, tenant, ensure, nil)))
 
 	samples := scrape(t, f.admin)
 	for labels, want := range map[string]int{

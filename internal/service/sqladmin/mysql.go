@@ -81,7 +81,7 @@ func (m *mysqlSession) forLogin(login Tenant) session {
 	return shared
 }
 
-func (m *mysqlSession) connect(ctx context.Context) error {
+func (m *mysqlSession) connect(ctx context.Context, _ *connPool) error {
 	return m.steps.run(ctx, stepConnect, func(ctx context.Context) (err error) {
 		m.conn, err = connectMySQL(ctx, m.Server, m.Server.user, m.Server.password, "")
 		if err != nil {
@@ -94,6 +94,9 @@ func (m *mysqlSession) connect(ctx context.Context) error {
 		return m.checkServer(ctx)
 	})
 }
+
+// keep leaves nothing to the pool. These servers start no process for a connection, so a new one costs little.
+func (*mysqlSession) keep(context.Context, *connPool) {}
 
 func (m *mysqlSession) close(context.Context) {
 	m.lockConn.close()

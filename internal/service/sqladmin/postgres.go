@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -33,6 +34,12 @@ type postgresSession struct {
 	Tenant
 	steps stepRunner
 	conn  *pgx.Conn
+	// loggedInAt is when conn was made, which may have been for an earlier session.
+	loggedInAt time.Time
+	// isDirect is set if conn leads to the server itself, and not to a pooler.
+	isDirect bool
+	// lacksTLS is set if the server has TLS turned off, and conn has done without.
+	lacksTLS bool
 	// role carries the mark. It is the login, unless the database has an owner that is not ours.
 	role string
 	// owner is the role that is to own the database.
@@ -65,11 +72,16 @@ func newPostgresSession(tenant Tenant, steps stepRunner) *postgresSession {
 func (p *postgresSession) forLogin(login Tenant) session {
 	shared := newPostgresSession(login, p.steps)
 	shared.conn = p.conn
+	shared.lacksTLS = p.lacksTLS
 	return shared
 }
 
-func (p *postgresSession) connect(ctx context.Context) error {
+func (p *postgresSession) connect(ctx context.Context, pool *connPool) error {
 	return p.steps.run(ctx, stepConnect, func(ctx context.Context) (err error) {
+		if pool != nil && p.resume(ctx, pool) {
+			return nil
+		}
+		p.loggedInAt = time.Now()
 		p.conn, err = connectPostgres(ctx, p.Server, p.Server.user, p.Server.password, p.Server.database)
 		if err != nil {
 			return err
@@ -90,10 +102,16 @@ func (p *postgresSession) exec(ctx context.Context, name step, statements ...str
 	return p.withMissingGrants(err)
 }
 
+// execBeforeMark is exec for a step that writeMark follows. Its commit does not wait for the disk or for a standby,
+// because the mark's does, and so for all before it. A crash in between undoes the latest steps, which are repeated.
+func (p *postgresSession) execBeforeMark(ctx context.Context, name step, statements ...string) error {
+	return p.exec(ctx, name, append([]string{"SET LOCAL synchronous_commit = off"}, statements...)...)
+}
+
 // inDatabase runs a step on a second connection of the admin, to the tenant's database.
 func (p *postgresSession) inDatabase(ctx context.Context, name step, do func(context.Context, *pgx.Conn) error) error {
 	err := p.steps.run(ctx, name, func(ctx context.Context) error {
-		conn, err := connectPostgres(ctx, p.Server, p.Server.user, p.Server.password, p.database())
+		conn, err := p.enter(ctx, p.Server.user, p.Server.password)
 		if err != nil {
 			return err
 		}
@@ -139,7 +157,7 @@ func (p *postgresSession) claimStatements(roleExists bool) []string {
 }
 
 func (p *postgresSession) claim(ctx context.Context) error {
-	return p.exec(ctx, stepClaim, p.claimStatements(false)...)
+	return p.execBeforeMark(ctx, stepClaim, p.claimStatements(false)...)
 }
 
 // giveDatabaseStatements change the database's owner, and record that in the same transaction.
@@ -194,7 +212,7 @@ func (p *postgresSession) setUp(ctx context.Context, found state) error {
 		give := p.giveDatabaseStatements(found.markedProvisioned())
 		return p.exec(ctx, stepGrant, append(p.asOwner(open...), give...)...)
 	}
-	if err := p.exec(ctx, stepGrant, open...); err != nil {
+	if err := p.execBeforeMark(ctx, stepGrant, open...); err != nil {
 		return err
 	}
 	return p.enableLogin(ctx, found)

@@ -2,6 +2,7 @@ package sqladmin
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"os"
@@ -34,7 +35,7 @@ func parseWithoutEnvironment() *pgx.ConnConfig {
 	if err != nil {
 		panic(err)
 	}
-	// No statement is run twice on one connection, so none is worth preparing.
+	// Most connections run no statement twice, and a pooler may lose one that is prepared.
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	config.RuntimeParams = map[string]string{
 		"application_name": "statehook",
@@ -69,15 +70,32 @@ func connectPostgres(ctx context.Context, server Server, user, password, databas
 	return conn, mostUsefulFailure(err)
 }
 
+// enter opens a second connection, to the tenant's database.
+func (p *postgresSession) enter(ctx context.Context, user, password string) (*pgx.Conn, error) {
+	server := p.Server
+	if p.lacksTLS && server.tlsOptional() {
+		// The attempt with TLS would have the server start a process only to refuse it.
+		server.sslMode = sslDisable
+	}
+	return connectPostgres(ctx, server, user, password, p.database())
+}
+
 // checkServer refuses a server on which the admin's work would be wrong or in vain.
 func (p *postgresSession) checkServer(ctx context.Context) error {
 	const query = `SELECT pg_catalog.current_setting('search_path'), pg_catalog.current_setting('lock_timeout'),
-  pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')::boolean`
+  pg_catalog.pg_is_in_recovery(), pg_catalog.current_setting('transaction_read_only')::boolean,
+  pg_catalog.pg_backend_pid(), pg_catalog.current_setting('ssl')::boolean`
 	var searchPath, lockTimeout string
-	var isStandby, isReadOnly bool
-	if err := p.conn.QueryRow(ctx, query).Scan(&searchPath, &lockTimeout, &isStandby, &isReadOnly); err != nil {
+	var isStandby, isReadOnly, offersTLS bool
+	var backend int64
+	err := p.conn.QueryRow(ctx, query).Scan(&searchPath, &lockTimeout, &isStandby, &isReadOnly, &backend, &offersTLS)
+	if err != nil {
 		return err
 	}
+	// A pooler makes up the process ID that it announces at the login.
+	p.isDirect = backend == int64(p.conn.PgConn().PID())
+	_, usesTLS := p.conn.PgConn().Conn().(*tls.Conn)
+	p.lacksTLS = p.isDirect && !offersTLS && !usesTLS
 	sent := pgDefaults.RuntimeParams
 	switch {
 	case isStandby:

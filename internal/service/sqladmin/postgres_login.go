@@ -18,7 +18,7 @@ func (p *postgresSession) enableLogin(ctx context.Context, found state) error {
 		// A login that was in use gets its password from ensurePassword, which also ends the old one's sessions.
 		return p.exec(ctx, stepEnableLogin, "ALTER ROLE "+p.roleIdent+" LOGIN")
 	}
-	return p.exec(ctx, stepEnableLogin, p.passwordStatement()+" LOGIN")
+	return p.execBeforeMark(ctx, stepEnableLogin, p.passwordStatement()+" LOGIN")
 }
 
 func (p *postgresSession) setPassword(ctx context.Context) error {
@@ -36,11 +36,11 @@ func (p *postgresSession) setPassword(ctx context.Context) error {
 
 func (p *postgresSession) login(ctx context.Context) (wrongPassword bool, err error) {
 	err = p.steps.run(ctx, stepLogin, func(ctx context.Context) error {
-		conn, err := connectPostgres(ctx, p.Server, p.Name, p.Password, p.database())
+		conn, err := p.enter(ctx, p.Name, p.Password)
 		switch {
 		case err == nil:
 			defer func() { _ = conn.Close(ctx) }()
-			return p.runProbe(ctx, conn)
+			return p.runProbe(ctx, conn, pgLoginProbe)
 		case isRoleConnectionLimit(err):
 			return nil
 		case isAnswer(err, pgInvalidPassword):

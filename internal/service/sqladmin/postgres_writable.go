@@ -20,16 +20,31 @@ type pgProbe struct {
 // pgIsUserSchema is a condition on the row n of pg_namespace.
 const pgIsUserSchema = `n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'`
 
-// pgProbeQuery fills a [pgProbe] for the role $1.
-const pgProbeQuery = `
-SELECT (SELECT reset_val::boolean FROM pg_settings WHERE name = 'default_transaction_read_only'),
+// These queries fill a [pgProbe] for the role $1. The admin's session has overridden the database's setting, and so
+// needs pg_settings, which is slow.
+const (
+	pgLoginProbe = "SELECT current_setting('default_transaction_read_only')::boolean," + pgProbeColumns
+	pgAdminProbe = "SELECT (SELECT reset_val::boolean FROM pg_settings WHERE name = 'default_transaction_read_only')," +
+		pgProbeColumns
+)
+
+const pgProbeColumns = `
+       pg_is_in_recovery(),
        to_regnamespace('public') IS NOT NULL AND NOT EXISTS (
          SELECT FROM pg_namespace n WHERE ` + pgIsUserSchema + `
          AND has_schema_privilege($1::name, n.oid, 'CREATE') AND has_schema_privilege($1::name, n.oid, 'USAGE'))`
 
 // runProbe needs a connection to the tenant's database.
-func (p *postgresSession) runProbe(ctx context.Context, conn *pgx.Conn) error {
-	return conn.QueryRow(ctx, pgProbeQuery, p.owner).Scan(&p.probe.readOnly, &p.probe.noSchema)
+func (p *postgresSession) runProbe(ctx context.Context, conn *pgx.Conn, query string) error {
+	var isStandby bool
+	if err := conn.QueryRow(ctx, query, p.owner).Scan(&p.probe.readOnly, &isStandby, &p.probe.noSchema); err != nil {
+		return err
+	}
+	if isStandby {
+		// The address has moved since the admin connected.
+		return p.steps.readOnly("it is a standby")
+	}
+	return nil
 }
 
 func (p *postgresSession) ensureWritable(ctx context.Context) error {
@@ -69,7 +84,7 @@ SELECT has_database_privilege($1::name, current_database(), 'CONNECT'), (
 // take no connections passes, and so does one that has used up its own limit.
 func (p *postgresSession) probeForOwner(ctx context.Context) error {
 	err := p.inDatabase(ctx, stepInspect, func(ctx context.Context, conn *pgx.Conn) error {
-		if err := p.runProbe(ctx, conn); err != nil {
+		if err := p.runProbe(ctx, conn, pgAdminProbe); err != nil {
 			return err
 		}
 		var mayConnect bool
@@ -115,5 +130,5 @@ func (p *postgresSession) openPublicSchema(ctx context.Context, conn *pgx.Conn) 
 	if err := ignoring(pgExec(ctx, conn, p.grantPublicStatement()), pgInsufficientPrivilege); err != nil {
 		return err
 	}
-	return p.runProbe(ctx, conn)
+	return p.runProbe(ctx, conn, pgAdminProbe)
 }

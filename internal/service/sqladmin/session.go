@@ -11,9 +11,10 @@ import (
 // Its methods return the [*Error] of the step that failed. That already names the step, and users read it in a
 // condition, so callers pass it on as it is.
 type session interface {
-	// connect logs in as the admin. It fails on a server that takes no writes, whose marks may also be out of date.
-	connect(ctx context.Context) error
-	// lock keeps other replicas from working on the tenant's name until close.
+	// connect logs in as the admin, unless there is a pool and it has a connection. It fails on a server that takes no
+	// writes, whose marks may also be out of date.
+	connect(ctx context.Context, pool *connPool) error
+	// lock keeps other replicas from working on the tenant's name until keep or close.
 	lock(ctx context.Context) error
 	// inspect reads what the server holds under the name, and changes nothing.
 	inspect(ctx context.Context) (state, error)
@@ -61,7 +62,9 @@ type session interface {
 	// revokeAccess takes from a further login what would keep it from being dropped while its database stays.
 	revokeAccess(ctx context.Context) error
 
-	// close disconnects, which releases the lock. It also works after connect has failed.
+	// keep releases the lock and leaves the connection to the pool, where that is safe and saves time.
+	keep(ctx context.Context, pool *connPool)
+	// close disconnects, which releases the lock. It also works after keep, and after connect has failed.
 	close(ctx context.Context)
 }
 
