@@ -68,6 +68,8 @@ type Settings struct {
 	// written is the manager's own part of the files.
 	written                   ownParameters
 	needsRestart, lowersLimit bool
+	// writeFailure is set while the server lacks what counts as written. Each update then tries again.
+	writeFailure error
 	// recheckAt is zero until the first update of a running server.
 	recheckAt time.Time
 }
@@ -82,7 +84,7 @@ func (s *Settings) Outcome() Outcome {
 	return Outcome{
 		Applied:      s.applied,
 		Spec:         s.appliedSpec,
-		Problem:      errors.Join(s.problem, s.alterSystem.failure),
+		Problem:      errors.Join(s.problem, s.writeFailure, s.alterSystem.failure),
 		NeedsRestart: s.needsRestart,
 		LowersLimit:  s.needsRestart && s.lowersLimit,
 		Refused:      s.refused != nil,
@@ -162,7 +164,8 @@ func (s *Settings) putStartedInUse(ctx context.Context, user postgres.Config, wa
 	}
 	user.Ident = earlier
 	s.putInUse(user, wanted)
-	return errors.Join(err, s.reloadInUse(ctx, wanted))
+	s.reloadInUse(ctx, wanted)
+	return err
 }
 
 // Update brings a running server in step, as far as a reload can. If that is not enough, and it is this instance's
@@ -181,8 +184,8 @@ func (s *Settings) Update(ctx context.Context, wanted Wanted) (restartNow bool) 
 	user := postgres.UserConfig(&wanted.Input.Spec)
 	if s.refused != nil && reflect.DeepEqual(user, *s.refused) {
 		// Something else in the input has changed, and the refusal stands.
-		err := s.reloadInUse(ctx, wanted)
-		s.record(wanted, cmp.Or(err, s.problem))
+		s.reloadInUse(ctx, wanted)
+		s.record(wanted, s.problem)
 		return false
 	}
 	restartNow, err := s.change(ctx, user, wanted)
@@ -204,7 +207,7 @@ func (s *Settings) mayComeOutDifferently(ctx context.Context, wanted Wanted) boo
 	return failedWithoutVerdict || !maps.Equal(s.written.replayLimits, replayLimits(ctx, s.server, s.inUse))
 }
 
-// updateOwnParameters reloads if the role or the slots have changed, or a volume has grown.
+// updateOwnParameters reloads if the role or the slots have changed, a volume has grown, or the last write failed.
 func (s *Settings) updateOwnParameters(ctx context.Context, wanted Wanted) {
 	changed := !maps.Equal(s.written.reloadable, reloadableParameters(s.server.Layout, wanted)) ||
 		!maps.Equal(s.written.logicalSlots, wanted.LogicalSlots)
@@ -213,11 +216,8 @@ func (s *Settings) updateOwnParameters(ctx context.Context, wanted Wanted) {
 		walLimits := s.server.WALLimits(&wanted.Input.Spec, wanted.SegmentSize)
 		changed = changed || !maps.Equal(s.written.walLimits, walLimits)
 	}
-	if !changed {
-		return
-	}
-	if err := s.reloadInUse(ctx, wanted); err != nil {
-		s.problem = err
+	if changed || s.writeFailure != nil {
+		s.reloadInUse(ctx, wanted)
 	}
 }
 
@@ -227,7 +227,8 @@ func (s *Settings) change(ctx context.Context, user postgres.Config, wanted Want
 	if err != nil {
 		s.needsRestart = false
 		// The reload still picks up a new certificate.
-		return false, errors.Join(err, s.reloadInUse(ctx, wanted))
+		s.reloadInUse(ctx, wanted)
+		return false, err
 	}
 	s.needsRestart = needsRestart || !maps.Equal(provenOnlyByStart(user), provenOnlyByStart(s.inUse))
 	if !s.needsRestart {
@@ -239,16 +240,17 @@ func (s *Settings) change(ctx context.Context, user postgres.Config, wanted Want
 	}
 	control, _ := postgres.ReadControl(ctx, s.server.DataDir)
 	s.lowersLimit = len(control.ReplayParameters(user.Parameters)) > 0
-	return false, s.reloadInUse(ctx, wanted)
+	s.reloadInUse(ctx, wanted)
+	return false, nil
 }
 
 // reloadInUse keeps the user's settings as they are, and renews the manager's own.
-func (s *Settings) reloadInUse(ctx context.Context, wanted Wanted) error {
+func (s *Settings) reloadInUse(ctx context.Context, wanted Wanted) {
 	s.inUse.Files = s.inUse.AccessFiles(wanted.Input)
-	if err := s.server.WriteConfig(s.complete(ctx, s.inUse, wanted)); err != nil {
-		return err
+	s.writeFailure = s.server.WriteConfig(s.complete(ctx, s.inUse, wanted))
+	if s.writeFailure == nil {
+		s.writeFailure = s.server.Reload()
 	}
-	return s.server.Reload()
 }
 
 // complete adds the manager's own parameters to the user's, and notes them as written.
@@ -267,10 +269,12 @@ func (s *Settings) complete(ctx context.Context, user postgres.Config, wanted Wa
 	return config
 }
 
+// putInUse is for settings that have just been written.
 func (s *Settings) putInUse(user postgres.Config, wanted Wanted) {
 	s.inUse = user
 	s.inUse.Files = user.AccessFiles(wanted.Input)
 	s.needsRestart = false
+	s.writeFailure = nil
 	s.saveLastWorking(user)
 }
 
