@@ -33,6 +33,10 @@ const (
 	stepCount
 )
 
+// maxProblemBytes keeps the report, which is an annotation, small. One that the API server refuses would take the Pod's
+// role label with it.
+const maxProblemBytes = 16 << 10
+
 // problems holds nil for a step that has none.
 type problems [stepCount]error
 
@@ -114,7 +118,7 @@ func (r *reporter) describeProblems() string {
 			texts = append(texts, strings.ReplaceAll(problem.Error(), "\n", "; "))
 		}
 	}
-	return strings.Join(texts, "; ")
+	return contract.Shorten(strings.Join(texts, "; "), maxProblemBytes)
 }
 
 // role is the label by which the Services choose the Pod.
