@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/testing/pgtest"
 )
 
 func TestOnlyAPrimaryThatHasHandedOverOutlastsItsService(t *testing.T) {
@@ -34,4 +37,28 @@ func TestOnlyAPrimaryThatHasHandedOverOutlastsItsService(t *testing.T) {
 		time.Second, 50*time.Millisecond, "the manager has exited")
 	_, err := net.Dial("tcp", net.JoinHostPort(primary.Host, strconv.Itoa(primary.PostgresPort)))
 	require.ErrorIs(t, err, syscall.ECONNREFUSED)
+}
+
+func TestAStoreThatHangsKeepsNeitherTheRoleNorTheManagerOfADeletedPrimary(t *testing.T) {
+	c, store := newCluster(t, 1), pgtest.NewStore(t)
+	deleted, successor := c[1], c[0]
+	deleted.Env = append(slices.Clone(deleted.Env), "TEST_SERVICE_LAG=2s")
+	deleted.Stop()
+	deleted.start()
+	c.awaitHealthy()
+	c.switchOver(successor, deleted)
+	c.change(func(p pod) { p.Plan.Switchover = contract.Switchover{} })
+	c.awaitHealthy()
+	c.archiveInto(store)
+
+	store.Hang()
+	segments := deleted.writeSegments(1)
+	c.awaitSum("2")
+	deleted.signalManager(syscall.SIGTERM)
+	successor.awaitPrimary()
+	require.Zero(t, deleted.Wait())
+	require.Contains(t, deleted.Log(), "some WAL stays queued for the archive")
+
+	store.Mend()
+	awaitArchived(t, store, segments)
 }
