@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"time"
 
 	"github.com/statehook/statehook/internal/common/pgtext"
@@ -49,21 +48,11 @@ func (j Job) checkpointPrimary(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer func() { _ = primary.Close(ctx) }()
-	setting, err := primary.ask(ctx, "SELECT setting FROM pg_settings WHERE name = 'checkpoint_timeout'")
-	if err != nil {
-		return "", err
-	}
-	seconds, _ := strconv.Atoi(setting)
-	// A checkpoint that is under way has to end first.
-	limit := j.patience() + 2*time.Duration(seconds)*time.Second
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
 	functions, err := backupFunctionsOf(ctx, primary)
 	if err != nil {
 		return "", err
 	}
-	start := fmt.Sprintf(functions.start, pgtext.Literal(j.Plan.Name), j.Plan.Store.Data.ImmediateCheckpoint)
-	if _, err := queryRow(ctx, primary.PgConn, "SELECT "+start); err != nil {
+	if err := j.startBackup(ctx, primary, functions, j.Plan.Store.Data.ImmediateCheckpoint); err != nil {
 		return "", err
 	}
 	return primary.ask(ctx, "SELECT lsn FROM "+fmt.Sprintf(functions.stop, false))

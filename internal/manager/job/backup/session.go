@@ -133,11 +133,11 @@ func dialWALSender(ctx context.Context, connInfo string) *session {
 // now is the server's time, which recovery targets are compared with.
 func (s *session) now(ctx context.Context) (time.Time, error) {
 	const query = `SELECT to_char(clock_timestamp() AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')`
-	row, err := queryRow(ctx, s.PgConn, query)
+	now, err := s.ask(ctx, query)
 	if err != nil {
 		return time.Time{}, fmt.Errorf("reading the server's clock: %w", err)
 	}
-	return time.Parse(time.DateTime, row[0])
+	return time.Parse(time.DateTime, now)
 }
 
 // queryRow is for a statement that always has a row.
@@ -151,11 +151,12 @@ func queryRow(ctx context.Context, conn *pgconn.PgConn, statement string) ([]str
 
 // ask returns the one value of a query that a server answers at once.
 func (s *session) ask(ctx context.Context, query string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	silence := fmt.Errorf("the server has not answered within %s", answerTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, silence)
 	defer cancel()
 	row, err := queryRow(ctx, s.PgConn, query)
 	if err != nil {
-		return "", err
+		return "", cmp.Or(context.Cause(ctx), err)
 	}
 	return row[0], nil
 }

@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 	"github.com/statehook/statehook/internal/common/wal"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/flow"
-	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
 // A snapshot is "cut" once the storage has fixed its moment. It may become ready to use much later.
@@ -49,8 +49,7 @@ func (j Job) takeSnapshots(ctx context.Context) (contract.BackupResult, error) {
 		return contract.BackupResult{}, err
 	}
 	options := j.Plan.SnapshotOptions
-	start := "SELECT " + fmt.Sprintf(functions.start, pgtext.Literal(j.Plan.Name), !options.SpreadCheckpoint)
-	if _, err := queryRow(ctx, conn.PgConn, start); err != nil {
+	if err := j.startBackup(ctx, conn, functions, !options.SpreadCheckpoint); err != nil {
 		return contract.BackupResult{}, fmt.Errorf("starting the backup: %w", err)
 	}
 
@@ -86,14 +85,32 @@ type backupFunctions struct{ start, stop string }
 
 // backupFunctionsOf is needed because PostgreSQL 15 has renamed them.
 func backupFunctionsOf(ctx context.Context, conn *session) (backupFunctions, error) {
-	row, err := queryRow(ctx, conn.PgConn, "SELECT current_setting('server_version_num')::int >= 150000")
+	isRenamed, err := conn.ask(ctx, "SELECT current_setting('server_version_num')::int >= 150000")
 	if err != nil {
 		return backupFunctions{}, fmt.Errorf("reading the server's version: %w", err)
 	}
-	if row[0] == "f" {
+	if isRenamed == "f" {
 		return backupFunctions{start: "pg_start_backup(%s, %t, false)", stop: "pg_stop_backup(false, %t)"}, nil
 	}
 	return backupFunctions{start: "pg_backup_start(%s, %t)", stop: "pg_backup_stop(%t)"}, nil
+}
+
+// startBackup returns once the server has made a checkpoint.
+func (j Job) startBackup(ctx context.Context, conn *session, functions backupFunctions, isImmediate bool) error {
+	setting, err := conn.ask(ctx, "SELECT setting FROM pg_settings WHERE name = 'checkpoint_timeout'")
+	if err != nil {
+		return err
+	}
+	seconds, _ := strconv.Atoi(setting)
+	// A checkpoint that is under way has to end first.
+	limit := j.patience() + 2*time.Duration(seconds)*time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the checkpoint has not ended within %s", limit))
+	defer cancel()
+	start := fmt.Sprintf(functions.start, pgtext.Literal(j.Plan.Name), isImmediate)
+	if _, err := queryRow(ctx, conn.PgConn, "SELECT "+start); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
 }
 
 // awaitCuts has the snapshots taken, and returns their UIDs by name.
@@ -117,7 +134,7 @@ func (j Job) awaitCuts(ctx context.Context, conn *session) (map[string]string, e
 		if err := flow.Pause(ctx, cutPollInterval); err != nil {
 			return nil, errors.Join(err, notYet)
 		}
-		if _, err := postgres.Rows(ctx, conn.PgConn, "SELECT"); err != nil {
+		if _, err := conn.ask(ctx, "SELECT 1"); err != nil {
 			return nil, fmt.Errorf("the connection that held the backup broke: %w", err)
 		}
 	}

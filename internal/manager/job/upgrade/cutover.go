@@ -58,7 +58,7 @@ func (a attempt) cutOver(ctx context.Context, old *standby) (contract.FinalCheck
 	if err := old.replayPast(ctx, final.LSN); err != nil {
 		return final, fmt.Errorf("the copy lacks the primary's last WAL, and is not upgraded: %w", err)
 	}
-	if err := old.stop(); err != nil {
+	if err := old.stop(ctx); err != nil {
 		return final, fmt.Errorf("stopping the copy: %w", err)
 	}
 	control, err := old.readControl(ctx)

@@ -168,9 +168,13 @@ func (s *server) failure() error {
 	return errors.Join(errors.New("PostgreSQL has ended"), s.exitErr)
 }
 
-// stop shuts the server down in good order.
-func (s *server) stop() error {
-	s.end(syscall.SIGINT)
+// stop shuts the server down in good order, or aborts it when ctx ends.
+func (s *server) stop(ctx context.Context) error {
+	s.end(ctx, syscall.SIGINT)
+	if s.isRunning() {
+		s.abort()
+		return context.Cause(ctx)
+	}
 	if s.exitErr != nil {
 		return s.failure()
 	}
@@ -178,10 +182,10 @@ func (s *server) stop() error {
 }
 
 // abort ends the server at once, if it runs.
-func (s *server) abort() { s.end(syscall.SIGQUIT) }
+func (s *server) abort() { s.end(context.Background(), syscall.SIGQUIT) }
 
-func (s *server) end(signal syscall.Signal) {
-	for s.isRunning() {
+func (s *server) end(ctx context.Context, signal syscall.Signal) {
+	for s.isRunning() && ctx.Err() == nil {
 		// A server that is starting has no lock file yet.
 		if pid, _ := s.readLockFile(); pid > 0 {
 			_ = syscall.Kill(pid, signal)
@@ -202,7 +206,7 @@ func (s *server) while(ctx context.Context, work func() error, arguments ...stri
 		s.abort()
 		return err
 	}
-	return s.stop()
+	return s.stop(ctx)
 }
 
 // rows returns those of the last statement. Names come and go as they are stored, whatever the database's encoding.
