@@ -113,7 +113,9 @@ func (b *BackupSettings) Retains(since, now time.Time) bool {
 		// Without a policy, nothing is deleted.
 		return true
 	}
-	days := number * retentionUnitDays[unit]
+	// No policy keeps more than a hundred years, and a larger number could overflow.
+	const maxDays = 100 * 365
+	days := min(min(number, maxDays)*retentionUnitDays[unit], maxDays)
 	return since.After(now.AddDate(0, 0, -days))
 }
 
