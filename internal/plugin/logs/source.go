@@ -100,9 +100,9 @@ func (s *source) query(options Options, follow bool) map[string]string {
 // scan skips the lines that an earlier stream has had. The API server can only start at a whole second.
 func (s *source) scan(stream io.Reader, emit func(line)) error {
 	seenUntil := s.last
-	reader := bufio.NewReader(stream)
+	reader := bufio.NewReaderSize(stream, maxLineBytes)
 	for {
-		text, err := reader.ReadString('\n')
+		text, err := readLine(reader)
 		isLast := errors.Is(err, io.EOF)
 		if err != nil && !isLast {
 			// The next stream has this line whole.
@@ -118,6 +118,21 @@ func (s *source) scan(stream io.Reader, emit func(line)) error {
 			return nil
 		}
 	}
+}
+
+const maxLineBytes = 1 << 20
+
+// readLine cuts a line that is longer than the reader's buffer, and shows where it did.
+func readLine(reader *bufio.Reader) (string, error) {
+	start, err := reader.ReadSlice('\n')
+	text := string(start)
+	if errors.Is(err, bufio.ErrBufferFull) {
+		text += "..."
+	}
+	for errors.Is(err, bufio.ErrBufferFull) {
+		_, err = reader.ReadSlice('\n')
+	}
+	return text, err
 }
 
 // parse takes the kubelet's timestamp off a line. The kubelet's own complaints have none.

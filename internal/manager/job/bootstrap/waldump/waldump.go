@@ -84,16 +84,23 @@ func (d segmentDir) read(ctx context.Context, number, end uint64) (summary, erro
 	return records, nil
 }
 
+// maxLineBytes is far more than the start of a line, which has all that counts. A commit goes on to list its files.
+const maxLineBytes = 64 << 10
+
 // summarize reads pg_waldump's output, whose lines can be of any length.
 func summarize(output io.Reader) summary {
 	var records summary
-	lines := bufio.NewReader(output)
+	lines := bufio.NewReaderSize(output, maxLineBytes)
+	startsLine := true
 	for {
-		line, err := lines.ReadString('\n')
+		piece, isCut, err := lines.ReadLine()
 		if err != nil {
 			return records
 		}
-		records.add(line)
+		if startsLine {
+			records.add(string(piece))
+		}
+		startsLine = !isCut
 	}
 }
 

@@ -22,3 +22,12 @@ func FuzzALineOfPgWaldumpAddsOnlyItsOwnRecord(f *testing.F) {
 		assert.False(t, records.lastCommit.Before(time.Date(2030, 1, 2, 3, 4, 5, 600e6, time.UTC)))
 	})
 }
+
+func TestOnlyTheStartOfALongLineIsRead(t *testing.T) {
+	const manager = "rmgr: Transaction "
+	record := func(lsn string) string { return manager + "tx: 7, lsn: " + lsn + ", prev 0/1, desc: COMMIT " }
+	padded := func(start string) string { return start + strings.Repeat(" ", maxLineBytes-len(start)) }
+	records := summarize(strings.NewReader(
+		record("0/10") + "\n" + padded(record("0/20")) + record("0/30") + "\n" + padded(manager) + record("0/40") + "\n"))
+	assert.EqualValues(t, 0x20, records.last)
+}
