@@ -67,6 +67,9 @@ func (s *Server) StartBackup(ctx context.Context, options Options) (*Backup, err
 		return nil, err
 	}
 	for _, row := range rows {
+		if len(row) < 3 {
+			return nil, errors.New("the server has not sent a list of directories")
+		}
 		kilobytes := int64(parseNumber(row[2]))
 		directory := Directory{OID: uint32(parseNumber(row[0])), Location: row[1], Size: kilobytes << 10}
 		b.Directories = append(b.Directories, directory)
