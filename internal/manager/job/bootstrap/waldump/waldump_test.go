@@ -28,6 +28,7 @@ func TestOnlyTheStartOfALongLineIsRead(t *testing.T) {
 	record := func(lsn string) string { return manager + "tx: 7, lsn: " + lsn + ", prev 0/1, desc: COMMIT " }
 	padded := func(start string) string { return start + strings.Repeat(" ", maxLineBytes-len(start)) }
 	records := summarize(strings.NewReader(
-		record("0/10") + "\n" + padded(record("0/20")) + record("0/30") + "\n" + padded(manager) + record("0/40") + "\n"))
+		record("0/10") + "\n" + padded(record("0/20")) + record("0/30") + "\n" +
+			padded(manager) + record("0/40") + "\n"))
 	assert.EqualValues(t, 0x20, records.last)
 }
