@@ -124,7 +124,7 @@ func TestABackupEndsOnlyAfterEveryCutAndItsArchivedWAL(t *testing.T) {
 			}
 			go func() { done <- job.Run(t.Context(), message) }()
 			require.Eventually(t, func() bool { return hasBegun(p) }, pgtest.Patience, 20*time.Millisecond)
-			awaitQuery(func(query string) bool { return query == "SELECT" })
+			awaitQuery(func(query string) bool { return query == "SELECT 1" })
 
 			lastCut <- "wal"
 			awaitQuery(func(query string) bool { return strings.Contains(query, "labelfile") })
