@@ -86,6 +86,18 @@ func TestASystemThatIsOffHasNoCRDControllerOrRight(t *testing.T) {
 		"helm test makes no parent for a system that is off")
 }
 
+func TestEachControllerIsLabelledWithItsSystem(t *testing.T) {
+	all := render(t, "")
+	for _, system := range []string{"clusters", "databases", "cinder"} {
+		labelled := slices.DeleteFunc(slices.Clone(all), func(object *unstructured.Unstructured) bool {
+			return object.GetLabels()["statehook.dev/system"] != system
+		})
+		alone := render(t, "--set systems.clusters=false,systems.databases=false,systems.cinder=false "+
+			"--set systems."+system+"=true")
+		assert.ElementsMatch(t, alone.names("CompositeController"), labelled.names("CompositeController"), system)
+	}
+}
+
 func TestEveryCRDSurvivesAnUninstall(t *testing.T) {
 	var kept int
 	for _, object := range render(t, "") {

@@ -7,6 +7,7 @@ metadata:
   name: statehook-cinders
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: cinder
 spec:
   childResources:
   - apiVersion: v1
@@ -84,6 +85,7 @@ metadata:
   name: statehook-cinderbackends
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: cinder
 spec:
   childResources:
   - apiVersion: v1
@@ -137,6 +139,7 @@ metadata:
   name: statehook-cinderbackupbackends
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: cinder
 spec:
   childResources:
   - apiVersion: v1
@@ -194,6 +197,7 @@ metadata:
   name: statehook-clusters
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: clusters
 spec:
   childResources:
   - apiVersion: v1
@@ -275,6 +279,7 @@ metadata:
   name: statehook-backups
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: clusters
 spec:
   childResources:
   - apiVersion: v1
@@ -336,6 +341,7 @@ metadata:
   name: statehook-scheduledbackups
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: clusters
 spec:
   childResources:
   - apiVersion: v1
@@ -389,6 +395,7 @@ metadata:
   name: statehook-databaseroles
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: clusters
 spec:
   childResources:
   - apiVersion: v1
@@ -434,6 +441,7 @@ metadata:
   name: statehook-poolers
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: clusters
 spec:
   childResources:
   - apiVersion: v1
@@ -507,6 +515,7 @@ metadata:
   name: statehook-publications
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: clusters
 spec:
   childResources:
   - apiVersion: v1
@@ -552,6 +561,7 @@ metadata:
   name: statehook-subscriptions
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: clusters
 spec:
   childResources:
   - apiVersion: v1
@@ -597,6 +607,7 @@ metadata:
   name: statehook-databases
   labels:
     app.kubernetes.io/name: statehook
+    statehook.dev/system: databases
 spec:
   childResources:
   - apiVersion: v1

@@ -1,7 +1,7 @@
 {{- $host := include "statehook.host" . }}
 {{- $secret := dict "namespace" .Release.Namespace "name" (include "statehook.secretName" .) }}
-{{- range include "statehook.systems" . | fromYaml }}
-{{- range .controllers }}
+{{- range $name, $system := include "statehook.systems" . | fromYaml }}
+{{- range $system.controllers }}
 {{- /* Metacontroller does not start a controller that names a kind which the cluster lacks. */}}
 {{- $children := list }}
 {{- $switches := .switches }}
@@ -18,6 +18,8 @@ metadata:
   name: {{ .controller.metadata.name }}
   labels:
     {{- include "statehook.labels" $ | nindent 4 }}
+    {{- /* For Metacontroller's --target-label-selector. */}}
+    statehook.dev/system: {{ $name }}
 spec:
   {{- toYaml .controller.spec | nindent 2 }}
   endpointConfigs:
