@@ -38,8 +38,10 @@ spec:
             - --apply-strategy=dynamic-apply
             - --client-go-qps=100
             - --client-go-burst=200
-            - --workers=10
+            - --workers=5
             - --discovery-interval=5s
+          env:
+            - {name: GOGC, value: "15"}
           readinessProbe:
             httpGet: {path: /readyz, port: 8081}
             periodSeconds: 2
