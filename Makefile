@@ -164,12 +164,14 @@ bench-hooks: ## Measure those that need no Kubernetes
 	go test -run '^$$' -bench . -benchtime 300ms ./hooks
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./e2e/databases
 
-bench-scale: ## Measure 1,000 parents under the real Metacontroller
+# FLEET has the flags of BenchmarkFleet, which measures one fleet without the targets.
+bench-scale: ## Measure 1,000 parents under the real Metacontroller; FLEET='-parents 5000' measures another fleet
 	@hack/require-metacontroller
 	@hack/install postgres mariadb kubernetes gateway-api helm
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/ ./cmd/statehook
-	PATH=$(KUBERNETES_BIN):$(HELM_BIN):$$PATH \
-	  go test -tags e2e -run '^$$' -bench Scale -benchtime 1x -timeout 20m -v ./e2e/controlplane
+	PATH=$(KUBERNETES_BIN):$(HELM_BIN):$$PATH E2E_PATIENCE=$${E2E_PATIENCE:-30m} \
+	  go test -tags e2e -run '^$$' -bench $(if $(FLEET),Fleet,Scale) -benchtime 1x -timeout 2h -v \
+	  ./e2e/controlplane $(FLEET)
 
 bench-pods: e2e-prerequisites ## Measure those that need the node
 	@RUN=^TestBench SKIP=^TestBenchMachines IMAGES="postgres-17.10 postgres-18" e2e/run

@@ -6,10 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
-	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -21,58 +18,97 @@ import (
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
 
-var manyParents = flag.Int("parents", 1000, "the size of BenchmarkScale's large fleet, a multiple of 50")
+// The targets are for a fleet of this size.
+const (
+	targetParents           = 1000
+	serviceTargetMiB        = 40
+	metacontrollerTargetMiB = 155
+)
 
-const memoryTargetMiB = 40
+var (
+	fleetParents = flag.Int("parents", targetParents, "the size of BenchmarkFleet's fleet, a multiple of 50")
+	fleetRate    = flag.Int("rate", 0, "Metacontroller's requests a second in BenchmarkFleet, if not the manual's")
+	fleetPprof   = flag.String("pprof", "0", "where Metacontroller serves profiles in BenchmarkFleet; 0 is nowhere")
+	fleetGOGC    = flag.String("gogc", "", "Metacontroller's GOGC in BenchmarkFleet, if not the manual's")
+)
 
-// BenchmarkScale measures everything on one large fleet, which takes minutes to build.
+// BenchmarkScale holds one large fleet, which takes minutes to build, to the targets.
 // Each fleet has its own control plane.
 func BenchmarkScale(b *testing.B) {
-	few := max(*manyParents/10/parentsPerTenant, 1) * parentsPerTenant
+	const factor = 10
 	var short time.Duration
-	b.Run(fmt.Sprint(few), func(b *testing.B) {
+	b.Run(fmt.Sprint(targetParents/factor), func(b *testing.B) {
 		for b.Loop() {
-			short = measureConvergence(b, startFleet(b, few, settings{}))
+			short = measureConvergence(b, startFleet(b, targetParents/factor, settings{}))
 		}
 	})
-	b.Run(fmt.Sprint(*manyParents), func(b *testing.B) {
+	b.Run(fmt.Sprint(targetParents), func(b *testing.B) {
 		require.NotZero(b, short, "the small fleet is the yardstick")
 		for b.Loop() {
-			f := startFleet(b, *manyParents, settings{})
+			f := startFleet(b, targetParents, settings{})
 			long := measureConvergence(b, f)
-			// Metacontroller's first requests are not throttled, which saves each fleet the same time.
-			const headStart = time.Second * metacontrollerBurst / metacontrollerQPS
-			growth := (long + headStart).Seconds() / (short + headStart).Seconds()
+			free := headStart(b)
+			growth := (long + free).Seconds() / (short + free).Seconds()
 			report(b, growth, "growth")
 			// The rate limit makes the time all but exactly linear, so without a margin the noise would decide.
 			const noise = 1.05
-			assert.LessOrEqual(b, growth, noise*float64(*manyParents)/float64(few),
-				"from %v to %v is worse than linear", short, long)
+			assert.LessOrEqual(b, growth, noise*factor, "from %v to %v is worse than linear", short, long)
 
 			measureRest(b, f)
 			measureEdits(b, f)
-			measurePeaks(b, f)
+			service, metacontroller := measurePeaks(b, f)
+			assert.LessOrEqual(b, service, float64(serviceTargetMiB), "the service's peak in MiB")
+			assert.LessOrEqual(b, metacontroller, float64(metacontrollerTargetMiB), "Metacontroller's peak in MiB")
+			measureCaches(b, f)
 		}
 	})
 }
 
-// report keeps the figure in sight if a target is missed, when a benchmark prints no metrics.
+// BenchmarkFleet measures a fleet of any size, or one under other settings. Its only target is no write at rest.
+func BenchmarkFleet(b *testing.B) {
+	with := settings{metacontrollerFlags: []string{"--pprof-address=" + *fleetPprof}}
+	if *fleetRate > 0 {
+		with.metacontrollerFlags = append(with.metacontrollerFlags,
+			fmt.Sprint("--client-go-qps=", *fleetRate), fmt.Sprint("--client-go-burst=", *fleetRate))
+	}
+	if *fleetGOGC != "" {
+		with.metacontrollerEnv = []string{"GOGC=" + *fleetGOGC}
+	}
+	for b.Loop() {
+		f := startFleet(b, *fleetParents, with)
+		measureConvergence(b, f)
+		measureRest(b, f)
+		measurePeaks(b, f)
+		measureCaches(b, f)
+	}
+}
+
+// headStart is the time that each fleet saves because Metacontroller's first requests are not throttled.
+func headStart(b *testing.B) time.Duration {
+	b.Helper()
+	values := manualsValues(b)
+	burst, rate := values.number(b, "--client-go-burst"), values.number(b, "--client-go-qps")
+	return time.Duration(burst) * time.Second / time.Duration(rate)
+}
+
+// report also logs the figure, because a benchmark that misses a target prints no metrics.
 func report(b *testing.B, value float64, unit string) {
 	b.Helper()
 	b.ReportMetric(value, unit)
-	b.Cleanup(func() {
-		if b.Failed() {
-			fmt.Printf("%s: %.1f %s\n", b.Name(), value, unit)
-		}
-	})
+	b.Logf("%.1f %s", value, unit)
 }
 
+// measureConvergence returns the time until every parent was Ready. The counts go on until the writes end.
 func measureConvergence(b *testing.B, f *fleet) time.Duration {
 	b.Helper()
+	before := cpuSeconds(b, f.metacontroller.Process)
 	took := f.converge(b)
 	b.ReportMetric(0, "ns/op")
 	report(b, took.Seconds(), "converge-s")
+	f.awaitNoWrites(b)
 	report(b, float64(len(f.audit.Requests(b)))/float64(len(f.parents())), "requests/parent")
+	report(b, cpuSeconds(b, f.metacontroller.Process)-before, "metacontroller-cpu-s")
+	report(b, cpuSeconds(b, f.service), "cpu-s")
 	return took
 }
 
@@ -80,11 +116,13 @@ func measureConvergence(b *testing.B, f *fleet) time.Duration {
 // it then has every parent synced.
 func measureRest(b *testing.B, f *fleet) {
 	b.Helper()
-	f.awaitNoWrites(b)
-	start := time.Now()
+	start, before := time.Now(), cpuSeconds(b, f.metacontroller.Process)
 	time.Sleep(databaseResync + lull)
-	report(b, memoryMiB(b, f.service, "VmRSS"), "rest-MiB")
-	report(b, memoryMiB(b, f.metacontroller, "VmRSS"), "metacontroller-rest-MiB")
+	report(b, residentMiB(b, f.service), "rest-MiB")
+	report(b, residentMiB(b, f.metacontroller.Process), "metacontroller-rest-MiB")
+	report(b, f.metacontroller.metric(b, "go_gc_heap_live_bytes")/mebibyte, "metacontroller-live-MiB")
+	report(b, cpuSeconds(b, f.metacontroller.Process)-before, "metacontroller-rest-cpu-s")
+	report(b, float64(len(f.requestsSince(b, start))), "requests-at-rest")
 
 	// Such a burst sets the service's peak, and its height varies with the scheduling.
 	for range 5 {
@@ -111,10 +149,14 @@ func measureEdits(b *testing.B, f *fleet) {
 		referrers []string
 	}{
 		{simulator.KeyFor(databases, tenant.Namespace, database), `{"connectionLimit": 7}`, nil},
-		{simulator.KeyFor(clusters, tenant.Namespace, "pg"), `{"imageName": "postgres:17.1"}`, nil},
 		{
 			simulator.KeyFor(cinders, tenant.Namespace, "cinder"), `{"image": {"pullPolicy": "Always"}}`,
 			[]string{"cinderbackends/nfs-a", "cinderbackupbackends/backups"},
+		},
+		// This comes last, because the parents that wait for its restart set timers.
+		{
+			simulator.KeyFor(clusters, tenant.Namespace, "pg"), `{"imageName": "postgres:17.1"}`,
+			[]string{"databaseroles/reader", "poolers/pooler", "publications/orders", "scheduledbackups/yearly"},
 		},
 	} {
 		start := time.Now()
@@ -130,29 +172,18 @@ func measureEdits(b *testing.B, f *fleet) {
 			concerned = append(concerned, tenant.Namespace+"/"+parent)
 		}
 		synced := f.promptedSince(b, start)
-		assert.Subset(b, concerned, synced, "the syncs after an edit to %s", edit.parent)
+		assert.Subset(b, concerned, synced, "an edit to %s synced %v", edit.parent, synced)
 		assert.Subset(b, slices.Collect(maps.Keys(syncs(f.requestsSince(b, start)))), concerned)
 		strays += len(slices.DeleteFunc(synced, func(parent string) bool { return slices.Contains(concerned, parent) }))
 	}
 	report(b, float64(strays), "stray-syncs")
 }
 
-func measurePeaks(b *testing.B, f *fleet) {
+func measurePeaks(b *testing.B, f *fleet) (service, metacontroller float64) {
 	b.Helper()
-	peak := memoryMiB(b, f.service, "VmHWM")
-	report(b, peak, "peak-MiB")
-	report(b, memoryMiB(b, f.metacontroller, "VmHWM"), "metacontroller-peak-MiB")
-	assert.LessOrEqual(b, peak, float64(memoryTargetMiB), "the service's peak in MiB")
-}
-
-// memoryMiB reads a field of a process's status. Resident memory includes the program's own pages.
-func memoryMiB(b *testing.B, process *os.Process, field string) float64 {
-	b.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Pid))
-	require.NoError(b, err)
-	match := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status)
-	require.NotNil(b, match)
-	kib, err := strconv.ParseFloat(string(match[1]), 64)
-	require.NoError(b, err)
-	return kib / 1024
+	service, metacontroller = peakMiB(b, f.service), peakMiB(b, f.metacontroller.Process)
+	report(b, service, "peak-MiB")
+	report(b, metacontroller, "metacontroller-peak-MiB")
+	report(b, programMiB(b, f.metacontroller.Process), "metacontroller-program-MiB")
+	return service, metacontroller
 }

@@ -26,18 +26,17 @@ type environment struct {
 	*kube.Client
 	audit kube.AuditLog
 
-	service, metacontroller *os.Process
+	service        *os.Process
+	metacontroller *metacontroller
 
 	dir, server string
 	tokens      map[string]string
 }
 
-// The settings that docs/install.md asks for.
-const metacontrollerQPS, metacontrollerBurst, metacontrollerWorkers = 100, 200, 10
-
-// settings say how an environment differs from an installation with the chart's defaults.
+// settings say how an environment differs from an installation by the manual, with the chart's defaults.
 type settings struct {
 	metacontrollerFlags []string
+	metacontrollerEnv   []string
 	withoutEvents       bool
 }
 
@@ -67,11 +66,7 @@ func startEnvironment(tb testing.TB, with settings) *environment {
 	e.start(tb, "kube-controller-manager", "--kubeconfig", e.Kubeconfig, "--leader-elect=false", "--secure-port=0",
 		"--controllers", "garbage-collector-controller,namespace-controller,"+
 			"persistentvolumeclaim-protection-controller,serviceaccount-controller")
-	e.metacontroller = e.start(tb, filepath.Join(home, "metacontroller"),
-		append(with.metacontrollerFlags, "--kubeconfig", e.writeKubeconfig(tb, "metacontroller"),
-			fmt.Sprint("--client-go-qps=", metacontrollerQPS), fmt.Sprint("--client-go-burst=", metacontrollerBurst),
-			fmt.Sprint("--workers=", metacontrollerWorkers),
-			"--metrics-address", freeAddress(tb), "--health-probe-bind-address", freeAddress(tb))...)
+	e.metacontroller = e.startMetacontroller(tb, "metacontroller", with)
 	return e
 }
 
@@ -122,7 +117,9 @@ func (e *environment) startKubernetes(tb testing.TB, cert, key string) {
 		"--token-auth-file", e.write(tb, "tokens.csv", tokens.String()), "--authorization-mode", "RBAC",
 		"--service-account-key-file", cert, "--service-account-signing-key-file", key,
 		"--service-account-issuer", "https://kubernetes",
-		"--audit-policy-file", kube.RepositoryPath("e2e", "audit-policy.yaml"), "--audit-log-path", e.audit.Path)
+		"--audit-policy-file", kube.RepositoryPath("e2e", "audit-policy.yaml"), "--audit-log-path", e.audit.Path,
+		// A rotation would hide requests from the benchmarks.
+		"--audit-log-maxsize", "10000")
 
 	var err error
 	e.Client, err = kube.Connect(e.writeKubeconfig(tb, "admin"))
@@ -150,13 +147,17 @@ func (e *environment) write(tb testing.TB, name, content string) string {
 	return path
 }
 
-// start runs a program until the test ends, and keeps its log if the test fails.
 func (e *environment) start(tb testing.TB, program string, args ...string) *os.Process {
 	tb.Helper()
-	name := filepath.Base(program) + ".log"
+	return e.startCommand(tb, filepath.Base(program), exec.Command(program, args...))
+}
+
+// startCommand runs a program until the test ends, and keeps its log if the test fails.
+func (e *environment) startCommand(tb testing.TB, name string, cmd *exec.Cmd) *os.Process {
+	tb.Helper()
+	name += ".log"
 	log, err := os.Create(filepath.Join(e.dir, name))
 	require.NoError(tb, err)
-	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = e.dir, log, log
 	exited := testproc.Start(tb, cmd)
 	tb.Cleanup(func() {

@@ -5,13 +5,11 @@ package controlplane
 import (
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,20 +39,17 @@ func BenchmarkScaleOfEvents(b *testing.B) {
 
 			f.addForeignEvents(b)
 			f.resyncAll(b)
-			report(b, memoryMiB(b, f.metacontroller, "VmRSS"), "with-foreign-MiB")
+			report(b, residentMiB(b, f.metacontroller.Process), "with-foreign-MiB")
 
 			f.watchEvents(b)
-			report(b, memoryMiB(b, f.metacontroller, "VmRSS"), "if-watched-MiB")
+			report(b, residentMiB(b, f.metacontroller.Process), "if-watched-MiB")
 		}
 	})
 }
 
 func measureEvents(b *testing.B, f *fleet) {
 	b.Helper()
-	before := cpuSeconds(b, f.metacontroller)
 	measureConvergence(b, f)
-	f.awaitNoWrites(b)
-	report(b, cpuSeconds(b, f.metacontroller)-before, "metacontroller-cpu-s")
 	stored, err := kube.FindAll(b.Context(), f.In(metav1.NamespaceAll), mc.Events, mc.ControllerUIDLabel)
 	require.NoError(b, err)
 	report(b, float64(len(stored))/float64(len(f.parents())), "events/parent")
@@ -62,17 +57,7 @@ func measureEvents(b *testing.B, f *fleet) {
 	start := time.Now()
 	f.resyncAll(b)
 	assert.False(b, slices.ContainsFunc(f.requestsSince(b, start), kube.Request.IsWrite), "writes at rest")
-	report(b, memoryMiB(b, f.metacontroller, "VmRSS"), "metacontroller-MiB")
-}
-
-// cpuSeconds is the time that a process has run so far, in user and in kernel mode.
-func cpuSeconds(b *testing.B, process *os.Process) float64 {
-	b.Helper()
-	proc, err := procfs.NewProc(process.Pid)
-	require.NoError(b, err)
-	stat, err := proc.Stat()
-	require.NoError(b, err)
-	return stat.CPUTime()
+	report(b, residentMiB(b, f.metacontroller.Process), "metacontroller-MiB")
 }
 
 // addForeignEvents spreads Events like a kubelet's over the tenants.
@@ -110,13 +95,13 @@ func kubeletEvent(namespace, pod string) *simulator.Object {
 	}}
 }
 
-// watchEvents shows the cost that statehook avoids: it declares Events as a kind of child. It does so for
-// Backups, of which the fleet has none, since a hook refuses a request that holds an Event.
+// watchEvents shows the cost that statehook avoids: it declares Events as a kind of child. It does so last, and for
+// Backups alone, since a hook refuses a request that holds an Event.
 func (f *fleet) watchEvents(b *testing.B) {
 	b.Helper()
 	f.Kubectl(b, "patch", "compositecontroller", "statehook-backups", "--type=json", "--patch",
 		`[{"op": "add", "path": "/spec/childResources/-", "value": {"apiVersion": "v1", "resource": "events"}}]`)
-	f.awaitControllerStarts(b, len(parentResources)+1)
+	f.metacontroller.awaitControllers(b, len(parentResources)+1)
 	// A controller syncs no parent before its caches are full.
 	f.apply(b, `---
 {apiVersion: statehook.dev/v1alpha1, kind: Backup, metadata: {name: probe, namespace: default},

@@ -3,14 +3,13 @@
 package controlplane
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/statehook/statehook/e2e/kube"
 	"github.com/statehook/statehook/internal/testing/sqltest"
@@ -18,10 +17,11 @@ import (
 	"github.com/statehook/statehook/metacontroller/simulator"
 )
 
-// A tenant is a namespace with two Clusters, a Cinder with a backend of each kind, and Databases.
+// A tenant is a namespace with a parent of every kind: those of testdata/fleet, those of examples/cinder.yaml,
+// and Databases.
 const (
 	parentsPerTenant   = 50
-	databasesPerTenant = 45
+	databasesPerTenant = 39
 )
 
 // fleet is a stage with many tenants, whose Databases share one MariaDB server.
@@ -31,41 +31,38 @@ type fleet struct {
 	server  *sqltest.Server
 }
 
-// startFleet makes the namespaces and no parent yet.
-func startFleet(b *testing.B, parents int, with settings) *fleet {
-	b.Helper()
-	f := &fleet{server: sqltest.StartMariaDB(b), stage: startStage(b, with)}
-	registration, _ := databaseExample(b, f.Client, f.server)
-	f.apply(b, registration)
-	for i := range parents / parentsPerTenant {
-		tenant := f.In(fmt.Sprint("tenant", i))
-		f.apply(b, "apiVersion: v1\nkind: Namespace\nmetadata: {name: "+tenant.Namespace+"}")
-		f.tenants = append(f.tenants, tenant)
-	}
-	// Metacontroller's start must stay out of the measured time, where it would flatter the growth.
-	f.awaitControllerStarts(b, len(parentResources))
+// startFleet returns an empty fleet once Metacontroller runs every controller. Its start must stay out of the
+// measured time, where it would flatter the growth.
+func startFleet(tb testing.TB, parents int, with settings) *fleet {
+	tb.Helper()
+	f := newFleet(tb, parents, with)
+	f.metacontroller.awaitControllers(tb, len(parentResources))
 	return f
 }
 
-func (f *fleet) awaitControllerStarts(b *testing.B, count int) {
-	b.Helper()
-	kube.Eventually(b, func() error {
-		log, err := os.ReadFile(filepath.Join(f.dir, "metacontroller.log"))
-		if started := bytes.Count(log, []byte("Starting CompositeController")); started < count {
-			return errors.Join(err, fmt.Errorf("%d controllers have started", started))
-		}
-		return nil
-	})
+// newFleet makes the namespaces and no parent yet.
+func newFleet(tb testing.TB, parents int, with settings) *fleet {
+	tb.Helper()
+	f := &fleet{server: sqltest.StartMariaDB(tb), stage: startStage(tb, with)}
+	registration, _ := databaseExample(tb, f.Client, f.server)
+	f.apply(tb, registration)
+	for i := range parents / parentsPerTenant {
+		tenant := f.In(fmt.Sprint("tenant", i))
+		f.apply(tb, "apiVersion: v1\nkind: Namespace\nmetadata: {name: "+tenant.Namespace+"}")
+		f.tenants = append(f.tenants, tenant)
+	}
+	return f
 }
 
-func (f *fleet) manifests(b *testing.B, tenant *kube.Client) string {
-	b.Helper()
+func (f *fleet) manifests(tb testing.TB, tenant *kube.Client) string {
+	tb.Helper()
+	postgresql, err := os.ReadFile("testdata/fleet/postgresql.yaml")
+	require.NoError(tb, err)
 	all := []string{
-		tenant.Example(b, "cinder.yaml"),
-		tenant.Example(b, "cluster.yaml"),
-		tenant.Example(b, "cluster.yaml", "name: pg", "name: other"),
+		tenant.Example(tb, "cinder.yaml"),
+		strings.ReplaceAll(string(postgresql), "namespace: demo", "namespace: "+tenant.Namespace),
 	}
-	_, orders := databaseExample(b, tenant, f.server)
+	_, orders := databaseExample(tb, tenant, f.server)
 	for i := range databasesPerTenant {
 		all = append(all, strings.ReplaceAll(orders, "orders", databaseName(tenant, i)))
 	}
@@ -75,13 +72,13 @@ func (f *fleet) manifests(b *testing.B, tenant *kube.Client) string {
 func databaseName(tenant *kube.Client, i int) string { return fmt.Sprint(tenant.Namespace, "db", i) }
 
 // converge returns the time from the first create until every parent is Ready.
-func (f *fleet) converge(b *testing.B) time.Duration {
-	b.Helper()
+func (f *fleet) converge(tb testing.TB) time.Duration {
+	tb.Helper()
 	start := time.Now()
 	for _, tenant := range f.tenants {
-		f.apply(b, f.manifests(b, tenant))
+		f.apply(tb, f.manifests(tb, tenant))
 	}
-	f.awaitReady(b)
+	f.awaitReady(tb)
 	return time.Since(start)
 }
 
@@ -96,9 +93,9 @@ func (f *fleet) parents() (parents []*simulator.Object) {
 	return parents
 }
 
-func (f *fleet) awaitReady(b *testing.B) {
-	b.Helper()
-	kube.Eventually(b, func() error {
+func (f *fleet) awaitReady(tb testing.TB) {
+	tb.Helper()
+	kube.Eventually(tb, func() error {
 		parents := f.parents()
 		for _, parent := range parents {
 			if reason := verdict(parent); reason != mc.ReasonAllReady {

@@ -23,19 +23,19 @@ const (
 	lull = 3 * time.Second
 )
 
-func (f *fleet) requestsSince(b *testing.B, start time.Time) []kube.Request {
-	b.Helper()
-	return slices.DeleteFunc(f.audit.Requests(b), func(request kube.Request) bool {
+func (f *fleet) requestsSince(tb testing.TB, start time.Time) []kube.Request {
+	tb.Helper()
+	return slices.DeleteFunc(f.audit.Requests(tb), func(request kube.Request) bool {
 		return request.Received.Before(start)
 	})
 }
 
-func (f *fleet) awaitNoWrites(b *testing.B) {
-	b.Helper()
-	kube.Eventually(b, func() error {
+func (f *fleet) awaitNoWrites(tb testing.TB) {
+	tb.Helper()
+	kube.Eventually(tb, func() error {
 		start := time.Now()
 		time.Sleep(lull)
-		requests := f.requestsSince(b, start)
+		requests := f.requestsSince(tb, start)
 		if i := slices.IndexFunc(requests, kube.Request.IsWrite); i >= 0 {
 			return fmt.Errorf("the writes go on: %+v", requests[i])
 		}
@@ -57,14 +57,14 @@ func syncs(requests []kube.Request) map[string][]time.Time {
 }
 
 // resyncAll changes kube-system, to which every parent refers, and waits for all their syncs.
-func (f *fleet) resyncAll(b *testing.B) {
-	b.Helper()
+func (f *fleet) resyncAll(tb testing.TB) {
+	tb.Helper()
 	start := time.Now()
-	f.Kubectl(b, "annotate", "namespace", "kube-system", "--overwrite",
+	f.Kubectl(tb, "annotate", "namespace", "kube-system", "--overwrite",
 		fmt.Sprint("example.com/changed=", start.UnixNano()))
-	kube.Eventually(b, func() error {
+	kube.Eventually(tb, func() error {
 		time.Sleep(lull)
-		if synced, all := len(syncs(f.requestsSince(b, start))), len(f.parents()); synced < all {
+		if synced, all := len(syncs(f.requestsSince(tb, start))), len(f.parents()); synced < all {
 			return fmt.Errorf("%d of %d parents were synced", synced, all)
 		}
 		return nil
@@ -72,9 +72,9 @@ func (f *fleet) resyncAll(b *testing.B) {
 }
 
 // promptedSince lists the parents that were synced, other than by a Database's own timer.
-func (f *fleet) promptedSince(b *testing.B, start time.Time) []string {
-	b.Helper()
-	all := syncs(f.audit.Requests(b))
+func (f *fleet) promptedSince(tb testing.TB, start time.Time) []string {
+	tb.Helper()
+	all := syncs(f.audit.Requests(tb))
 	maps.DeleteFunc(all, func(parent string, times []time.Time) bool {
 		return !slices.ContainsFunc(times, func(at time.Time) bool {
 			due := func(earlier time.Time) bool { return (at.Sub(earlier) - databaseResync).Abs() < lull }
