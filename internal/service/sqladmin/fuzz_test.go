@@ -50,7 +50,7 @@ func FuzzURIReadsBackInPgx(f *testing.F) {
 		if server.CheckName(name) != nil || CheckPassword(password) != nil {
 			t.Skip()
 		}
-		config, err := pgconn.ParseConfig(server.LoginURI(name, name, password))
+		config, err := pgconn.ParseConfig(server.URI(name, password))
 		require.NoError(t, err)
 		require.Equal(t, []any{"db.invalid", uint16(5433), name, password, name},
 			[]any{config.Host, config.Port, config.User, config.Password, config.Database})

@@ -47,7 +47,7 @@ func (f fixture) requireDropped(t *testing.T, tenant Tenant) {
 	assert.False(t, f.HasRole(t, tenant.Name))
 }
 
-func (t Tenant) uri() string { return t.Server.LoginURI(t.Name, t.Name, t.Password) }
+func (t Tenant) uri() string { return t.Server.URI(t.Name, t.Password) }
 
 // testLifecycle holds what is the same on every engine.
 func testLifecycle(t *testing.T, f fixture) {

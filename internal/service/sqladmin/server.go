@@ -112,6 +112,9 @@ func (s Server) portNumber() uint16 {
 	return uint16(port)
 }
 
+// URI is the URL by which a tenant reaches its database.
+func (s Server) URI(name, password string) string { return s.LoginURI(name, name, password) }
+
 // LoginURI is the URL by which a login reaches a database. It needs nothing else on the client, and so does not
 // verify the server.
 func (s Server) LoginURI(database, user, password string) string {

@@ -22,7 +22,7 @@ func TestURIFollowsTheServerURL(t *testing.T) {
 	} {
 		server, err := ParseServer(url)
 		require.NoError(t, err, url)
-		assert.Equal(t, want, server.LoginURI("a/b", "a/b", "p@ss"))
+		assert.Equal(t, want, server.URI("a/b", "p@ss"))
 	}
 }
 
