@@ -142,7 +142,8 @@ func (o *Observed) Foreground() bool {
 // find searches objects that are sorted by namespace and name. It returns nil if there is no such object.
 func find(objects []Object, namespace, name string) Object {
 	index, found := sort.Find(len(objects), func(i int) int {
-		return cmp.Or(strings.Compare(namespace, objects[i].GetNamespace()), strings.Compare(name, objects[i].GetName()))
+		object := objects[i]
+		return cmp.Or(strings.Compare(namespace, object.GetNamespace()), strings.Compare(name, object.GetName()))
 	})
 	if !found {
 		return nil

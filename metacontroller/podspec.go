@@ -46,7 +46,8 @@ func withPresentValues(applied, present jsontext.Value, levels int) any {
 	case present.Kind() == '{':
 		return withPresentFields(split[rawFields](applied), split[rawFields](present), levels-1)
 	case present.Kind() == '[':
-		if common := withPresentItems(split[[]rawFields](applied), split[[]rawFields](present), levels-1); common != nil {
+		common := withPresentItems(split[[]rawFields](applied), split[[]rawFields](present), levels-1)
+		if common != nil {
 			return common
 		}
 	}

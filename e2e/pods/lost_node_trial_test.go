@@ -28,8 +28,9 @@ func runLostNodeTrial(t *testing.T, contender operator) time.Duration {
 	moveOperatorsOff(t, s.c, victim)
 
 	uncordon := cordon(t, s.c, victim)
-	s.c.In("cnpg-system").Kubectl(t, "delete", "pods", "--field-selector", "spec.nodeName="+victim)
-	s.c.In("cnpg-system").Kubectl(t, "wait", "--for=condition=Ready", "pods", "--all", "--timeout", kube.Patience.String())
+	theirs := s.c.In("cnpg-system")
+	theirs.Kubectl(t, "delete", "pods", "--field-selector", "spec.nodeName="+victim)
+	theirs.Kubectl(t, "wait", "--for=condition=Ready", "pods", "--all", "--timeout", kube.Patience.String())
 	s.connectClient()
 	uncordon()
 

@@ -44,7 +44,8 @@ func restoreInPlace(state *observe.State, d *draft) {
 	case staged == nil && wanted == nil:
 	case staged == nil && state.CopiesShowCutOver():
 		// If the ConfigMap were lost, the copies would take this generation for the serving one of that cut-over.
-		d.conditions.Wait(conditionOf(wanted), "CuttingOver", "Waiting for the PVCs to record the end of the last cut-over.")
+		d.conditions.Wait(conditionOf(wanted), "CuttingOver",
+			"Waiting for the PVCs to record the end of the last cut-over.")
 	case staged == nil:
 		beginStaging(*wanted, state, d)
 	case (wanted == nil || !isSameStaging(*staged, *wanted)) && !hasTakenOver(state):
