@@ -54,12 +54,12 @@ func receiveBackup(ctx context.Context, server *Server) ([]byte, error) {
 	return content.Bytes(), err
 }
 
-func encode(t testing.TB, messages ...pgproto3.BackendMessage) (encoded []byte) {
-	t.Helper()
+func encode(tb testing.TB, messages ...pgproto3.BackendMessage) (encoded []byte) {
+	tb.Helper()
 	for _, message := range messages {
 		var err error
 		encoded, err = message.Encode(encoded)
-		require.NoError(t, err)
+		require.NoError(tb, err)
 	}
 	return encoded
 }

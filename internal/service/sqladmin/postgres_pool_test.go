@@ -104,7 +104,6 @@ func TestKeptConnections(t *testing.T) {
 	t.Parallel()
 	sqltest.Each(t, sqltest.PostgresEngines, func(t *testing.T, running *sqltest.Server) {
 		t.Helper()
-		standby := running.StartStandby(t)
 		run := func(name string, test func(fixture, *testing.T, *relay)) {
 			t.Run(name, func(t *testing.T) {
 				f, address := behindRelay(t, running)
@@ -115,19 +114,24 @@ func TestKeptConnections(t *testing.T) {
 		run("the pool is bounded, and closed at shutdown", fixture.testPoolLimit)
 		run("the server restarts, and the password has changed", fixture.testRestart)
 		run("the server turns read-only, and the password is to change", fixture.testTurningReadOnly)
-		run("it hangs, and the address moves to a standby", func(f fixture, t *testing.T, address *relay) {
-			tenant := f.provisionAndKeep(t, "hung")
-			address.hang()
-			require.NoError(t, f.admin.Ensure(t.Context(), tenant), "a new connection takes its place")
-			f.provisionAndKeep(t, "hung")
-			address.hang()
-			address.moveTo(standby)
-			assert.Equal(t, ServerReadOnly, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
-		})
+		run("it hangs, and the address moves to a standby", fixture.testHang)
 	})
 }
 
+func (f fixture) testHang(t *testing.T, address *relay) {
+	t.Helper()
+	standby := f.StartStandby(t)
+	tenant := f.provisionAndKeep(t, "hung")
+	address.hang()
+	require.NoError(t, f.admin.Ensure(t.Context(), tenant), "a new connection takes its place")
+	f.provisionAndKeep(t, "hung")
+	address.hang()
+	address.moveTo(standby)
+	assert.Equal(t, ServerReadOnly, ReasonOf(f.admin.Ensure(t.Context(), tenant)))
+}
+
 func (f fixture) testReuse(t *testing.T, _ *relay) {
+	t.Helper()
 	reused := false
 	for i := 0; i < 10 && !reused; i++ {
 		f.provisionAndKeep(t, "first")
@@ -148,6 +152,7 @@ func (f fixture) testReuse(t *testing.T, _ *relay) {
 }
 
 func (f fixture) testPoolLimit(t *testing.T, _ *relay) {
+	t.Helper()
 	tenant := f.tenant("many")
 	for i := range maxIdleConns + 2 {
 		// That makes it another server, and has no other effect without TLS.
@@ -163,6 +168,7 @@ func (f fixture) testPoolLimit(t *testing.T, _ *relay) {
 }
 
 func (f fixture) testRestart(t *testing.T, _ *relay) {
+	t.Helper()
 	tenant := f.provisionAndKeep(t, "restarted")
 	f.Exec(t, "ALTER ROLE restarted PASSWORD 'another-password'")
 	f.Restart(t)
@@ -176,6 +182,7 @@ func (f fixture) testRestart(t *testing.T, _ *relay) {
 }
 
 func (f fixture) testTurningReadOnly(t *testing.T, _ *relay) {
+	t.Helper()
 	setReadOnly := func(value string) {
 		f.Exec(t, "ALTER SYSTEM SET default_transaction_read_only = "+value, "SELECT pg_reload_conf()")
 		require.Eventually(t, func() bool {
