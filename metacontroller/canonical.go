@@ -2,28 +2,12 @@ package metacontroller
 
 import (
 	"encoding/base64"
-	"fmt"
 	"maps"
 	"reflect"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 )
-
-// fields is a JSON object. Children take this form only on their way out, where "absent" and
-// "zero" must be told apart.
-type fields = map[string]any
-
-// toFields encodes a pointer to a struct. The converter fails only on a type that JSON cannot hold.
-func toFields(value any) fields {
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(value)
-	if err != nil {
-		panic(fmt.Sprintf("%T cannot be encoded", value))
-	}
-	return content
-}
 
 // canonical spells a child as the API server stores it. Anything else would differ from the
 // observed object, and cost a write on every sync.
@@ -51,7 +35,7 @@ func canonicalMetadata(child Object) fields {
 	return metadata
 }
 
-// canonicalBody is all but the metadata and the status. The converter is slow at maps, so it is spared the large ones.
+// canonicalBody is all but the metadata and the status. The data of Secrets and ConfigMaps has nothing to prune.
 func canonicalBody(child Object) fields {
 	body := shallowCopy(child)
 	setMetadata(body, metav1.ObjectMeta{})
@@ -68,7 +52,6 @@ func canonicalBody(child Object) fields {
 
 	content := toFields(body)
 	delete(content, "status")
-	prune(content)
 	if len(data) > 0 {
 		content["data"] = data
 	}
@@ -105,39 +88,6 @@ func secretFields(secret *corev1.Secret) fields {
 	return data
 }
 
-// unsetWhenEmpty are the fields that Go structs spell out even when they are unset.
-// Other empty objects, such as emptyDir, mean something.
-var unsetWhenEmpty = []string{"metadata", "resources", "strategy", "status"}
-
-// prune removes the fields that are unset, at every depth.
-func prune(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, item := range value {
-			prune(item)
-		}
-	case fields:
-		for key, member := range value {
-			prune(member)
-			if isUnset(key, member) {
-				delete(value, key)
-			}
-		}
-	}
-}
-
-func isUnset(key string, value any) bool {
-	switch value := value.(type) {
-	case nil:
-		return true
-	case int64:
-		return value == 0 && key == "targetPort"
-	case fields:
-		return len(value) == 0 && slices.Contains(unsetWhenEmpty, key)
-	}
-	return false
-}
-
 // keepSettableMetadata removes all but the labels, annotations and owners that a hook may set.
 func keepSettableMetadata(metadata fields) {
 	maps.DeleteFunc(metadata, func(key string, _ any) bool {
@@ -149,14 +99,4 @@ func keepSettableMetadata(metadata fields) {
 			delete(metadata, "annotations")
 		}
 	}
-}
-
-// section returns the object under a key, which it creates if need be.
-func section(parent fields, key string) fields {
-	member, ok := parent[key].(fields)
-	if !ok {
-		member = fields{}
-		parent[key] = member
-	}
-	return member
 }

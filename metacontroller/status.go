@@ -10,7 +10,7 @@ import (
 	"github.com/statehook/statehook/api"
 )
 
-// storedCondition is a [metav1.Condition] that is quick to encode.
+// storedCondition is a [metav1.Condition] that is quick to encode and to decode.
 type storedCondition struct {
 	LastTransitionTime time.Time              `json:"lastTransitionTime"`
 	Message            string                 `json:"message"`
@@ -37,7 +37,6 @@ func nextStatus(parent *rawParent, status fields, conditions, last []metav1.Cond
 	if status == nil {
 		status = decodeLastStatus(parent.Status)
 	}
-	prune(status)
 	status["conditions"] = stored
 	status["observedGeneration"] = generation
 	return status
@@ -57,11 +56,24 @@ func transitionTime(condition metav1.Condition, lastConditions []metav1.Conditio
 
 // decodeConditions returns none for a status that it cannot read.
 func decodeConditions(encoded jsontext.Value) []metav1.Condition {
-	var status api.Status
-	if json.Unmarshal(encoded, &status, decodeOptions) != nil {
+	var status struct {
+		Conditions []storedCondition `json:"conditions"`
+	}
+	if json.Unmarshal(encoded, &status, trustNames) != nil {
 		return nil
 	}
-	return status.Conditions
+	conditions := make([]metav1.Condition, len(status.Conditions))
+	for i, stored := range status.Conditions {
+		conditions[i] = metav1.Condition{
+			LastTransitionTime: metav1.NewTime(stored.LastTransitionTime),
+			Message:            stored.Message,
+			ObservedGeneration: stored.ObservedGeneration,
+			Reason:             stored.Reason,
+			Status:             stored.Status,
+			Type:               stored.Type,
+		}
+	}
+	return conditions
 }
 
 // decodeLastStatus returns an empty status for one that does not fit [api.Status].
@@ -69,9 +81,5 @@ func decodeLastStatus(encoded jsontext.Value) fields {
 	if json.Unmarshal(encoded, new(api.Status)) != nil {
 		return fields{}
 	}
-	var status fields
-	if json.Unmarshal(encoded, &status) != nil || status == nil {
-		return fields{}
-	}
-	return status
+	return prunedFields(encoded)
 }

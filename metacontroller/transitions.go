@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -98,7 +99,7 @@ func (c statusChange) newFacts(facts []Fact) []transition {
 	var found []transition
 	for _, fact := range facts {
 		value := factText(c.fields[fact.Field])
-		last := factText(split[any](c.lastFields[fact.Field]))
+		last := factText(c.lastFields[fact.Field])
 		if value != "" && value != last {
 			message := fmt.Sprintf(fact.Message, value)
 			found = append(found, transition{subject: last + " " + value, reason: fact.Reason, message: message})
@@ -108,12 +109,15 @@ func (c statusChange) newFacts(facts []Fact) []transition {
 }
 
 // factText is "" for a field that is absent, empty or 0.
-func factText(value any) string {
-	text := fmt.Sprint(value)
-	if value == nil || text == "0" {
-		return ""
+func factText(field any) string {
+	encoded, _ := field.(jsontext.Value)
+	switch {
+	case encoded.Kind() == '"':
+		return split[string](encoded)
+	case encoded.Kind() == '0' && string(encoded) != "0":
+		return string(encoded)
 	}
-	return text
+	return ""
 }
 
 // newReadiness says that the parent is Ready, or else what it has begun to wait for. A parent has many passive waits

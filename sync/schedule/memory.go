@@ -9,6 +9,7 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/service/bounded"
 )
 
 const memoryKey = "memory.json"
@@ -72,7 +73,7 @@ type drillFailure struct {
 // taken from the Backups.
 func readMemory(configMap *corev1.ConfigMap) memory {
 	var stored memory
-	if configMap == nil || json.Unmarshal([]byte(configMap.Data[memoryKey]), &stored) != nil {
+	if configMap == nil || bounded.Unmarshal([]byte(configMap.Data[memoryKey]), &stored) != nil {
 		return memory{}
 	}
 	if failure := stored.Drills.Failure; failure != nil && !failure.Reason.IsKnown() {
