@@ -16,4 +16,7 @@ const (
 	MaximumLagParameter = "maximumLag"
 	// TimeoutParameter is how many seconds the server may take to answer the liveness probe.
 	TimeoutParameter = "timeout"
+	// StartDelayParameter is how many seconds the liveness probe gives the server to start. It is set for a Pod
+	// without a startup probe.
+	StartDelayParameter = "startDelay"
 )

@@ -21,6 +21,10 @@ func TestProbesReachThePodAndNoneWeakensARuleInSilence(t *testing.T) {
 	assert.Empty(t, w.settleWorkloads())
 	w.requireFinding(t, cluster.ConditionSafeSettings, "PodSettings", "cut off still stops", true)
 
+	plain := w.pod("pg-1").Spec.Containers[0]
+	assert.Nil(t, plain.StartupProbe)
+	assert.Equal(t, "/healthz?startDelay=3600", plain.LivenessProbe.HTTPGet.Path)
+
 	w.editYAML(t, `
 livenessProbeTimeout: 695
 probes:

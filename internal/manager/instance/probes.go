@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -20,7 +21,7 @@ import (
 
 // serveProbes answers the kubelet until the returned server is closed.
 func serveProbes(ctx context.Context, layout postgres.Layout, ready func() bool) (*http.Server, error) {
-	probes := probes{layout: layout, ready: ready}
+	probes := &probes{layout: layout, ready: ready, began: time.Now()}
 	mux := http.NewServeMux()
 	mux.Handle("GET "+contract.LivenessPath, probe(probes.isAlive))
 	mux.Handle("GET "+contract.StartupPath, probe(probes.hasStarted))
@@ -48,10 +49,17 @@ func probe(passes func(context.Context, url.Values) bool) http.HandlerFunc {
 type probes struct {
 	layout postgres.Layout
 	ready  func() bool
+
+	began time.Time
+	// hasStartedOnce is set for good by the first probe that finds the server started.
+	hasStartedOnce atomic.Bool
 }
 
 // isAlive fails for a server that hangs, which would keep the Lease for ever. Any answer passes, even a refusal.
-func (p probes) isAlive(ctx context.Context, parameters url.Values) bool {
+func (p *probes) isAlive(ctx context.Context, parameters url.Values) bool {
+	if p.isLateToStart(parameters.Get(contract.StartDelayParameter)) {
+		return false
+	}
 	if !p.ready() {
 		return true
 	}
@@ -65,29 +73,45 @@ func (p probes) isAlive(ctx context.Context, parameters url.Values) bool {
 	return err == nil || ctx.Err() == nil
 }
 
-// hasStarted passes for a fenced instance, whose container the kubelet would otherwise restart.
-func (p probes) hasStarted(ctx context.Context, parameters url.Values) bool {
-	p.awaitRole(ctx)
-	if p.isReady(ctx, parameters) {
-		return true
+// isLateToStart stands in for the startup probe of a Pod that has none.
+func (p *probes) isLateToStart(startDelay string) bool {
+	seconds, err := strconv.ParseInt(startDelay, 10, 32)
+	if err != nil || p.hasStartedOnce.Load() {
+		return false
 	}
+	// A server with its role has started, even if it has no connection to spare for this probe.
+	if p.ready() || p.isFenced() {
+		p.hasStartedOnce.Store(true)
+		return false
+	}
+	return time.Since(p.began) > time.Duration(seconds)*time.Second
+}
+
+// hasStarted passes for a fenced instance, whose container the kubelet would otherwise restart.
+func (p *probes) hasStarted(ctx context.Context, parameters url.Values) bool {
+	return p.isReady(ctx, parameters) || p.isFenced()
+}
+
+func (p *probes) isFenced() bool {
 	input, err := p.layout.ReadInput()
 	return err == nil && input.Plan.Fences(p.layout.Instance)
 }
 
-// startupPatience is below the shortest period and timeout of a probe, so that no try comes later for it.
-const startupPatience = 900 * time.Millisecond
+// startPatience is below the shortest period and timeout of a probe, so that no try comes later for it.
+const startPatience = 900 * time.Millisecond
 
-// awaitRole holds a try of the startup probe, so that a server that starts meanwhile need not wait for the next.
-func (p probes) awaitRole(ctx context.Context) {
-	isReady := func(context.Context) (bool, error) { return p.ready(), nil }
-	_ = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, startupPatience, true, isReady)
+// awaitFirstRole holds a try, so that a server that starts meanwhile need not wait for the next.
+func (p *probes) awaitFirstRole(ctx context.Context) {
+	hasRole := func(context.Context) (bool, error) { return p.hasStartedOnce.Load() || p.ready(), nil }
+	_ = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, startPatience, true, hasRole)
 }
 
-func (p probes) isReady(ctx context.Context, parameters url.Values) bool {
+func (p *probes) isReady(ctx context.Context, parameters url.Values) bool {
+	p.awaitFirstRole(ctx)
 	if !p.ready() {
 		return false
 	}
+	p.hasStartedOnce.Store(true)
 	switch v1alpha1.ProbeType(parameters.Get(contract.ProbeTypeParameter)) {
 	case v1alpha1.ProbeIsReady:
 		return p.acceptsConnections(ctx)
@@ -99,7 +123,7 @@ func (p probes) isReady(ctx context.Context, parameters url.Values) bool {
 }
 
 // acceptsConnections judges as pg_isready does: a server that refuses this one login is up.
-func (p probes) acceptsConnections(ctx context.Context) bool {
+func (p *probes) acceptsConnections(ctx context.Context) bool {
 	const cannotConnectNow = "57P03"
 	err := p.layout.Execute(ctx)
 	refusal, isRefusal := errors.AsType[*pgconn.PgError](err)
@@ -112,7 +136,7 @@ const keepsUp = `
 SELECT NOT pg_is_in_recovery() OR current_setting('primary_conninfo') = ''
        OR EXISTS (SELECT FROM pg_stat_wal_receiver WHERE status = 'streaming' AND %s)`
 
-func (p probes) streams(ctx context.Context, maximumLag string) bool {
+func (p *probes) streams(ctx context.Context, maximumLag string) bool {
 	isNearEnough := "true"
 	if bytes, err := strconv.ParseUint(maximumLag, 10, 64); err == nil {
 		isNearEnough = fmt.Sprintf("latest_end_lsn - pg_last_wal_replay_lsn() <= %d", bytes)

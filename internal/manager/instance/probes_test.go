@@ -2,6 +2,8 @@ package instance
 
 import (
 	"net/http"
+	"net/url"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -58,4 +60,20 @@ func TestEachTypeOfProbeChecksWhatItSays(t *testing.T) {
 	assert.Equal(t, fails, primary.probe("/healthz?timeout=1"))
 	replica.awaitProbe("/readyz"+streaming, fails)
 	assert.Equal(t, passes, replica.probe("/readyz"))
+}
+
+func TestLivenessLimitsOnlyTheFirstStart(t *testing.T) {
+	var hasRole atomic.Bool
+	p := &probes{ready: hasRole.Load, began: time.Now().Add(-time.Minute)}
+	isAlive := func(startDelay ...string) bool {
+		return p.isAlive(t.Context(), url.Values{contract.StartDelayParameter: startDelay})
+	}
+	assert.True(t, isAlive(), "a Pod with a startup probe leaves the limit to that")
+	assert.True(t, isAlive("3600"))
+	assert.False(t, isAlive("59"))
+
+	hasRole.Store(true)
+	assert.False(t, p.isLateToStart("59"))
+	hasRole.Store(false)
+	assert.True(t, isAlive("59"), "a rewind or an election may take longer")
 }

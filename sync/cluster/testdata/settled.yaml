@@ -506,7 +506,7 @@ children:
       livenessProbe:
         failureThreshold: 6
         httpGet:
-          path: /healthz
+          path: /healthz?startDelay=3600
           port: 8000
         periodSeconds: 10
         terminationGracePeriodSeconds: 5
@@ -533,13 +533,6 @@ children:
           - ALL
         readOnlyRootFilesystem: true
         runAsNonRoot: true
-      startupProbe:
-        failureThreshold: 3600
-        httpGet:
-          path: /startupz
-          port: 8000
-        periodSeconds: 1
-        timeoutSeconds: 5
       terminationMessagePolicy: FallbackToLogsOnError
       volumeMounts:
       - mountPath: /controller

@@ -3539,7 +3539,7 @@ spec:
                   startup:
                     description: |-
                       Startup holds the other probes back until it has passed once. By default it is tried every second, for
-                      startDelay. If it never passes, the container restarts.
+                      startDelay. If it never passes, the container restarts. If this is unset, Liveness enforces startDelay.
                     properties:
                       failureThreshold:
                         description: FailureThreshold is how many tries in a row must

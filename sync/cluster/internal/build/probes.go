@@ -14,10 +14,15 @@ import (
 
 func addProbes(postgres *corev1.Container, spec *v1alpha1.ClusterSpec) {
 	timings := observe.ReadProbeTimings(spec)
-	postgres.StartupProbe = probe(contract.StartupPath, checkParameters(spec.Probes.Startup), timings.Startup)
 	postgres.ReadinessProbe = probe(contract.ReadinessPath, checkParameters(spec.Probes.Readiness), timings.Readiness)
 
 	liveness := url.Values{}
+	if spec.Probes.Startup == (v1alpha1.TypedProbe{}) {
+		// The kubelet takes a second to get from a startup probe to the first readiness probe.
+		liveness.Set(contract.StartDelayParameter, fmt.Sprint(spec.StartDelay))
+	} else {
+		postgres.StartupProbe = probe(contract.StartupPath, checkParameters(spec.Probes.Startup), timings.Startup)
+	}
 	if seconds := spec.Probes.Liveness.TimeoutSeconds; seconds != 0 {
 		liveness.Set(contract.TimeoutParameter, fmt.Sprint(seconds))
 	}
