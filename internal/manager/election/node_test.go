@@ -97,6 +97,23 @@ func TestANewManagerFollowsOnlyAPrimaryThatItHasSeenRenew(t *testing.T) {
 	assert.Equal(t, election.Follow, node.Decide(view).Order.Role)
 }
 
+func TestAHolderRenewsOftenOnlyWhileItExpectsANewManager(t *testing.T) {
+	view, node := standbyView(), election.Node{Name: "pg-1", Pod: "1"}
+	view.Self.WasPrimary = true
+	view.Self.Streaming = map[string]uint64{"pg-2": 100, "pg-3": 100}
+	intervalAfter := func(passed time.Duration) time.Duration {
+		view.Now = view.Now.Add(passed)
+		node.Wrote(view.Lease.Record, view.Now)
+		return node.Decide(view).Due.Sub(view.Now)
+	}
+	assert.Equal(t, 2*time.Second, intervalAfter(0))
+	view.Members = append(view.Members, "pg-4")
+	assert.Equal(t, 250*time.Millisecond, intervalAfter(time.Second))
+	assert.Equal(t, 2*time.Second, intervalAfter(10*time.Second), "one that stays away costs nothing")
+	delete(view.Self.Streaming, "pg-2")
+	assert.Equal(t, 250*time.Millisecond, intervalAfter(time.Second))
+}
+
 func TestAWriteOfUnknownOutcomeStartsTheFence(t *testing.T) {
 	node, sent := election.Node{Name: "pg-1"}, time.Unix(1, 0)
 	node.Wrote(election.Record{Holder: "pg-1"}, sent)

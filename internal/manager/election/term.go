@@ -25,6 +25,7 @@ type term struct {
 	startLSN uint64
 	// lastStreamed is when each member last counted as present.
 	lastStreamed map[string]time.Time
+	welcome      welcome
 
 	// syncInForce is the setting that the server has had since syncSince. All commits after syncLSN have obeyed it.
 	syncInForce Sync
@@ -38,10 +39,11 @@ func (t *term) lead(v View) Decision {
 	if v.Lease.exists() {
 		stored = v.Lease.Record
 	}
+	t.welcome.observe(stored.Holder, v)
 	decision := Decision{
 		Order:  Order{Role: Lead},
 		Duties: Duties{Site: stored.Site, Roster: stored.Roster, Nearby: intersection(stored.Roster, v.Nearby)},
-		Due:    t.renewedAt.Add(v.Timing.Renew),
+		Due:    t.renewedAt.Add(t.welcome.renewalInterval(v)),
 	}
 	next := stored
 	switch {
