@@ -9,8 +9,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/statehook/statehook/internal/manager/barman"
+	"github.com/statehook/statehook/internal/manager/instance"
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
+	"github.com/statehook/statehook/internal/manager/job/bootstrap/source"
+	"github.com/statehook/statehook/internal/manager/kubeapi"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
@@ -30,7 +33,13 @@ func newJobCommands() []*cobra.Command {
 func newJoinCommand() *cobra.Command {
 	var primary string
 	join := func(ctx context.Context, layout postgres.Layout) error {
-		return bootstrap.Join(ctx, layout, primary)
+		from := source.Primary{Service: primary}
+		// The Service alone will do.
+		if client, err := kubeapi.InCluster(); err == nil {
+			apiServer := &instance.APIServer{Client: client, Cluster: layout.Cluster, Instance: layout.Instance}
+			from.ReadLease = apiServer.ReadLease
+		}
+		return bootstrap.Join(ctx, layout, from)
 	}
 	cmd := newJobCommand("join", "Clone the primary, as a replica", join)
 	cmd.Flags().StringVar(&primary, "parent-node", "", "the primary's host name")

@@ -24,6 +24,7 @@ import (
 	"github.com/statehook/statehook/internal/manager/job/backup"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/limits"
+	"github.com/statehook/statehook/internal/manager/job/bootstrap/source"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/testing/pgtest"
 )
@@ -48,7 +49,7 @@ func fetchWAL(ctx context.Context, layout postgres.Layout) error {
 }
 
 func joinPrimary(ctx context.Context, layout postgres.Layout) error {
-	return bootstrap.Join(ctx, layout, cmp.Or(os.Getenv("TEST_PRIMARY"), "127.0.0.1"))
+	return bootstrap.Join(ctx, layout, source.Primary{Service: cmp.Or(os.Getenv("TEST_PRIMARY"), "127.0.0.1")})
 }
 
 // apart returns an instance with the same settings and empty volumes, which shares no Lease with this one.

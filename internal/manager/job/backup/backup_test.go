@@ -21,6 +21,7 @@ import (
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
+	"github.com/statehook/statehook/internal/manager/job/bootstrap/source"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/testing/pgtest"
 	"github.com/statehook/statehook/internal/testing/sqltest"
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 	pgtest.Main(m, map[string]pgtest.Command{
 		"init": bootstrap.Init, "restore": bootstrap.Restore, "serve": serve,
 		"join": func(ctx context.Context, layout postgres.Layout) error {
-			return bootstrap.Join(ctx, layout, "127.0.0.1")
+			return bootstrap.Join(ctx, layout, source.Primary{Service: "127.0.0.1"})
 		},
 		// This is the restore_command, manager instance fetch-wal NAME PATH.
 		"instance": func(ctx context.Context, layout postgres.Layout) error {

@@ -9,9 +9,9 @@ import (
 )
 
 // Join clones the Cluster's primary, as a replica. It may start before there is a primary.
-func Join(ctx context.Context, layout postgres.Layout, primaryHost string) error {
+func Join(ctx context.Context, layout postgres.Layout, from source.Primary) error {
 	return workOnDraft(ctx, layout, func(a attempt) error {
-		primary, err := source.AwaitPrimary(ctx, layout, primaryHost)
+		primary, err := from.Await(ctx, layout)
 		if err != nil {
 			return err
 		}

@@ -15,7 +15,9 @@ import (
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/barman"
+	"github.com/statehook/statehook/internal/manager/election"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap/limits"
+	"github.com/statehook/statehook/internal/manager/job/bootstrap/source"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/manager/progress"
 	"github.com/statehook/statehook/internal/testing/pgtest"
@@ -32,11 +34,12 @@ func TestMain(m *testing.M) {
 			return err
 		},
 		"join": watched(func(ctx context.Context, layout postgres.Layout) error {
-			return Join(ctx, layout, layout.Host)
+			return Join(ctx, layout, source.Primary{Service: layout.Host})
 		}),
 		"join-first": watched(func(ctx context.Context, layout postgres.Layout) error {
-			return Join(ctx, layout, "127.0.0.1")
+			return Join(ctx, layout, source.Primary{Service: "127.0.0.1"})
 		}),
+		"join-by-lease": watched(joinByLease),
 		"restoresnapshot-replica": watched(func(ctx context.Context, layout postgres.Layout) error {
 			return RestoreSnapshot(ctx, layout, Snapshot{Label: []byte(os.Getenv(envLabel)), Replica: true})
 		}),
@@ -134,4 +137,13 @@ func knowAsOld(p, source *pgtest.Pod) {
 	p.Spec.ExternalClusters = []v1alpha1.ExternalCluster{{Name: "old", ConnectionParameters: map[string]string{
 		"host": source.Host, "port": strconv.Itoa(source.PostgresPort), "user": "postgres", "sslmode": "disable",
 	}}}
+}
+
+const envLeaseSystem = "TEST_LEASE_SYSTEM"
+
+// joinByLease has a Service that leads nowhere.
+func joinByLease(ctx context.Context, layout postgres.Layout) error {
+	record := election.Record{Holder: "pg-1", Address: "127.0.0.1", System: os.Getenv(envLeaseSystem), Timeline: 1}
+	readLease := func(context.Context) (election.Lease, error) { return election.Lease{Record: record}, nil }
+	return Join(ctx, layout, source.Primary{Service: layout.Host, ReadLease: readLease})
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/manager/job"
 	"github.com/statehook/statehook/internal/manager/job/bootstrap"
+	"github.com/statehook/statehook/internal/manager/job/bootstrap/source"
 	"github.com/statehook/statehook/internal/manager/job/upgrade/handover"
 	"github.com/statehook/statehook/internal/manager/postgres"
 	"github.com/statehook/statehook/internal/testing/pgtest"
@@ -37,7 +38,7 @@ func TestMain(m *testing.M) {
 	pgtest.Main(m, map[string]pgtest.Command{
 		"init": bootstrap.Init,
 		"join": func(ctx context.Context, layout postgres.Layout) error {
-			return bootstrap.Join(ctx, layout, "127.0.0.1")
+			return bootstrap.Join(ctx, layout, source.Primary{Service: "127.0.0.1"})
 		},
 		"hand-over": func(ctx context.Context, layout postgres.Layout) error {
 			return handover.Give(ctx, layout.Path(contract.OldPostgresMount))

@@ -56,7 +56,7 @@ func (a attempt) startStandby(ctx context.Context) (*standby, error) {
 			return contract.IsReplicaSlot(a.input.Spec.ReplicationSlots.HighAvailability, a.layout.Cluster, name)
 		},
 	}
-	primary, err := source.AwaitPrimary(ctx, a.layout, a.Primary)
+	primary, err := source.Primary{Service: a.Primary}.Await(ctx, a.layout)
 	if err != nil {
 		return nil, err
 	}

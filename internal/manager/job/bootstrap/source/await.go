@@ -7,14 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"net"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
 	"github.com/statehook/statehook/api/v1alpha1"
-	"github.com/statehook/statehook/internal/common/pgtext"
 	"github.com/statehook/statehook/internal/common/usertext"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/manager/flow"
@@ -33,31 +29,6 @@ const (
 
 // keepAlives end a connection to a machine that is gone within a minute, and not after two hours.
 var keepAlives = map[string]string{"keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
-
-// AwaitPrimary returns the Cluster's own primary, once it lets a replica in.
-func AwaitPrimary(ctx context.Context, layout postgres.Layout, host string) (Server, error) {
-	connInfo := layout.PeerConnInfo(host)
-	try := func(ctx context.Context) error { return logIn(ctx, connInfo) }
-	if err := await(ctx, "the primary", limits.Primary, try); err != nil {
-		return Server{}, err
-	}
-	return Server{connInfo: connInfo + " " + pgtext.ConnInfo(keepAlives)}, nil
-}
-
-func logIn(ctx context.Context, connInfo string) error {
-	config, err := pgconn.ParseConfig(connInfo)
-	if err != nil {
-		return err
-	}
-	// A Service without endpoints may drop packets, and TCP would then back off for seconds.
-	dialer := &net.Dialer{Timeout: 500 * time.Millisecond}
-	config.DialFunc = dialer.DialContext
-	conn, err := postgres.ConnectPeer(ctx, config)
-	if err != nil {
-		return err
-	}
-	return conn.Close(ctx)
-}
 
 // AwaitExternal returns an entry of spec.externalClusters, once its server answers.
 func AwaitExternal(ctx context.Context, layout postgres.Layout, in postgres.Input, name string) (Server, error) {
