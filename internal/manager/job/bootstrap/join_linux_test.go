@@ -4,11 +4,14 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/statehook/statehook/internal/contract"
 )
 
 func TestAJoinTakesTheLeasesAddressOnlyForTheLeasesDatabase(t *testing.T) {
 	primary := sourceWithTablespace(t)
 	p := primary.SiblingIn(t, 2)
+	p.Mount(contract.TablespaceMount("cold"))
 	p.Env = []string{envLeaseSystem + "=1"}
 	failsAtLimit(t, p, "join-by-lease", "primary", "the primary has not let this Job in for 1s")
 
