@@ -12,7 +12,7 @@ import (
 // Probes change how the kubelet checks an instance.
 type Probes struct {
 	// Startup holds the other probes back until it has passed once. By default it is tried every second, for
-	// startDelay. If it never passes, the container restarts. If this is unset, Liveness enforces startDelay.
+	// startDelay. If it never passes, the container restarts. By default, Liveness stands in for it.
 	// +optional
 	Startup TypedProbe `json:"startup,omitzero"`
 	// Readiness decides whether the Services lead to the instance. By default it is tried every 2 seconds, and may fail

@@ -25,6 +25,10 @@ func TestProbesReachThePodAndNoneWeakensARuleInSilence(t *testing.T) {
 	assert.Nil(t, plain.StartupProbe)
 	assert.Equal(t, "/healthz?startDelay=3600", plain.LivenessProbe.HTTPGet.Path)
 
+	w.editYAML(t, `livenessProbeTimeout: 10`)
+	w.MustSettle()
+	assert.NotNil(t, w.pod("pg-1").Spec.Containers[0].StartupProbe)
+
 	w.editYAML(t, `
 livenessProbeTimeout: 695
 probes:

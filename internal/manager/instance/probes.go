@@ -16,6 +16,7 @@ import (
 
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
+	"github.com/statehook/statehook/internal/manager/disk"
 	"github.com/statehook/statehook/internal/manager/postgres"
 )
 
@@ -84,7 +85,12 @@ func (p *probes) isLateToStart(startDelay string) bool {
 		p.hasStartedOnce.Store(true)
 		return false
 	}
-	return time.Since(p.began) > time.Duration(seconds)*time.Second
+	if time.Since(p.began) <= time.Duration(seconds)*time.Second {
+		return false
+	}
+	// A restart would interrupt a rewind, which costs the data, and cures no data that has diverged.
+	marks := markers{layout: p.layout}
+	return !disk.Exists(marks.divergedFile())
 }
 
 // hasStarted passes for a fenced instance, whose container the kubelet would otherwise restart.

@@ -64,12 +64,18 @@ func TestEachTypeOfProbeChecksWhatItSays(t *testing.T) {
 
 func TestLivenessLimitsOnlyTheFirstStart(t *testing.T) {
 	var hasRole atomic.Bool
-	p := &probes{ready: hasRole.Load, began: time.Now().Add(-time.Minute)}
+	p := &probes{layout: pgtest.NewPod(t).Layout, ready: hasRole.Load, began: time.Now().Add(-time.Minute)}
 	isAlive := func(startDelay ...string) bool {
 		return p.isAlive(t.Context(), url.Values{contract.StartDelayParameter: startDelay})
 	}
 	assert.True(t, isAlive(), "a Pod with a startup probe leaves the limit to that")
 	assert.True(t, isAlive("3600"))
+	assert.False(t, isAlive("59"))
+
+	rewind := markers{layout: p.layout}
+	require.NoError(t, rewind.beginRewind())
+	assert.True(t, isAlive("59"), "a rewind must get to its end")
+	require.NoError(t, rewind.endRewind())
 	assert.False(t, isAlive("59"))
 
 	hasRole.Store(true)

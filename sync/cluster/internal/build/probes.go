@@ -17,16 +17,22 @@ func addProbes(postgres *corev1.Container, spec *v1alpha1.ClusterSpec) {
 	postgres.ReadinessProbe = probe(contract.ReadinessPath, checkParameters(spec.Probes.Readiness), timings.Readiness)
 
 	liveness := url.Values{}
-	if spec.Probes.Startup == (v1alpha1.TypedProbe{}) {
-		// The kubelet takes a second to get from a startup probe to the first readiness probe.
-		liveness.Set(contract.StartDelayParameter, fmt.Sprint(spec.StartDelay))
-	} else {
+	if needsStartupProbe(spec) {
 		postgres.StartupProbe = probe(contract.StartupPath, checkParameters(spec.Probes.Startup), timings.Startup)
+	} else {
+		liveness.Set(contract.StartDelayParameter, fmt.Sprint(spec.StartDelay))
 	}
 	if seconds := spec.Probes.Liveness.TimeoutSeconds; seconds != 0 {
 		liveness.Set(contract.TimeoutParameter, fmt.Sprint(seconds))
 	}
 	postgres.LivenessProbe = probe(contract.LivenessPath, liveness, timings.Liveness)
+}
+
+// needsStartupProbe is false by default, because the kubelet takes a second to get from a startup probe to the first
+// readiness probe. A liveness probe of the user's may be too strict for a manager that is not listening yet.
+func needsStartupProbe(spec *v1alpha1.ClusterSpec) bool {
+	hasOwnLiveness := spec.LivenessProbeTimeout != nil || spec.Probes.Liveness.ProbeTiming != v1alpha1.ProbeTiming{}
+	return hasOwnLiveness || spec.Probes.Startup != v1alpha1.TypedProbe{}
 }
 
 // checkParameters tell the manager what to check.
