@@ -45,7 +45,8 @@ func restoreInPlace(state *observe.State, d *draft) {
 	case staged == nil && state.CopiesShowCutOver():
 		// If the ConfigMap were lost, the copies would take this generation for the serving one of that cut-over.
 		d.conditions.Wait(conditionOf(wanted), "CuttingOver",
-			"Waiting for the PVCs to record the end of the last cut-over.")
+			"Waiting for the PVCs to record the end of the last cut-over. If the API server refuses their update, "+
+				"`kubectl -n %s describe pgc/%s` shows its answer among the Events.", state.Namespace, state.Name)
 	case staged == nil:
 		beginStaging(*wanted, state, d)
 	case (wanted == nil || !isSameStaging(*staged, *wanted)) && !hasTakenOver(state):
