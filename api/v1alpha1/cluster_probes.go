@@ -11,8 +11,8 @@ import (
 
 // Probes change how the kubelet checks an instance.
 type Probes struct {
-	// Startup holds the other probes back until it has passed once. By default it is tried every second, for
-	// startDelay. If it never passes, the container restarts. By default, Liveness stands in for it.
+	// Startup holds the other probes back until it has passed once. It is tried every second by default, for
+	// startDelay. If it never passes, the container restarts. Without it, Liveness enforces startDelay.
 	// +optional
 	Startup TypedProbe `json:"startup,omitzero"`
 	// Readiness decides whether the Services lead to the instance. By default it is tried every 2 seconds, and may fail

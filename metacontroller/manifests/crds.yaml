@@ -7425,8 +7425,8 @@ spec:
                     type: object
                   startup:
                     description: |-
-                      Startup holds the other probes back until it has passed once. By default it is tried every second, for
-                      startDelay. If it never passes, the container restarts. If this is unset, Liveness enforces startDelay.
+                      Startup holds the other probes back until it has passed once. It is tried every second by default, for
+                      startDelay. If it never passes, the container restarts. Without it, Liveness enforces startDelay.
                     properties:
                       failureThreshold:
                         description: FailureThreshold is how many tries in a row must
