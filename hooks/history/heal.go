@@ -98,12 +98,12 @@ func (h *healer) bringNodesBack() {
 func (h *healer) isAtRest(parent key) bool {
 	did := h.ledger.requests.did
 	ready := h.world.readyCondition(parent)
+	// These have a next step that only waits for its time, whatever Ready says.
+	if h.world.hasReason(parent, "ChangingAuthority") || h.world.hasReason(parent, "UpgradeRetrying") {
+		return false
+	}
 	if parent == clusterKey && h.cannotRestore(ready.Reason) {
 		return true
-	}
-	// The former authority is dropped some minutes after the Cluster is Ready again.
-	if ready.Status == metav1.ConditionTrue && h.world.hasReason(parent, "ChangingAuthority") {
-		return false
 	}
 	switch ready.Reason {
 	case "DataLost", "VolumeLost", "VolumeDeleted", "SnapshotLost":
