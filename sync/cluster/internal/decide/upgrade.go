@@ -45,7 +45,17 @@ func advanceUpgrade(staged record.Staging, state *observe.State, d *draft) {
 	runUpgradedInstance(state, d)
 	if d.isCuttingOver {
 		// The Pods must stay, to answer the order, and to serve again if it is taken back.
+		completeVolumes(state, d)
 		runPods(state, d)
+	}
+}
+
+// completeVolumes lets an instance that has lost its Pod get another, if the spec has gained a volume meanwhile.
+func completeVolumes(state *observe.State, d *draft) {
+	for _, one := range d.Lineup.Active() {
+		if one.HasData() && one.Pod == nil && !one.CanStart() {
+			keepClaims(one, nil, state, d)
+		}
 	}
 }
 
