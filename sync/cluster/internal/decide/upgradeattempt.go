@@ -81,6 +81,8 @@ func (a upgradeAttempt) failureOfCutOver(state *observe.State) string {
 	switch {
 	case a.job == nil:
 		return "its Job was deleted"
+	case a.job.Succeeded && a.instance.DataClaim != nil && !a.instance.Filled:
+		return "its Job has worked on an earlier PVC " + a.instance.Name
 	case successor != nil:
 		return successor.Name + " has taken over from " + primary
 	case a.answer.Crashed:
