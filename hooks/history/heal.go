@@ -74,6 +74,7 @@ func (h *healer) bringToRest() []key {
 			h.followAdvice(parent)
 			h.unblockBackend(parent)
 			h.waitOutStop(parent)
+			h.waitOutDrainPause(parent)
 		}
 	}
 	return restless
@@ -83,6 +84,13 @@ func (h *healer) bringToRest() []key {
 func (h *healer) waitOutStop(parent key) {
 	if parent.Kind == kindBackup && h.world.readyCondition(parent).Reason == "Stopping" {
 		h.world.Now = h.world.Now.Add(contract.StopLimit)
+	}
+}
+
+// waitOutDrainPause lets the ten minutes pass for which a drain pauses after several failures.
+func (h *healer) waitOutDrainPause(parent key) {
+	if h.world.readyCondition(parent).Reason == "DrainInterrupted" {
+		h.world.Now = h.world.Now.Add(10 * time.Minute)
 	}
 }
 
@@ -177,11 +185,17 @@ func (h *healer) waitsForRetry(parent key) bool {
 }
 
 func (h *healer) requireQuietResync() {
-	writesBefore := h.world.Writes()
 	// Time that passes is work for a schedule, and may make it late.
 	if !slices.ContainsFunc(h.world.Parents(), isOfKind(kindSchedule)) {
 		h.world.Now = h.world.Now.Add(time.Hour)
 	}
+	// A parent that waits in vain says so once its wait is overdue.
+	isWaiting := func(parent key) bool { return !h.world.isReadyForItsSpec(parent) }
+	if slices.ContainsFunc(h.world.Parents(), isWaiting) {
+		h.driver.syncAll()
+		h.driver.settle()
+	}
+	writesBefore := h.world.Writes()
 	h.driver.syncAll()
 	if h.world.Writes() != writesBefore {
 		h.verdict.fail(RuleConverges, "a sync at rest writes")
