@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/statehook/statehook/e2e/kube"
 )
 
@@ -35,7 +37,14 @@ func runLostNodeTrial(t *testing.T, contender operator) time.Duration {
 	uncordon()
 
 	s.startWriter()
-	resumed, _ := s.changePrimary(func(string) { cutPower(t, victim) })
+	// Both operators move the primary's role off a cordoned machine.
+	if s.awaitSettled() != "pg-1" {
+		s.changePrimary(func(string) { contender.askForSwitchover(t, s.c, "pg-1") })
+	}
+	resumed, _ := s.changePrimary(func(primary string) {
+		require.Equal(t, victim, machineOf(t, s.c, primary))
+		cutPower(t, victim)
+	})
 	t.Log(resumed)
 	return resumed
 }
