@@ -31,6 +31,19 @@ func (o *Observed) JobPods(job *batchv1.Job) []*corev1.Pod {
 	return pods
 }
 
+// JobContainer returns the Job's newest Pod that has a status of that container, and the status. Both are zero if none
+// has.
+func (o *Observed) JobContainer(job *batchv1.Job, name string) (*corev1.Pod, corev1.ContainerStatus) {
+	for _, pod := range o.JobPods(job) {
+		for _, status := range pod.Status.ContainerStatuses {
+			if status.Name == name {
+				return pod, status
+			}
+		}
+	}
+	return nil, corev1.ContainerStatus{}
+}
+
 // JobFailure says why the last failed attempt of a Job failed, in words that fit a condition and
 // without a final full stop. It is "" while none has failed. Customize must relate the Job's Pods.
 func (o *Observed) JobFailure(job *batchv1.Job) string {

@@ -23,28 +23,29 @@ func processOf(b *testing.B, process *os.Process) procfs.Proc {
 	return proc
 }
 
-// residentMiB is VmRSS, which includes the program's own pages.
-func residentMiB(b *testing.B, process *os.Process) float64 {
+func statusOf(b *testing.B, process *os.Process) procfs.ProcStatus {
 	b.Helper()
 	status, err := processOf(b, process).NewStatus()
 	require.NoError(b, err)
-	return float64(status.VmRSS) / mebibyte
+	return status
+}
+
+// residentMiB is VmRSS, which includes the program's own pages.
+func residentMiB(b *testing.B, process *os.Process) float64 {
+	b.Helper()
+	return float64(statusOf(b, process).VmRSS) / mebibyte
 }
 
 // peakMiB is VmHWM, the most that VmRSS has been.
 func peakMiB(b *testing.B, process *os.Process) float64 {
 	b.Helper()
-	status, err := processOf(b, process).NewStatus()
-	require.NoError(b, err)
-	return float64(status.VmHWM) / mebibyte
+	return float64(statusOf(b, process).VmHWM) / mebibyte
 }
 
 // programMiB is RssFile, the pages of the program that are resident. A kernel may take them away at any time.
 func programMiB(b *testing.B, process *os.Process) float64 {
 	b.Helper()
-	status, err := processOf(b, process).NewStatus()
-	require.NoError(b, err)
-	return float64(status.RssFile) / mebibyte
+	return float64(statusOf(b, process).RssFile) / mebibyte
 }
 
 // cpuSeconds is the time that a process has run so far, in user and in kernel mode.

@@ -32,7 +32,7 @@ func followJob(seen *observation, out *outcome, snapshots snapshots) {
 	out.status.Phase = v1alpha1.BackupRunning
 	out.status.Instance = plan.Instance
 
-	pod, main := seen.jobPod()
+	pod, main := seen.JobContainer(seen.job, Container)
 	ended := main.State.Terminated
 	isUnderWay := ended == nil && !mc.JobFailed(job) && !mc.JobSucceeded(job)
 	change := seen.sourceChange(plan)

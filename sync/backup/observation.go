@@ -53,18 +53,6 @@ func (o *observation) record() (*record, error) {
 	return nil, nil
 }
 
-// jobPod returns the Job's Pod and the status of its main container. Both are zero until there is such a status.
-func (o *observation) jobPod() (*corev1.Pod, corev1.ContainerStatus) {
-	for _, pod := range o.JobPods(o.job) {
-		for _, status := range pod.Status.ContainerStatuses {
-			if status.Name == Container {
-				return pod, status
-			}
-		}
-	}
-	return nil, corev1.ContainerStatus{}
-}
-
 // sourceChange says how the instances that a plan relies on have changed, or is "". It is not a change that another
 // instance would be chosen now, or that one is not ready for a moment.
 func (o *observation) sourceChange(plan *contract.BackupPlan) string {

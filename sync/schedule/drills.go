@@ -103,7 +103,7 @@ func (s Syncer) followDrill(seen *observation, known drills, res *mc.Response) d
 	if job == nil {
 		return s.startDrill(seen, known, res)
 	}
-	main := seen.drillContainer(job)
+	_, main := seen.JobContainer(job, cluster.DrillContainer)
 	ended := main.State.Terminated
 	switch {
 	case ended != nil && ended.ExitCode == 0:

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -126,18 +125,6 @@ func (o *observation) lastRestorable() *v1alpha1.Backup {
 // drillJob returns nil if the drill has no Job, whether not yet or no longer.
 func (o *observation) drillJob(of drill) *batchv1.Job {
 	return mc.Jobs.Child(o.Observed, drillName(o.schedule, of.Began))
-}
-
-// drillContainer returns the status of the Job's main container, which is zero until there is one.
-func (o *observation) drillContainer(job *batchv1.Job) corev1.ContainerStatus {
-	for _, pod := range o.JobPods(job) {
-		for _, status := range pod.Status.ContainerStatuses {
-			if status.Name == cluster.DrillContainer {
-				return status
-			}
-		}
-	}
-	return corev1.ContainerStatus{}
 }
 
 func hasFinished(backup *v1alpha1.Backup) bool { return hasSucceeded(backup) || hasFailed(backup) }

@@ -17,7 +17,7 @@ import (
 )
 
 // Superuser is the role that initdb makes.
-const Superuser = "postgres"
+const Superuser = contract.Superuser
 
 // MaintenanceDatabase is made by initdb too. All that is about the whole server runs there.
 const MaintenanceDatabase = "postgres"

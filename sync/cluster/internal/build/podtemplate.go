@@ -100,7 +100,7 @@ func managerEnv(cluster, instance string) []corev1.EnvVar {
 		// These make psql and pg_ctl work under kubectl exec.
 		{Name: "PGDATA", Value: contract.DataDir},
 		{Name: "PGHOST", Value: contract.SocketDir},
-		{Name: "PGUSER", Value: "postgres"},
+		{Name: "PGUSER", Value: contract.Superuser},
 	}
 }
 
