@@ -3,7 +3,6 @@ package instance
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -26,8 +25,6 @@ type primary struct {
 
 	// inSyncAt is when commits last waited for the right replicas, and had them.
 	inSyncAt time.Time
-	// unreadSince is when the server began to fail the manager's queries. It is zero while it answers.
-	unreadSince time.Time
 	// releasedFor is the setting under which waiting commits were last looked at.
 	releasedFor election.Sync
 	// nextSwitchover is the earliest time for one.
@@ -86,27 +83,15 @@ func (p *primary) lead(ctx context.Context, goal goal) error {
 	}
 
 	// 5. The server says that it accepts writes. Only now is the Pod labelled, and do the chores that write begin.
-	if err := p.observer.readPrimary(ctx, goal.synchronous()); err != nil {
-		p.noteUnread(err)
+	if !p.server.noteRead(p.observer.readPrimary(ctx, goal.synchronous()), synchronousProblem) {
 		return nil
 	}
-	p.unreadSince = time.Time{}
 	p.logical.restrictRoster(goal)
 	p.releaseCommits(ctx)
 	p.server.ready.Store(true)
 	p.problems[synchronousProblem] = p.checkSynchronous(goal.synchronous())
 	p.problems[switchoverProblem] = p.switchOver(ctx, goal)
 	return nil
-}
-
-// noteUnread reports only a failure that has lasted. Nobody knows then whether commits wait for the right replicas.
-func (p *primary) noteUnread(cause error) {
-	if p.unreadSince.Before(p.server.unsettledSince) {
-		p.unreadSince = time.Now()
-	}
-	if time.Since(p.unreadSince) > stuckAfter {
-		p.problems[synchronousProblem] = fmt.Errorf("it cannot read the state of PostgreSQL: %w", cause)
-	}
 }
 
 // promote returns after a second at most, so that a long replay is reported. It is called until promoting is false.

@@ -25,15 +25,24 @@ func TestAReportsProblemIsCutAtItsEnd(t *testing.T) {
 	assert.True(t, strings.HasPrefix(problem, contract.DiskFull+"; long"))
 }
 
-func TestAPrimaryWhoseStateCannotBeReadSaysSo(t *testing.T) {
-	p := runningPod(t)
-	require.NoError(t, p.Execute(t.Context(), "ALTER FUNCTION pg_walfile_name RENAME TO renamed"))
-	state := p.await(func(state published) bool { return state.Problem != "" })
-	assert.Regexp(t, "cannot read the state of PostgreSQL: .*pg_walfile_name", state.Problem)
-	assert.Equal(t, contract.Primary, state.Role)
+func TestAnInstanceWhoseStateCannotBeReadSaysSo(t *testing.T) {
+	c := newCluster(t, 1)
+	primary, replica := c[0], c[1]
+	// The manager asks one of these on a primary, and the other on a standby.
+	needs := map[string]pod{"pg_walfile_name": primary, "pg_last_wal_receive_lsn": replica}
+	for function := range needs {
+		require.NoError(t, primary.Execute(t.Context(), "ALTER FUNCTION "+function+" RENAME TO renamed_"+function))
+	}
+	for function, p := range needs {
+		state := p.await(func(state published) bool { return state.Problem != "" })
+		assert.Regexp(t, "cannot read the state of PostgreSQL: .*"+function, state.Problem)
+		assert.NotEmpty(t, state.Role)
+	}
 
-	require.NoError(t, p.Execute(t.Context(), "ALTER FUNCTION renamed RENAME TO pg_walfile_name"))
-	p.await(func(state published) bool { return state.Problem == "" })
+	for function, p := range needs {
+		require.NoError(t, primary.Execute(t.Context(), "ALTER FUNCTION renamed_"+function+" RENAME TO "+function))
+		p.await(func(state published) bool { return state.Problem == "" })
+	}
 }
 
 func TestAFailedWriteIsReportedBesideARefusalUntilItIsMadeUp(t *testing.T) {

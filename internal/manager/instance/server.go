@@ -39,6 +39,8 @@ type server struct {
 	promoting bool
 	// unsettledSince is when it was last started, got a new order, or streamed. Waits are measured from then.
 	unsettledSince time.Time
+	// unreadSince is when it began to fail the manager's queries. It is zero while it answers.
+	unreadSince time.Time
 	// slotParameters are those for logical slots. The role's own step sets them before it calls keepRunning.
 	slotParameters map[string]string
 	// siteParameters are those of a replica cluster. They are set in the same way.
@@ -212,6 +214,22 @@ func (s *server) noteStopped(ctx context.Context, goal goal) {
 	ctx = context.WithoutCancel(ctx)
 	undoErr := s.observer.markers.undoUnfinishedPromotion(ctx)
 	s.problems[controlFileProblem] = cmp.Or(s.observer.readStopped(ctx), undoErr)
+}
+
+// noteRead takes the outcome of reading the server's state. A failure that has lasted becomes the problem of that step,
+// since nobody knows then whether commits wait for the right replicas, or whether a standby follows.
+func (s *server) noteRead(failure error, of step) (succeeded bool) {
+	if failure == nil {
+		s.unreadSince = time.Time{}
+		return true
+	}
+	if s.unreadSince.Before(s.unsettledSince) {
+		s.unreadSince = time.Now()
+	}
+	if time.Since(s.unreadSince) > stuckAfter {
+		s.problems[of] = fmt.Errorf("it cannot read the state of PostgreSQL: %w", failure)
+	}
+	return false
 }
 
 // reapplyEverything has the settings and all chores done again, although the input is the same.

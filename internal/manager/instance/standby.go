@@ -119,11 +119,11 @@ func (s *standby) serve(ctx context.Context, goal goal) error {
 	if role == election.Detach {
 		unblockReplay(ctx, s.observer.query)
 	}
-	err := s.observer.readStandby(ctx, s.following, goal)
+	isRead := s.server.noteRead(s.observer.readStandby(ctx, s.following, goal), followProblem)
 	switch {
 	case s.divergence != "":
 		s.keepDivergedData(ctx, goal)
-	case err == nil:
+	case isRead:
 		s.watchStreaming(ctx, goal)
 	}
 	return nil
