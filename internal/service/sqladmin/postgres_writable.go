@@ -28,11 +28,15 @@ const (
 		pgProbeColumns
 )
 
+// The last column is true if the schema public exists, and is closed to the role.
 const pgProbeColumns = `
        pg_is_in_recovery(),
-       to_regnamespace('public') IS NOT NULL AND NOT EXISTS (
-         SELECT FROM pg_namespace n WHERE ` + pgIsUserSchema + `
-         AND has_schema_privilege($1::name, n.oid, 'CREATE') AND has_schema_privilege($1::name, n.oid, 'USAGE'))`
+       (has_schema_privilege($1::name, to_regnamespace('public')::oid, 'CREATE')
+         AND has_schema_privilege($1::name, to_regnamespace('public')::oid, 'USAGE')) IS FALSE`
+
+const pgNoSchemaQuery = `
+SELECT NOT EXISTS (SELECT FROM pg_namespace n WHERE ` + pgIsUserSchema + `
+  AND has_schema_privilege($1::name, n.oid, 'CREATE') AND has_schema_privilege($1::name, n.oid, 'USAGE'))`
 
 // runProbe needs a connection to the tenant's database.
 func (p *postgresSession) runProbe(ctx context.Context, conn *pgx.Conn, query string) error {
@@ -44,7 +48,11 @@ func (p *postgresSession) runProbe(ctx context.Context, conn *pgx.Conn, query st
 		// The address has moved since the admin connected.
 		return p.steps.readOnly("it is a standby")
 	}
-	return nil
+	if !p.probe.noSchema {
+		return nil
+	}
+	// The other schemas come second, because a new process takes long to plan its first query of a table.
+	return conn.QueryRow(ctx, pgNoSchemaQuery, p.owner).Scan(&p.probe.noSchema)
 }
 
 func (p *postgresSession) ensureWritable(ctx context.Context) error {
