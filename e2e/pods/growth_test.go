@@ -45,10 +45,12 @@ func TestFullAWriterOutgrowsItsVolumeThreeTimesOver(t *testing.T) {
 	t.Log("A switchover ends the sessions, as it always does, and the writer goes on at the new primary")
 	c.Kubectl(t, "annotate", theCluster, "statehook.dev/switchover=pg-2")
 	kube.Eventually(t, func() error {
+		// The order matters: a write that succeeds after this has reached pg-2.
+		hasSwitched := primaryOf(t, c, "pg") == "pg-2"
 		err := runOnce(t.Context(), uri, "INSERT INTO filler VALUES (current_setting('cluster_name'))")
 		var refusal *pgconn.PgError
 		require.False(t, errors.As(err, &refusal) && strings.HasPrefix(refusal.Code, "53"), "out of space: %v", err)
-		if err == nil && primaryOf(t, c, "pg") != "pg-2" {
+		if err == nil && !hasSwitched {
 			return errors.New("pg-1 is still the primary")
 		}
 		return err

@@ -14,6 +14,7 @@ import (
 	"github.com/statehook/statehook/e2e/kube"
 	"github.com/statehook/statehook/internal/contract"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster"
 )
 
 func TestFullHibernationAndFencingKeepThePrimaryAndEveryCommit(t *testing.T) {
@@ -28,6 +29,7 @@ func TestFullHibernationAndFencingKeepThePrimaryAndEveryCommit(t *testing.T) {
 		}, time.Minute, time.Second, reason)
 	}
 	askForSwitchover(t, c, "pg-2")
+	kube.Await(t, c, cluster.Type, "pg", func(pg *v1alpha1.Cluster) bool { return pg.Status.CurrentPrimary == "pg-2" })
 	c.AwaitReady(t, clusters, "pg")
 	awaitEvent("Promoted")
 	awaitEvent("Rewound")

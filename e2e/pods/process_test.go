@@ -55,7 +55,9 @@ func (p process) isManagerOf(c *kube.Client, instance string) bool {
 	has := func(name, value string) bool {
 		return bytes.Contains(environment, []byte("\x00"+name+"="+value+"\x00"))
 	}
-	return has(contract.EnvNamespace, c.Namespace) && has(contract.EnvPodName, instance)
+	// A Job's Pod has another name than its instance, and CloudNativePG's managers know only that of their Pod.
+	isForInstance := has(contract.EnvInstance, instance) || has(contract.EnvPodName, instance)
+	return has(contract.EnvNamespace, c.Namespace) && isForInstance
 }
 
 // path reaches a file as the process sees it.
