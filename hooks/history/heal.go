@@ -141,6 +141,8 @@ func (h *healer) isAtRest(parent key) bool {
 		return h.waitsInVain(parent)
 	case "WaitingForParent", "ClusterMissing", "WaitingForPrimary", "WaitingForUpgrade":
 		return h.waitsInVain(parent)
+	case "WaitingForVolume":
+		return parent.Kind == kindBackup && h.waitsInVain(parent)
 	}
 	return ready.Status == metav1.ConditionTrue && !isDeleting(h.world.Peek(parent))
 }

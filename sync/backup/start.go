@@ -51,7 +51,8 @@ func startJob(seen *observation, out *outcome, clusters cluster.Settings) {
 	for _, snapshot := range plan.Snapshots {
 		if !slices.Contains(from.Claims, snapshot.Claim) {
 			res.Wait(ConditionCompleted, "WaitingForVolume",
-				"Waiting for the Pod %s to use the PVC %s.", from.Name, snapshot.Claim)
+				"Waiting for the Pod %s to use the PVC %s. The conditions of the Cluster %s say why it does not.",
+				from.Name, snapshot.Claim, source.Name)
 			return
 		}
 	}
