@@ -186,8 +186,12 @@ func upgradeOrder(staged *record.Staging, state *observe.State) contract.Upgrade
 	return contract.UpgradePlan{Generation: staged.Generation, Primary: staged.Stop.Primary, Token: state.Memory.UID}
 }
 
-// releasableSpares are the replicas of the former version, once the new one has replicas of its own.
+// releasableSpares are the replicas of the former version, once the new one serves, and has replicas of its own.
 func releasableSpares(state *observe.State) observe.Instances {
+	isServing := state.Primary != nil && state.RoleOf(state.Primary) == contract.Primary
+	if !isServing || state.CopiesShowCutOver() {
+		return nil
+	}
 	kept := state.Kept.Named(state.Restores.LastUpgrade.Primary)
 	caughtUp := state.Instances.Where(func(one *observe.Instance) bool { return one.HasCaughtUp })
 	isUndoWanted := state.WantedSpec.MajorVersion() < state.Spec.MajorVersion()
