@@ -3,6 +3,7 @@ package finalize
 import (
 	"context"
 	"slices"
+	"strings"
 
 	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster"
@@ -31,5 +32,16 @@ func Cluster(_ context.Context, req *cluster.Request, res *mc.Response) {
 		cluster.SetOwners(req.Observed, res, mc.Claims, owners),
 		cluster.SetOwners(req.Observed, res, mc.Secrets, owners),
 		cluster.SetOwners(req.Observed, res, mc.ConfigMaps, owners, backupSource, catalog))
-	awaitOwners(res, pending, wayOut)
+	if len(pending) > 0 || len(owners) == 0 {
+		awaitOwners(res, pending, wayOut)
+		return
+	}
+	// The deletion may have come right after a cut-over.
+	if outdated := cluster.CopyRestores(req.Observed, res, req.Parent.Name); len(outdated) > 0 {
+		res.Wait(mc.ConditionFinalized, "CuttingOver",
+			"Waiting for the PVCs %s to record the last step of a restore or a major upgrade. "+
+				"If that takes long, see the Events. %s", strings.Join(outdated, ", "), wayOut)
+		return
+	}
+	res.Finalized()
 }

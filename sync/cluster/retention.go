@@ -7,6 +7,7 @@ import (
 
 	"github.com/statehook/statehook/api"
 	mc "github.com/statehook/statehook/metacontroller"
+	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
 	"github.com/statehook/statehook/sync/cluster/internal/report"
 )
@@ -38,6 +39,26 @@ func SetOwners[T mc.Object](
 		applied.SetOwnerReferences(owners)
 		res.Want(applied)
 		pending = append(pending, kind.Kind+" "+child.GetName())
+	}
+	return pending
+}
+
+// CopyRestores asks the PVCs to record which generation of instances serves, unless one does. It returns the names of
+// those that it has asked. A later Cluster goes by them if the ConfigMap is lost.
+func CopyRestores(observed *mc.Observed, res *mc.Response, cluster string) []string {
+	recorded := observe.UncopiedRestores(observed, cluster)
+	if recorded == "" {
+		return nil
+	}
+	var pending []string
+	for _, claim := range mc.Claims.Children(observed) {
+		if claim.DeletionTimestamp != nil {
+			continue
+		}
+		applied := mc.Claims.Applied(observed, claim.Name)
+		metav1.SetMetaDataAnnotation(&applied.ObjectMeta, names.RestoresAnnotation, recorded)
+		res.Want(applied)
+		pending = append(pending, claim.Name)
 	}
 	return pending
 }

@@ -28,6 +28,9 @@ func Children(cluster *observe.Cluster, decided *plan.Plan) []mc.Object {
 	for _, applied := range decided.KeptClaims {
 		children = append(children, keptClaim(cluster, applied))
 	}
+	for _, applied := range decided.OutdatedCopies {
+		children = append(children, withPresentRecord(cluster, applied))
+	}
 	for _, wanted := range decided.Jobs {
 		buildJob := job
 		if wanted.Origin.Role == names.JobUpgrade {

@@ -66,13 +66,18 @@ func claim(cluster *observe.Cluster, wanted plan.Claim) *corev1.PersistentVolume
 
 // keptClaim follows spec.deletionPolicy, but no other change of the spec.
 func keptClaim(cluster *observe.Cluster, applied *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
-	kept := applied.DeepCopy()
+	kept := withPresentRecord(cluster, applied)
 	kept.OwnerReferences = cluster.SecondOwners
 	metav1.SetMetaDataLabel(&kept.ObjectMeta, names.KeptLabel, cluster.Name)
 	delete(kept.Labels, contract.RoleLabel)
 	delete(kept.Labels, contract.ShortRoleLabel)
-	recordRestores(cluster, &kept.ObjectMeta)
 	return kept
+}
+
+func withPresentRecord(cluster *observe.Cluster, applied *corev1.PersistentVolumeClaim) *corev1.PersistentVolumeClaim {
+	updated := applied.DeepCopy()
+	recordRestores(cluster, &updated.ObjectMeta)
+	return updated
 }
 
 func recordRestores(cluster *observe.Cluster, claim *metav1.ObjectMeta) {

@@ -94,6 +94,7 @@ var upkeep = []operation{
 	keepStop,
 	switchOver,
 	writePlanOnly,
+	updateCopiesOfRecord,
 
 	runPods,
 	check(report.Zones),
@@ -133,6 +134,7 @@ var hibernationWithoutSpec = []operation{
 	hibernate,
 	issueCredentials,
 	writePlanOnly,
+	updateCopiesOfRecord,
 }
 
 // draft is the plan while it is being made, with what the operations tell each other.

@@ -332,3 +332,14 @@ func keepSetAside(state *observe.State, d *draft) {
 		d.conditions.Note(condition.VolumesKept, true, "SetAside", "%s", message)
 	}
 }
+
+// updateCopiesOfRecord is for an invalid spec, under which nothing else writes a PVC. A cut-over may just have ended,
+// and the PVCs must know that if the ConfigMap is lost.
+func updateCopiesOfRecord(state *observe.State, d *draft) {
+	if state.Restores.Version == 0 || state.HasCopyOfRestores() {
+		return
+	}
+	for _, one := range state.Instances.Where(hasKeptData) {
+		d.OutdatedCopies = append(d.OutdatedCopies, mc.Claims.Applied(state.Objects, one.DataClaim.Name))
+	}
+}

@@ -43,6 +43,15 @@ func decodeRestores(text string) (restores record.Restores) {
 // CopiesShowCutOver reports whether the PVCs' newest copy of the record is from the middle of a cut-over.
 func (s *State) CopiesShowCutOver() bool { return newestCopyOfRestores(s.Objects).IsCuttingOver() }
 
+// UncopiedRestores returns the ConfigMap's record as text, or "" if a PVC has it too.
+func UncopiedRestores(objects *mc.Observed, cluster string) string {
+	recorded := ReadMemory(objects, cluster).Data[names.RestoresKey]
+	if decodeRestores(recorded).Version <= newestCopyOfRestores(objects).Version {
+		return ""
+	}
+	return recorded
+}
+
 // HasCopyOfRestores reports whether one of the generation's PVCs has the present record.
 func (s *State) HasCopyOfRestores() bool {
 	return s.Instances.Any(func(one *Instance) bool {

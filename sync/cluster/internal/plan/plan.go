@@ -24,7 +24,10 @@ type Plan struct {
 
 	Claims []Claim
 	// KeptClaims are the PVCs that a restore in place has set aside, as they were last applied.
-	KeptClaims  []*corev1.PersistentVolumeClaim
+	KeptClaims []*corev1.PersistentVolumeClaim
+	// OutdatedCopies are PVCs that stay as they were last applied, but for their copy of the record of restores.
+	OutdatedCopies []*corev1.PersistentVolumeClaim
+
 	Jobs        []Job
 	Pods        []Pod
 	Credentials Credentials
