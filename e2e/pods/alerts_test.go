@@ -86,7 +86,7 @@ func TestFullEachAlertFiresFromItsRealCause(t *testing.T) {
 		t.Log("slow is to follow pg, which hibernates")
 		a.cause(t, func() {
 			a.Kubectl(t, "patch", "pgc/slow", "--type=merge",
-				"--patch={spec: {replica: {source: pg}, externalClusters: [{name: pg, "+serverOf("pg")+"}]}}")
+				"--patch=spec: {replica: {source: pg}, externalClusters: [{name: pg, "+serverOf("pg")+"}]}")
 		}, "StatehookReplicaClusterBehind")
 	})
 	t.Run("none is left out", func(t *testing.T) {
