@@ -57,7 +57,7 @@ func TestFullInstancesThatTheArchiveFilledReturnWithIt(t *testing.T) {
 		mustSQL(t, c, "pg-1", "app", writeSegment)
 	}
 	awaitCondition(t, c, cluster.ConditionDiskSpace, "VolumeNearlyFull", "WAL that waits for the archive")
-	awaitCondition(t, c, cluster.ConditionContinuousArchiving, "ArchivingFailed", "Could not connect")
+	awaitCondition(t, c, cluster.ConditionContinuousArchiving, "ArchivingFailed", "connection refused")
 	kube.Eventually(t, func() error {
 		if _, err := psql(t, c, "pg-1", "app", writeSegment); err == nil {
 			return errors.New("the primary still writes")
