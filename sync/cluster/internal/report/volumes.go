@@ -38,7 +38,7 @@ func Volume(volume observe.Volume, conditions condition.Reporter) {
 }
 
 // LostVolumes names the PVCs that held data and are gone.
-func LostVolumes(_ *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
+func LostVolumes(state *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
 	var lost, remaining, running []string
 	for _, one := range lineup.All().In(observe.Lost) {
 		lost = append(lost, one.LostClaims...)
@@ -50,6 +50,12 @@ func LostVolumes(_ *observe.State, lineup plan.Lineup, conditions condition.Repo
 		}
 	}
 	switch {
+	case state.Initialized && !state.IsStaged && len(lineup.All()) == 0:
+		// Only the PVCs of another generation tell that there has been data.
+		conditions.Stall(condition.Initialized, "DataLost",
+			"The PVCs of the instances that served are gone, and no empty ones will take their place. "+
+				"Restore them with their labels and annotations, "+
+				"or delete the Cluster and what it retains to start afresh.")
 	case len(lost) == 0:
 	case !lineup.HasData():
 		conditions.Stall(condition.Initialized, "DataLost",
