@@ -143,7 +143,8 @@ func hasKeptData(one *observe.Instance) bool { return one.HasData() && !one.Data
 // cache does not show yet. It is then too late to call that off.
 func hasTakenOver(state *observe.State) bool {
 	primary := state.Staged.Primary
-	return state.Restores.Staged.CutOver && primary != nil && state.Staged.RoleOf(primary) == contract.Primary
+	hasRole := primary != nil && state.Staged.RoleOf(primary) == contract.Primary
+	return state.Restores.Staged.CutOver && (hasRole || clientsReachUpgrade(state))
 }
 
 // isSameStaging compares a new generation by its request, because each attempt has another number.

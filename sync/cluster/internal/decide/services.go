@@ -14,6 +14,10 @@ import (
 
 // offerServices plans the Services through which clients reach the instances.
 func offerServices(state *observe.State, d *draft) {
+	if clientsReachUpgrade(state) {
+		// They are ahead of the record, and stay as they are until that has caught up.
+		return
+	}
 	// Of two with one name the later counts, so no entry of the spec can take the place of a default Service.
 	offerAdditionalServices(state, d)
 
