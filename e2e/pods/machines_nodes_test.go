@@ -42,6 +42,8 @@ func TestMachinesAreDrainedInTurnUnderAClusterAndACinder(t *testing.T) {
 		t.Logf("%s was drained in %s", name, time.Since(began).Round(time.Second))
 		l.awaitAck(t, time.Now(), 0)
 		uncordon()
+		// The manual asks for this: a scheduler that is stopped while it waits for a backend fails its volumes.
+		s.create(t, "volume", `{"size": 1}`)
 	}
 	l.awaitEqual(t, 3)
 	l.requireWhole(t)
@@ -53,7 +55,6 @@ func TestMachinesAreDrainedInTurnUnderAClusterAndACinder(t *testing.T) {
 	t.Logf("Cinder answered %v, and its volumes are %v", answers, volumes)
 	assert.Subset(t, []string{"GET 200", "PUT 200", "POST 202"}, answers)
 	assert.Subset(t, []string{"available"}, volumes)
-	s.create(t, "volume", `{"size": 1}`)
 }
 
 func TestMachinesLetTheOnlyInstanceGoOnlyInAWindow(t *testing.T) {
