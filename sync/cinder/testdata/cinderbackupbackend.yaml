@@ -39,7 +39,7 @@ children:
     annotations:
       cinder.c5c3.io/installed-release: "2025.1"
       statehook.dev/rollout: 45a92727
-      statehook.dev/spec-hash: 6345ab40
+      statehook.dev/spec-hash: 56760eee
     labels:
       app.kubernetes.io/component: backup
       app.kubernetes.io/instance: cinder
@@ -104,6 +104,12 @@ children:
                 name: cinder-transport-url
           - name: MALLOC_ARENA_MAX
             value: "2"
+          - name: OS_DEFAULT__BACKUP_DRIVER_STATS_POLLING_INTERVAL
+            value: "10"
+          - name: OS_DEFAULT__PERIODIC_INTERVAL
+            value: "1"
+          - name: OS_DEFAULT__PERIODIC_FUZZY_DELAY
+            value: "0"
           - name: CINDER_AMQP_PORT
             value: "5672"
           image: localhost/statehook-cinder:2025.1

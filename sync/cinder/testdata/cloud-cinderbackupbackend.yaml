@@ -43,7 +43,7 @@ children:
       cinder.c5c3.io/installed-release: "2025.1"
       statehook.dev/ceph-networks: 10.244.0.0/16
       statehook.dev/rollout: 3b1361d4
-      statehook.dev/spec-hash: cc9fbcd0
+      statehook.dev/spec-hash: "59848687"
     labels:
       app.kubernetes.io/component: backup
       app.kubernetes.io/instance: cinder
@@ -124,6 +124,12 @@ children:
                 name: cinder-authtoken
           - name: MALLOC_ARENA_MAX
             value: "2"
+          - name: OS_DEFAULT__BACKUP_DRIVER_STATS_POLLING_INTERVAL
+            value: "10"
+          - name: OS_DEFAULT__PERIODIC_INTERVAL
+            value: "1"
+          - name: OS_DEFAULT__PERIODIC_FUZZY_DELAY
+            value: "0"
           - name: CINDER_AMQP_PORT
             value: "5671"
           image: localhost/statehook-cinder:2025.1

@@ -16,6 +16,7 @@ func BackupDeployment(s Satellite) *appsv1.Deployment {
 	if s.AsFirstRelease {
 		return s.deployment(pod)
 	}
+	reportSoon(pod)
 	// cinder-backup sets its driver up only once. If the store was away then, only a restart helps.
 	pod.container().StartupProbe = &corev1.Probe{
 		ProbeHandler:     corev1.ProbeHandler{Exec: &corev1.ExecAction{Command: heartbeatProbe(s.Names.Host)}},
@@ -24,6 +25,14 @@ func BackupDeployment(s Satellite) *appsv1.Deployment {
 		FailureThreshold: 36,
 	}
 	return s.deployment(pod)
+}
+
+// reportSoon has the scheduler hear of a working driver by the time of the first heartbeat, after 10 s. The report at
+// the start may come before the driver is set up, and by default backups then fail for up to two minutes.
+func reportSoon(pod *pod) {
+	pod.addEnv(corev1.EnvVar{Name: "OS_DEFAULT__BACKUP_DRIVER_STATS_POLLING_INTERVAL", Value: "10"})
+	pod.addEnv(corev1.EnvVar{Name: "OS_DEFAULT__PERIODIC_INTERVAL", Value: "1"})
+	pod.addEnv(corev1.EnvVar{Name: "OS_DEFAULT__PERIODIC_FUZZY_DELAY", Value: "0"})
 }
 
 // BackupWaitJob ends once the process runs no backup and no restore, and at the latest after that many seconds.
