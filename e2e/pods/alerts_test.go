@@ -221,7 +221,8 @@ func (a *alertTrial) troubleTheDatabase(t *testing.T) {
 		sql("pg-2", "SELECT pg_wal_replay_pause()")
 		sql("pg-1", "INSERT INTO later DEFAULT VALUES")
 	}, `StatehookReplicaLags{pod="pg-2"}`)
-	sql("pg-2", "SELECT pg_wal_replay_resume()")
+	// The replay may cancel the very statement that lets it go on.
+	awaitAnswer(t, a.Client, "pg-2", "app", "SELECT pg_wal_replay_resume()", "")
 }
 
 func (a *alertTrial) troubleTheBackups(t *testing.T) {
