@@ -53,6 +53,9 @@ func restoreInPlace(state *observe.State, d *draft) {
 		callOff(*staged, d)
 	case staged.IsUpgrade():
 		advanceUpgrade(*staged, state, d)
+	case staged.Request != "" && hasLostAllData(state.Staged):
+		// It was a copy from the archive, so the next sync begins another.
+		callOff(*staged, d)
 	default:
 		runStaged(state.Staged, d)
 		advanceStaging(*staged, state, d)
@@ -138,6 +141,12 @@ func wantedKeptGeneration(state *observe.State, conditions condition.Reporter) *
 }
 
 func hasKeptData(one *observe.Instance) bool { return one.HasData() && !one.DataClaim.IsDeleted() }
+
+func hasLostAllData(generation *observe.State) bool {
+	return len(generation.Instances.In(observe.Lost)) > 0 && !generation.Instances.Any(func(one *observe.Instance) bool {
+		return one.HasData() || one.Pod != nil
+	})
+}
 
 // hasTakenOver reports whether the staged primary has been given its turn, by a ConfigMap that is lost or that the
 // cache does not show yet. It is then too late to call that off.
