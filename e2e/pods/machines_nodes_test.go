@@ -26,7 +26,7 @@ func patchSpec(t *testing.T, c *kube.Client, spec string) {
 func TestMachinesAreDrainedInTurnUnderAClusterAndACinder(t *testing.T) {
 	s := newCinderSite(t, "drained-cinder")
 	s.startExample(t)
-	s.Kubectl(t, "patch", "cinder/cinder", "--type=merge", "--patch", "spec: {api: {deployment: {replicas: 2}}}")
+	s.patchCinder(t, `{"api": {"deployment": {"replicas": 2}}, "extraConfig": {"DEFAULT": {"quota_volumes": "100"}}}`)
 	s.awaitAll(t)
 	s.addType(t, "nfs-a")
 	_, volumeID := s.create(t, "volume", `{"size": 1}`)
