@@ -53,7 +53,8 @@ spec: {imageName: %s, storage: {size: 1Gi}, backup: {barmanObjectStore: %s}}`,
 
 	c.Kubectl(t, "patch", "service/s3", "-p", `{"spec": {"selector": {"away": "true"}}}`)
 	c.Apply(t, backupOfPG("patient", "method: barmanObjectStore"))
-	assert.Contains(t, c.AwaitReason(t, backup.Type.Resource, "patient", "Retrying"), "s3://backups/pg at http://s3:8333")
+	cause := c.AwaitReason(t, backup.Type.Resource, "patient", "Retrying")
+	assert.Contains(t, cause, "s3://backups/pg at http://s3:8333")
 	c.Kubectl(t, "patch", "service/s3", "-p", `{"spec": {"selector": {"away": null}}}`)
 	awaitBackupStatus(t, c, "patient")
 }

@@ -143,9 +143,8 @@ func wantedKeptGeneration(state *observe.State, conditions condition.Reporter) *
 func hasKeptData(one *observe.Instance) bool { return one.HasData() && !one.DataClaim.IsDeleted() }
 
 func hasLostAllData(generation *observe.State) bool {
-	return len(generation.Instances.In(observe.Lost)) > 0 && !generation.Instances.Any(func(one *observe.Instance) bool {
-		return one.HasData() || one.Pod != nil
-	})
+	mayHaveData := func(one *observe.Instance) bool { return one.HasData() || one.Pod != nil }
+	return len(generation.Instances.In(observe.Lost)) > 0 && !generation.Instances.Any(mayHaveData)
 }
 
 // hasTakenOver reports whether the staged primary has been given its turn, by a ConfigMap that is lost or that the
