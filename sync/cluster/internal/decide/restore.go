@@ -152,7 +152,7 @@ func hasLostAllData(generation *observe.State) bool {
 func hasTakenOver(state *observe.State) bool {
 	primary := state.Staged.Primary
 	hasRole := primary != nil && state.Staged.RoleOf(primary) == contract.Primary
-	return state.Restores.Staged.CutOver && (hasRole || clientsReachUpgrade(state))
+	return state.Restores.Staged.CutOver && (hasRole || clientsReachStaged(state))
 }
 
 // isSameStaging compares a new generation by its request, because each attempt has another number.
@@ -200,6 +200,8 @@ func advanceStaging(staged record.Staging, state *observe.State, d *draft) {
 	d.restores.Staged = &staged
 	primary := state.Staged.Primary
 	switch {
+	case clientsReachStaged(state):
+		cutOver(staged, state, d)
 	case primary == nil:
 		// In a cut-over too: the present data serves again, rather than none.
 		staged.CutOver = false

@@ -14,7 +14,7 @@ import (
 
 // offerServices plans the Services through which clients reach the instances.
 func offerServices(state *observe.State, d *draft) {
-	if clientsReachUpgrade(state) {
+	if clientsReachStaged(state) {
 		// They are ahead of the record, and stay as they are until that has caught up.
 		return
 	}
@@ -26,6 +26,17 @@ func offerServices(state *observe.State, d *draft) {
 	offerDefaultService(names.ReadService(state.Name), v1alpha1.SelectAll, state, d)
 	offerAnyService(state, d)
 	offerStagedService(state, d)
+}
+
+// clientsReachStaged is true if the record of a cut-over's end is lost, but the Service still shows it. That counts
+// only for a new generation, which no Service can have selected before.
+func clientsReachStaged(state *observe.State) bool {
+	staged := state.Restores.Staged
+	if !state.Restores.IsCuttingOver() || !staged.MayHaveServed || staged.Request == "" {
+		return false
+	}
+	service := mc.Services.Child(state.Objects, names.WriteService(state.Name))
+	return service != nil && service.Spec.Selector[names.GenerationLabel] == strconv.Itoa(staged.Generation)
 }
 
 func offerDefaultService(name string, selector v1alpha1.ServiceSelector, state *observe.State, d *draft) {

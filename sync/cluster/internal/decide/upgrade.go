@@ -2,7 +2,6 @@ package decide
 
 import (
 	"cmp"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,7 +9,6 @@ import (
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/internal/contract"
 	"github.com/statehook/statehook/internal/service/podspec"
-	mc "github.com/statehook/statehook/metacontroller"
 	"github.com/statehook/statehook/sync/cluster/internal/condition"
 	"github.com/statehook/statehook/sync/cluster/internal/names"
 	"github.com/statehook/statehook/sync/cluster/internal/observe"
@@ -156,17 +154,6 @@ func cutOverUpgrade(a upgradeAttempt, state *observe.State, d *draft) {
 	d.restores.Last = record.Restore{}
 	d.restores.FailedUpgrade = record.FailedUpgrade{}
 	d.restores.Staged = nil
-}
-
-// clientsReachUpgrade is true if the record of a cut-over's end is lost, but the Service still shows it. No Service can
-// have had that selector before, since each attempt has a new generation.
-func clientsReachUpgrade(state *observe.State) bool {
-	staged := state.Restores.Staged
-	if !staged.IsUpgrade() || !staged.MayHaveServed {
-		return false
-	}
-	service := mc.Services.Child(state.Objects, names.WriteService(state.Name))
-	return service != nil && service.Spec.Selector[names.GenerationLabel] == strconv.Itoa(staged.Generation)
 }
 
 func failUpgrade(staged record.Staging, failure record.FailedUpgrade, state *observe.State, d *draft) {
