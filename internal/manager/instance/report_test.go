@@ -33,10 +33,11 @@ func TestAnInstanceWhoseStateCannotBeReadSaysSo(t *testing.T) {
 	for function := range needs {
 		require.NoError(t, primary.Execute(t.Context(), "ALTER FUNCTION "+function+" RENAME TO renamed_"+function))
 	}
+	roles := map[string]string{"pg_walfile_name": contract.Primary, "pg_last_wal_receive_lsn": contract.Replica}
 	for function, p := range needs {
 		state := p.await(func(state published) bool { return state.Problem != "" })
 		assert.Regexp(t, "cannot read the state of PostgreSQL: .*"+function, state.Problem)
-		assert.NotEmpty(t, state.Role)
+		assert.Equal(t, roles[function], state.Role)
 	}
 
 	for function, p := range needs {
