@@ -37,6 +37,9 @@ func Volume(volume observe.Volume, conditions condition.Reporter) {
 	}
 }
 
+const afterDataLoss = "Restore them with their labels and annotations, " +
+	"or delete the Cluster and what it retains to start afresh."
+
 // LostVolumes names the PVCs that held data and are gone.
 func LostVolumes(state *observe.State, lineup plan.Lineup, conditions condition.Reporter) {
 	var lost, remaining, running []string
@@ -53,15 +56,13 @@ func LostVolumes(state *observe.State, lineup plan.Lineup, conditions condition.
 	case state.Initialized && !state.IsStaged && len(lineup.All()) == 0:
 		// Only the PVCs of another generation tell that there has been data.
 		conditions.Stall(condition.Initialized, "DataLost",
-			"The PVCs of the instances that served are gone, and no empty ones will take their place. "+
-				"Restore them with their labels and annotations, "+
-				"or delete the Cluster and what it retains to start afresh.")
+			"The PVCs of the instances that served are gone, and no empty ones will take their place. %s",
+			afterDataLoss)
 	case len(lost) == 0:
 	case !lineup.HasData():
 		conditions.Stall(condition.Initialized, "DataLost",
-			"These PVCs held the Cluster's data and are gone, and no empty ones will take their place: %s. "+
-				"Restore them with their labels and annotations, "+
-				"or delete the Cluster and what it retains to start afresh.", strings.Join(lost, ", "))
+			"These PVCs held the Cluster's data and are gone, and no empty ones will take their place: %s. %s",
+			strings.Join(lost, ", "), afterDataLoss)
 	case len(remaining) > 0:
 		conditions.Stall(condition.VolumesReady, "VolumeLost",
 			"These PVCs are gone: %s. Restore them, or delete what is left of their instances: %s.",
