@@ -186,7 +186,16 @@ func (m *pretendedManagers) timeline() uint64 {
 	}
 	generation := m.plan.Generation
 	const aboveAllEarlier = 1000
-	return cmp.Or(generation.FirstTimeline, uint64(generation.Number)*aboveAllEarlier, uint64(min(m.site.Epoch, 1)))
+	switch {
+	case generation.FirstTimeline != 0:
+		return generation.FirstTimeline
+	case generation.IsStaged:
+		return uint64(generation.Number) * aboveAllEarlier
+	case generation.Number != 0 || m.site.Epoch != 0:
+		// pg_upgrade begins a first timeline too.
+		return 1
+	}
+	return 0
 }
 
 // pretendAdoption gives the parent's UID to whatever an adoption Job names in its arguments.
