@@ -3,6 +3,8 @@ package hooks_test
 import (
 	"crypto/rand"
 	"encoding/json"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,30 +12,33 @@ import (
 
 	"github.com/statehook/statehook/internal/service/sqladmin"
 	mc "github.com/statehook/statehook/metacontroller"
-	"github.com/statehook/statehook/metacontroller/hooktest"
 )
 
-// In release 0.1.0, a Database had no children but Secrets.
-func TestADatabaseStaysReadyUnderTheCustomizeAnswerOfTheFirstRelease(t *testing.T) {
-	h, calls := settledWorld(t, exampleText(t, "database.yaml"))
+// In release 0.1.0, a Cluster had no PodMonitor.
+func TestAClusterStaysReadyUnderTheCustomizeAnswerOfTheFirstRelease(t *testing.T) {
+	h, calls := settledWorld(t, exampleText(t, "cluster.yaml"))
 	answer := func(request []byte) string {
+		const newKind = "PodMonitor.monitoring.coreos.com/v1"
 		var body hookBody
 		require.NoError(t, json.Unmarshal(request, &body))
-		for _, key := range []string{
-			"ServiceAccount.v1", "Job.batch/v1",
-			"Role.rbac.authorization.k8s.io/v1", "RoleBinding.rbac.authorization.k8s.io/v1",
-		} {
-			require.Contains(t, body.Related, key)
-			delete(body.Related, key)
-		}
+		require.Contains(t, body.Related, newKind)
+		delete(body.Related, newKind)
 		outdated, err := json.Marshal(body)
 		require.NoError(t, err)
-		env := mc.Env{Now: hooktest.Start, Rand: rand.Reader}
-		reply, err := kindsWith(sqladmin.Pretend{})["Database"].Call(t.Context(), mc.Sync, outdated, env)
+		env := mc.Env{Now: h.Now, Rand: rand.Reader}
+		reply, err := kindsWith(sqladmin.Pretend{})["Cluster"].Call(t.Context(), mc.Sync, outdated, env)
 		require.NoError(t, err)
 		return string(reply.Body)
 	}
 
 	assert.Contains(t, answer(h.Last(h.Parents()[0]).Request), mc.ReasonAllReady)
 	assert.Contains(t, answer(calls[0].Request), mc.ReasonRelatedUnknown, "a new one must not guess")
+}
+
+// Metacontroller tries every rule of every Database on each change, and keeps the answer of 0.1.0 for a while.
+func TestADatabaseNeedsNoMoreRelatedKindsThanInTheFirstRelease(t *testing.T) {
+	h, _ := settledWorld(t, exampleText(t, "database.yaml"))
+	var body hookBody
+	require.NoError(t, json.Unmarshal(h.Last(h.Parents()[0]).Request, &body))
+	assert.ElementsMatch(t, []string{"Namespace.v1", "Secret.v1"}, slices.Collect(maps.Keys(body.Related)))
 }

@@ -41,11 +41,16 @@ func LabelValue(name string) string {
 	return fmt.Sprintf("sha256-%.20x", sha256.Sum256([]byte(name)))
 }
 
+// lastingChildren are the kinds of which an earlier parent may have left objects that matter.
+func (d Definition) lastingChildren() []Resource {
+	return slices.DeleteFunc(slices.Clone(d.Children), func(resource Resource) bool { return resource.transient })
+}
+
 // leftoverRules asks for objects that carry the parent's name, but are not its children.
 func leftoverRules(definition Definition, observed *Observed) []Rule {
 	parent := observed.parent
 	var rules []Rule
-	for _, resource := range definition.Children {
+	for _, resource := range definition.lastingChildren() {
 		parentLabel := map[string]string{definition.Parent.ParentLabel(): LabelValue(parent.GetName())}
 		rule := resource.Labelled(parent.GetNamespace(), parentLabel)
 		// Leaving the children out keeps requests small. During deletion they show whether they were orphaned.
@@ -87,7 +92,7 @@ const predecessorResync = 2 * time.Second
 
 // kindWithUnknownLeftovers returns a child kind that the request's related objects do not cover.
 func kindWithUnknownLeftovers(definition Definition, observed *Observed) (resource Resource, found bool) {
-	for _, resource := range definition.Children {
+	for _, resource := range definition.lastingChildren() {
 		_, known := observed.related[resource.key()]
 		// A hand-written body declares no children, and nobody applies its answer.
 		if !known && observed.declares(resource) && !mayBeNewKind(resource, observed) {
@@ -112,7 +117,7 @@ func findLeftovers(definition Definition, observed *Observed) leftoverList {
 	parentLabel := definition.Parent.ParentLabel()
 	parentName := LabelValue(parent.GetName())
 	var found leftoverList
-	for _, resource := range definition.Children {
+	for _, resource := range definition.lastingChildren() {
 		for _, object := range observed.related[resource.key()] {
 			labels := object.GetLabels()
 			if object.GetNamespace() != parent.GetNamespace() || labels[parentLabel] != parentName {

@@ -40,12 +40,21 @@ type Resource struct {
 	CreateOnly bool
 	// Dataless children remember nothing, so no harm comes from overlooking one that an earlier parent has left.
 	Dataless bool
+	// transient is set by [Resource.Transient].
+	transient bool
 	// Switch is set for a kind from a CRD that a cluster may lack. It is the key, in the chart's value
 	// optionalKinds, that turns the kind on. See [Observed.Manages].
 	Switch string
 
 	newObject func() Object
 	goType    reflect.Type
+}
+
+// Transient declares a kind of child that lasts for a moment, and has its parent's UID in its name. What an earlier
+// parent has left of it cannot be in the way, so no parent pays for a rule that looks for that.
+func (r Resource) Transient() Resource {
+	r.transient = true
+	return r
 }
 
 // Optional reports whether the kind can be switched off.
@@ -108,7 +117,7 @@ var (
 		APIVersion: "v1", Kind: "Service", Plural: "services",
 	})
 	ServiceAccounts = NewType[corev1.ServiceAccount](Resource{
-		APIVersion: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Dataless: true,
+		APIVersion: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts",
 	})
 	Deployments = NewType[appsv1.Deployment](Resource{
 		APIVersion: "apps/v1", Kind: "Deployment", Plural: "deployments",
@@ -120,7 +129,7 @@ var (
 		APIVersion: "batch/v1", Kind: "CronJob", Plural: "cronjobs",
 	})
 	Jobs = NewType[batchv1.Job](Resource{
-		APIVersion: "batch/v1", Kind: "Job", Plural: "jobs", CreateOnly: true, Dataless: true,
+		APIVersion: "batch/v1", Kind: "Job", Plural: "jobs", CreateOnly: true,
 	})
 	NetworkPolicies = NewType[networkingv1.NetworkPolicy](Resource{
 		APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy", Plural: "networkpolicies",
@@ -129,10 +138,10 @@ var (
 		APIVersion: "policy/v1", Kind: "PodDisruptionBudget", Plural: "poddisruptionbudgets",
 	})
 	Roles = NewType[rbacv1.Role](Resource{
-		APIVersion: "rbac.authorization.k8s.io/v1", Kind: "Role", Plural: "roles", Dataless: true,
+		APIVersion: "rbac.authorization.k8s.io/v1", Kind: "Role", Plural: "roles",
 	})
 	RoleBindings = NewType[rbacv1.RoleBinding](Resource{
-		APIVersion: "rbac.authorization.k8s.io/v1", Kind: "RoleBinding", Plural: "rolebindings", Dataless: true,
+		APIVersion: "rbac.authorization.k8s.io/v1", Kind: "RoleBinding", Plural: "rolebindings",
 	})
 	PriorityClasses = NewType[schedulingv1.PriorityClass](Resource{
 		APIVersion: "scheduling.k8s.io/v1", Kind: "PriorityClass", Plural: "priorityclasses", ClusterScoped: true,

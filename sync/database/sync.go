@@ -24,10 +24,10 @@ var Databases = mc.NewType[v1alpha1.Database](mc.Resource{
 // Children are the kinds that a Database owns. All but Secrets exist only while it takes over an earlier one's Secrets.
 var Children = []mc.Resource{
 	mc.Secrets.Resource,
-	mc.ServiceAccounts.Resource,
-	mc.Roles.Resource,
-	mc.RoleBindings.Resource,
-	mc.Jobs.Resource,
+	mc.ServiceAccounts.Transient(),
+	mc.Roles.Transient(),
+	mc.RoleBindings.Transient(),
+	mc.Jobs.Transient(),
 }
 
 // Related are the other kinds that a Database reads.
