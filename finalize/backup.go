@@ -31,5 +31,7 @@ func Backup(_ context.Context, req *backup.Request, res *mc.Response) {
 			pending = append(pending, foreign.Snapshots.Kind+" "+snapshot.Name)
 		}
 	}
-	awaitOwners(res, pending, wayOut)
+	if ownersAreSet(res, pending, wayOut, foreign.Snapshots.Resource) {
+		res.Finalized()
+	}
 }

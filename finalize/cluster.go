@@ -32,8 +32,11 @@ func Cluster(_ context.Context, req *cluster.Request, res *mc.Response) {
 		cluster.SetOwners(req.Observed, res, mc.Claims, owners),
 		cluster.SetOwners(req.Observed, res, mc.Secrets, owners),
 		cluster.SetOwners(req.Observed, res, mc.ConfigMaps, owners, backupSource, catalog))
-	if len(pending) > 0 || len(owners) == 0 {
-		awaitOwners(res, pending, wayOut)
+	if !ownersAreSet(res, pending, wayOut, mc.Claims.Resource, mc.Secrets.Resource, mc.ConfigMaps.Resource) {
+		return
+	}
+	if len(owners) == 0 {
+		res.Finalized()
 		return
 	}
 	// The deletion may have come right after a cut-over.

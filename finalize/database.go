@@ -65,10 +65,7 @@ func secretsFollowPolicy(req *database.Request, res *mc.Response) bool {
 		return true
 	}
 	pending := cluster.SetOwners(req.Observed, res, mc.Secrets, owners)
-	if len(pending) > 0 {
-		waitForOwners(res, pending, howToRelease(database.Databases.Resource, "Secret"))
-	}
-	return len(pending) == 0
+	return ownersAreSet(res, pending, howToRelease(database.Databases.Resource, "Secret"), mc.Secrets.Resource)
 }
 
 // retainDatabase lets the Database go once no drop that began under the policy Delete is running.

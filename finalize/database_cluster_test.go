@@ -2,6 +2,7 @@ package finalize_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -89,6 +90,10 @@ func TestDatabaseOnClusterFinalize(t *testing.T) {
 			d.Delete(d.key, metav1.DeletePropagationBackground)
 			// A whole step would move the Cluster on as well.
 			require.NoError(t, d.Sync(t.Context(), d.key))
+			if strings.Contains(string(d.Last(d.key).Response), "WaitingForOwners") {
+				// After an edit, the first call only stamps the Secret.
+				require.NoError(t, d.Sync(t.Context(), d.key))
+			}
 			assert.Contains(t, string(d.Last(d.key).Response), test.message)
 			assert.Equal(t, test.tried, d.drops > 0)
 			assert.Equal(t, test.leaves, d.Get(d.key) == nil)

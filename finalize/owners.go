@@ -15,17 +15,17 @@ func howToRelease(parent mc.Resource, retainedKind string) string {
 		" by hand; each " + retainedKind + " is then deleted unless it lists kube-system among its owners."
 }
 
-// awaitOwners lets the parent go once cluster.SetOwners finds nothing pending.
-func awaitOwners(res *mc.Response, pending []string, wayOut string) {
+// ownersAreSet reports whether the children of these kinds have the owners that the policy asks for, and otherwise
+// waits for that. The pending ones are known to have others.
+func ownersAreSet(res *mc.Response, pending []string, wayOut string, kinds ...mc.Resource) bool {
 	if len(pending) == 0 {
-		res.Finalized()
-		return
+		// The policy may have changed and changed back, and the cache may not show the first change yet.
+		pending = res.AwaitFresh(kinds...)
 	}
-	waitForOwners(res, pending, wayOut)
-}
-
-func waitForOwners(res *mc.Response, pending []string, wayOut string) {
-	res.Wait(mc.ConditionFinalized, "WaitingForOwners",
-		"Waiting for the deletion policy to be recorded on %s. If that takes long, see the Events. %s",
-		strings.Join(pending, ", "), wayOut)
+	if len(pending) > 0 {
+		res.Wait(mc.ConditionFinalized, "WaitingForOwners",
+			"Waiting for the deletion policy to be recorded on %s. If that takes long, see the Events. %s",
+			strings.Join(pending, ", "), wayOut)
+	}
+	return len(pending) == 0
 }

@@ -23,5 +23,7 @@ func ScheduledBackup(_ context.Context, req *schedule.Request, res *mc.Response)
 		return
 	}
 	pending := schedule.KeepBackups(req.Observed, req.Parent, owners, res)
-	awaitOwners(res, pending, wayOut)
+	if ownersAreSet(res, pending, wayOut, cluster.Backups.Resource) {
+		res.Finalized()
+	}
 }

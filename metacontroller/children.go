@@ -18,6 +18,8 @@ type desiredChildren struct {
 
 	wanted   map[childID]Object
 	released map[childID]bool
+	// stamped get the [stampAnnotation], whether they are wanted or kept.
+	stamped map[childID]bool
 	// bugs are the children that the hook should never have mentioned. One of them fails the call.
 	bugs []error
 }
@@ -34,6 +36,7 @@ func newDesiredChildren(definition Definition, observed *Observed) desiredChildr
 		observed:   observed,
 		wanted:     map[childID]Object{},
 		released:   map[childID]bool{},
+		stamped:    map[childID]bool{},
 	}
 }
 
@@ -55,6 +58,15 @@ func (d *desiredChildren) release(child Object) {
 	}
 	d.released[id] = true
 	delete(d.wanted, id)
+}
+
+func (d *desiredChildren) stamp(child Object) {
+	id, err := d.identify(child)
+	if err != nil {
+		d.bugs = append(d.bugs, err)
+		return
+	}
+	d.stamped[id] = true
 }
 
 // identify refuses a child that this parent must not have.
@@ -129,6 +141,10 @@ func (d *desiredChildren) list() []fields {
 			}
 			if pod, isPod := observed.(*corev1.Pod); isPod {
 				d.keepPodSpec(byName[name], pod)
+			}
+			if d.stamped[childID{kindIndex, name}] {
+				annotations := section(section(byName[name], "metadata"), "annotations")
+				annotations[stampAnnotation] = stampOf(d.observed.parent)
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(byName)) {

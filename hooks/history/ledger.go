@@ -144,6 +144,11 @@ func leftWithoutSecondOwner(parent types.UID) userAction {
 	return userAction{"restored it from a dump, or changed its policy from Delete to Retain", parent}
 }
 
+// changedPolicyInALag means that a sync may take the owners from before the policy Delete for the present ones.
+func changedPolicyInALag(parent types.UID) userAction {
+	return userAction{"changed its policy from Delete to Retain while a cache lagged", parent}
+}
+
 // finishedRun is recorded when a Backup first completes or fails.
 func finishedRun(backup string) userAction {
 	return userAction{what: "has seen the end of the Backup " + backup}

@@ -105,6 +105,9 @@ func (r *Runner) Generate(seed uint64) (History, error) {
 	if random.IntN(auditedOneIn) == 0 {
 		add("audit")
 	}
+	for _, action := range first.opening {
+		add(action)
+	}
 	// There are three to nine actions. After each, the cluster gets a few turns, or none.
 	for range 3 + random.IntN(7) {
 		switch {

@@ -54,6 +54,13 @@ func set(object map[string]any, value any, path ...string) {
 	_ = unstructured.SetNestedField(object, value, path...)
 }
 
+// forgetEdits has a finalize hook take its parent for one whose spec has never changed.
+func forgetEdits(e *exchange) {
+	if e.Hook == mc.Finalize {
+		e.request.Parent.SetGeneration(2)
+	}
+}
+
 // sabotage is one rule of the hooks, broken on purpose.
 type sabotage struct {
 	start, caughtBy string
@@ -192,6 +199,16 @@ var sabotages = map[string]sabotage{
 			set(e.request.Parent.Object, "Delete", "spec", "deletionPolicy")
 		}
 	}},
+	"finalize believes a stale cache of Secrets": {
+		start:    "database with an unseen policy",
+		caughtBy: history.RuleNothingLost,
+		before:   forgetEdits,
+	},
+	"finalize believes a stale cache of PVCs": {
+		start:    "cluster with an unseen policy",
+		caughtBy: history.RuleNothingLost,
+		before:   forgetEdits,
+	},
 	"finalize ignores an orphan deletion": {
 		start:    "database",
 		caughtBy: history.RuleNothingLost,

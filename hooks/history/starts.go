@@ -20,6 +20,8 @@ type start struct {
 	// later are manifests that are applied once the first have settled, and actions follow those.
 	later   string
 	actions []string
+	// opening has the first actions of each history. A lag belongs here, since a start's state has none.
+	opening []string
 	// pickOwn draws every other action, if it is set. It returns "" when it has none.
 	pickOwn func(*picker, *rand.Rand) string
 }
@@ -86,6 +88,36 @@ func usesArchive(seed uint64) bool {
 	return seed%oneIn == remainder
 }
 
+// unseenStarts have had the policy Delete for a moment, and Metacontroller's caches do not show what that did.
+var unseenStarts = []start{
+	{
+		name: "database with an unseen policy", manifests: server + database,
+		opening: unseenPolicy("Database/orders", "Secret"),
+		settled: true, weight: 20,
+	},
+	{
+		name: "cluster with an unseen policy", manifests: oneInstance,
+		opening: unseenPolicy("Cluster/pg", "Secret", "ConfigMap", "PersistentVolumeClaim"),
+		settled: true, weight: 10,
+	},
+}
+
+func unseenPolicy(parent string, laggingKinds ...string) (actions []string) {
+	for _, kind := range laggingKinds {
+		actions = append(actions, "lag "+kind)
+	}
+	return append(actions,
+		"edit "+parent+` {"deletionPolicy":"Delete"}`,
+		"step",
+		"edit "+parent+` {"deletionPolicy":"Retain"}`)
+}
+
+// usesUnseen reports whether a seed is one of those that are set aside for the [unseenStarts].
+func usesUnseen(seed uint64) bool {
+	const oneIn, remainder = 60, 11
+	return seed%oneIn == remainder
+}
+
 // topicStarts each have actions of their own, and are in a file for their topic.
 func topicStarts() []start {
 	return slices.Concat(poolerStarts, siteStarts, upgradeStarts, logicalStarts)
@@ -105,7 +137,10 @@ func pickStart(seed uint64, random *rand.Rand) start {
 	if usesArchive(seed) {
 		options = archiveStarts
 	}
-	if usesTopic(seed) && len(topicStarts()) > 0 {
+	if usesUnseen(seed) {
+		options = unseenStarts
+	}
+	if usesTopic(seed) {
 		options = topicStarts()
 	}
 	for {
@@ -118,7 +153,7 @@ func pickStart(seed uint64, random *rand.Rand) start {
 
 // findStart returns the start that a history's first line names.
 func findStart(history History) (first start, found bool) {
-	for _, candidate := range slices.Concat(starts, archiveStarts, topicStarts()) {
+	for _, candidate := range slices.Concat(starts, archiveStarts, unseenStarts, topicStarts()) {
 		if len(history) > 0 && candidate.name == history[0] {
 			return candidate, true
 		}

@@ -113,7 +113,11 @@ func (u *user) deleteKept() {
 // recordPolicyChange notes a change from Delete. The hooks take any other value for Retain, a misspelt one too.
 func (u *user) recordPolicyChange(parent key, before, after *object) {
 	if policyOf(before) == api.Delete && policyOf(after) != api.Delete {
-		u.requests.did[leftWithoutSecondOwner(u.world.Peek(parent).GetUID())] = true
+		uid := u.world.Peek(parent).GetUID()
+		u.requests.did[leftWithoutSecondOwner(uid)] = true
+		if len(u.world.laggingKinds()) > 0 {
+			u.requests.did[changedPolicyInALag(uid)] = true
+		}
 	}
 }
 
@@ -181,7 +185,8 @@ func (u *user) recordOwnDeletion(target key, cascade metav1.DeletionPropagation)
 	u.requests.did[orphanedChildren(uid)] = cascade == metav1.DeletePropagationOrphan
 	// A foreground deletion calls no hook before it follows the owners, so the manual says to wait for Ready.
 	lackedSecondOwner := u.requests.did[leftWithoutSecondOwner(uid)] || u.ownsRestoredData(uid)
-	mayBeUnprotected := lackedSecondOwner && !u.world.isReadyForItsSpec(target)
+	readyProvesOwners := u.world.isReadyForItsSpec(target) && !u.requests.did[changedPolicyInALag(uid)]
+	mayBeUnprotected := lackedSecondOwner && !readyProvesOwners
 	if cascade == metav1.DeletePropagationForeground && mayBeUnprotected {
 		u.requests.did[askedToDestroy(uid)] = true
 	}

@@ -10,6 +10,7 @@ children:
   kind: Secret
   metadata:
     annotations:
+      statehook.dev/finalized-for: d835f0eb-45b8-98e9-9a69-90b89ad32d76/3
       statehook.dev/provisioned: "true"
       statehook.dev/provisioned-at: server/default/orders
     labels:
@@ -22,7 +23,7 @@ children:
       kind: Namespace
       name: kube-system
       uid: dbd5d0e9-44b5-88be-a16f-3b0444857e7a
-resyncAfterSeconds: 3
+resyncAfterSeconds: 4
 status:
   conditions:
   - lastTransitionTime: "2030-01-01T00:00:04Z"
@@ -33,7 +34,7 @@ status:
     reason: InvalidSpec
     status: "False"
     type: Ready
-  - lastTransitionTime: "2030-01-01T00:00:05Z"
+  - lastTransitionTime: "2030-01-01T00:00:06Z"
     message: 'Nothing is dropped until the spec is corrected: spec.deletionPolicy:
       Unsupported value: "delete": supported values: "Retain", "Delete". To let the
       Database go without a drop, set spec.deletionPolicy to Retain.'

@@ -10,6 +10,7 @@ children:
   kind: Secret
   metadata:
     annotations:
+      statehook.dev/finalized-for: d835f0eb-45b8-98e9-9a69-90b89ad32d76/3
       statehook.dev/provisioned: "true"
       statehook.dev/provisioned-at: server/default/orders
     labels:
@@ -31,7 +32,7 @@ status:
     reason: Deleted
     status: "False"
     type: Ready
-  - lastTransitionTime: "2030-01-01T00:00:05Z"
+  - lastTransitionTime: "2030-01-01T00:00:06Z"
     message: The database and its login stay on the server.
     observedGeneration: 3
     reason: Retained
