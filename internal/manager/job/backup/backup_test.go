@@ -9,7 +9,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -181,6 +183,18 @@ func TestABackupDoesNotWaitForEverForAFailingArchive(t *testing.T) {
 	require.ErrorContains(t, err, "the backup cannot end without its WAL")
 	require.ErrorContains(t, err, "keeps failing")
 	require.NotErrorAs(t, err, &contract.HopelessError{})
+	assert.NoFileExists(t, message)
+}
+
+func TestABackupDoesNotWaitForEverForAServerThatFreezesAtItsEnd(t *testing.T) {
+	p := startPrimary(t, sqltest.PostgresBin(t))
+	postmaster, err := strconv.Atoi(p.Value(`SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)`))
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = syscall.Kill(postmaster, syscall.SIGCONT) })
+	job := snapshotJob(p, func(string) (string, error) { return "uid", syscall.Kill(postmaster, syscall.SIGSTOP) })
+	job.ArchivePatience = 2 * time.Second
+	message := filepath.Join(t.TempDir(), "message")
+	require.ErrorContains(t, job.Run(t.Context(), message), "has answered no connection for 2s")
 	assert.NoFileExists(t, message)
 }
 
