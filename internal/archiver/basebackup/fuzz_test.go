@@ -21,7 +21,8 @@ const (
 )
 
 func filesOf(manifest string) (files []manifestFile, err error) {
-	err = decodeManifest(strings.NewReader(manifest), func(file manifestFile) { files = append(files, file) })
+	take := func(file manifestFile) { files = append(files, file) }
+	err = decodeManifest(strings.NewReader(manifest), maxManifestFiles, take)
 	return files, err
 }
 
@@ -34,6 +35,13 @@ func TestAManifestMayBeLongButNoEntryOfIt(t *testing.T) {
 	longPath := strings.Repeat("a", 2*maxManifestEntryBytes)
 	_, err = filesOf(manifestStart + manifestEntry + `, {"Path": "` + longPath + `"}]}`)
 	require.ErrorContains(t, err, "an entry of more than")
+}
+
+func TestAManifestWithTooManyFilesIsRefused(t *testing.T) {
+	twoFiles := manifestStart + manifestEntry + "," + manifestEntry + "]}"
+	ignore := func(manifestFile) {}
+	require.NoError(t, decodeManifest(strings.NewReader(twoFiles), 2, ignore))
+	require.EqualError(t, decodeManifest(strings.NewReader(twoFiles), 1, ignore), "it lists more than 1 files")
 }
 
 func FuzzAManifestReadsBackAndFailsIfCutShort(f *testing.F) {

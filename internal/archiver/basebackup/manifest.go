@@ -38,7 +38,7 @@ func readManifest(ctx context.Context, store bucket.Bucket, f *folder, take func
 		return err
 	}
 	defer manifest.Close()
-	if err := decodeManifest(manifest, take); err != nil {
+	if err := decodeManifest(manifest, maxManifestFiles, take); err != nil {
 		return manifest.explain(err)
 	}
 	return manifest.finish()
@@ -47,9 +47,12 @@ func readManifest(ctx context.Context, store bucket.Bucket, f *folder, take func
 // maxManifestEntryBytes is far more than the longest path takes. The decoder holds a whole entry in memory.
 const maxManifestEntryBytes = 1 << 20
 
-func decodeManifest(manifest io.Reader, take func(manifestFile)) error {
+// maxManifestFiles is far more than a data directory has. A restore holds a fingerprint of each in memory.
+const maxManifestFiles = 20_000_000
+
+func decodeManifest(manifest io.Reader, maxFiles int, take func(manifestFile)) error {
 	limited := &io.LimitedReader{R: manifest, N: maxManifestEntryBytes}
-	err := decodeManifestFiles(json.NewDecoder(limited), func(file manifestFile) {
+	err := decodeManifestFiles(json.NewDecoder(limited), maxFiles, func(file manifestFile) {
 		limited.N = maxManifestEntryBytes
 		take(file)
 	})
@@ -59,7 +62,7 @@ func decodeManifest(manifest io.Reader, take func(manifestFile)) error {
 	return err
 }
 
-func decodeManifestFiles(decoder *json.Decoder, take func(manifestFile)) error {
+func decodeManifestFiles(decoder *json.Decoder, maxFiles int, take func(manifestFile)) error {
 	// Only numbers come before the list of files.
 	for {
 		token, err := decoder.Token()
@@ -70,7 +73,10 @@ func decodeManifestFiles(decoder *json.Decoder, take func(manifestFile)) error {
 			break
 		}
 	}
-	for decoder.More() {
+	for count := 0; decoder.More(); count++ {
+		if count == maxFiles {
+			return fmt.Errorf("it lists more than %d files", maxFiles)
+		}
 		var file manifestFile
 		if err := decoder.Decode(&file); err != nil {
 			return err
