@@ -110,4 +110,8 @@ func TestTheManagersLearnWhatOnlyTheHooksKnow(t *testing.T) {
 	w.editYAML(t, "{primaryUpdateStrategy: supervised, env: [{name: A, value: b}]}")
 	w.MustSettle()
 	assert.Equal(t, "pg-1", w.facts(t).AwaitsUser)
+
+	w.hibernate("on")
+	w.hibernate("off")
+	assert.Equal(t, failedAt, w.facts(t).LastFailedBackup, "it outlasts a hibernation")
 }

@@ -125,6 +125,7 @@ var hibernation = []operation{
 	keepHibernatedVolumes,
 	keepDetached,
 	writeConfig,
+	shareFacts,
 }
 
 // hibernationWithoutSpec is for a Cluster that hibernates while its spec is invalid.
