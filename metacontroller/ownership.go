@@ -41,8 +41,11 @@ func LabelValue(name string) string {
 	return fmt.Sprintf("sha256-%.20x", sha256.Sum256([]byte(name)))
 }
 
-// lastingChildren are the kinds of which an earlier parent may have left objects that matter.
-func (d Definition) lastingChildren() []Resource {
+// leftoverKinds are those whose leftovers matter. During a deletion all do, since any child may show an orphaning.
+func (d Definition) leftoverKinds(parent Object) []Resource {
+	if parent.GetDeletionTimestamp() != nil {
+		return d.Children
+	}
 	return slices.DeleteFunc(slices.Clone(d.Children), func(resource Resource) bool { return resource.transient })
 }
 
@@ -50,7 +53,7 @@ func (d Definition) lastingChildren() []Resource {
 func leftoverRules(definition Definition, observed *Observed) []Rule {
 	parent := observed.parent
 	var rules []Rule
-	for _, resource := range definition.lastingChildren() {
+	for _, resource := range definition.leftoverKinds(observed.parent) {
 		parentLabel := map[string]string{definition.Parent.ParentLabel(): LabelValue(parent.GetName())}
 		rule := resource.Labelled(parent.GetNamespace(), parentLabel)
 		// Leaving the children out keeps requests small. During deletion they show whether they were orphaned.
@@ -92,7 +95,7 @@ const predecessorResync = 2 * time.Second
 
 // kindWithUnknownLeftovers returns a child kind that the request's related objects do not cover.
 func kindWithUnknownLeftovers(definition Definition, observed *Observed) (resource Resource, found bool) {
-	for _, resource := range definition.lastingChildren() {
+	for _, resource := range definition.leftoverKinds(observed.parent) {
 		_, known := observed.related[resource.key()]
 		// A hand-written body declares no children, and nobody applies its answer.
 		if !known && observed.declares(resource) && !mayBeNewKind(resource, observed) {
@@ -117,7 +120,7 @@ func findLeftovers(definition Definition, observed *Observed) leftoverList {
 	parentLabel := definition.Parent.ParentLabel()
 	parentName := LabelValue(parent.GetName())
 	var found leftoverList
-	for _, resource := range definition.lastingChildren() {
+	for _, resource := range definition.leftoverKinds(observed.parent) {
 		for _, object := range observed.related[resource.key()] {
 			labels := object.GetLabels()
 			if object.GetNamespace() != parent.GetNamespace() || labels[parentLabel] != parentName {

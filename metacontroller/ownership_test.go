@@ -116,3 +116,16 @@ func TestUnknownLeftoversAreNotNone(t *testing.T) {
 		assert.Equal(t, !generates, strings.Contains(response, mc.ReasonRelatedUnknown), members)
 	}
 }
+
+func TestLeftoversOfATransientKindAreSoughtOnlyDuringADeletion(t *testing.T) {
+	kind := controller(onlyAtFirst())
+	kind.Children = []mc.Resource{mc.Jobs.Transient()}
+	kind.Customize = func(*widget) []mc.Rule { return nil }
+	rules := func(metadata string) string {
+		body := `{"parent": {"apiVersion": "test.example/v1", "kind": "Widget", "metadata": {` + metadata + `}}}`
+		return string(call(t, kind, mc.Customize, body))
+	}
+	const living = `"name": "w", "namespace": "ns"`
+	assert.NotContains(t, rules(living), "jobs")
+	assert.Contains(t, rules(living+`, "deletionTimestamp": "2030-01-01T00:00:00Z"`), "jobs", "it may show an orphaning")
+}

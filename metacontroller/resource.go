@@ -50,8 +50,8 @@ type Resource struct {
 	goType    reflect.Type
 }
 
-// Transient declares a kind of child that lasts for a moment, and has its parent's UID in its name. What an earlier
-// parent has left of it cannot be in the way, so no parent pays for a rule that looks for that.
+// Transient declares a kind of child that lasts for a moment, and is named after its parent's UID. What an earlier
+// parent has left of it is not in the way, so no parent pays for a rule that looks for that.
 func (r Resource) Transient() Resource {
 	r.transient = true
 	return r
