@@ -24,7 +24,7 @@ func ownersAreSet(res *mc.Response, pending []string, wayOut string, kinds ...mc
 	}
 	if len(pending) > 0 {
 		res.Wait(mc.ConditionFinalized, "WaitingForOwners",
-			"Waiting for the deletion policy to be recorded on %s. If that takes long, see the Events. %s",
+			"Waiting for an update of %s to confirm the deletion policy. If that takes long, see the Events. %s",
 			strings.Join(pending, ", "), wayOut)
 	}
 	return len(pending) == 0

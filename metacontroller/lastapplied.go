@@ -37,8 +37,15 @@ func asLastApplied(resource Resource, child Object) fields {
 		_, isString := value.(string)
 		return !isString
 	})
-	if secret, ok := child.(*corev1.Secret); ok {
-		keepEditedValues(applied, secret)
+	switch child := child.(type) {
+	case *corev1.Secret:
+		keepEditedValues(applied, child)
+	case *corev1.PersistentVolumeClaim:
+		// It may have been grown by hand, and the API server refuses any update that asks for less.
+		if size, hasSize := child.Spec.Resources.Requests[corev1.ResourceStorage]; hasSize {
+			resources := section(section(applied, "spec"), "resources")
+			section(resources, "requests")[string(corev1.ResourceStorage)] = size.String()
+		}
 	}
 	return applied
 }
@@ -63,6 +70,11 @@ func decodeLastApplied(resource Resource, child, into Object) bool {
 	}
 	if json.Unmarshal(encoded, into, decodeOptions) != nil {
 		return false
+	}
+	observed, isClaim := child.(*corev1.PersistentVolumeClaim)
+	if applied, fits := into.(*corev1.PersistentVolumeClaim); fits && isClaim {
+		// As in asLastApplied.
+		applied.Spec.Resources.Requests = maps.Clone(observed.Spec.Resources.Requests)
 	}
 	setMetadata(into, metav1.ObjectMeta{
 		Labels:          into.GetLabels(),
