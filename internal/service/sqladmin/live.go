@@ -199,7 +199,9 @@ func (l *Live) start(ctx context.Context, req request) <-chan error {
 	}
 	current := l.jobs[req.database]
 	if current == nil {
-		current = &job{expiry: time.AfterFunc(outcomeLifetime, func() { l.forget(req.database) })}
+		// The timer must not hold on to the request.
+		database := req.database
+		current = &job{expiry: time.AfterFunc(outcomeLifetime, func() { l.forget(database) })}
 		l.jobs[req.database] = current
 	}
 	if current.inFlight && current.asked != req.digest {
@@ -260,6 +262,8 @@ func (l *Live) finish(ctx context.Context, current *job, req request, outcome er
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	current.inFlight = false
+	// It holds on to the context of the hook call.
+	current.callOff = nil
 	if ReasonOf(outcome) != Pending && ctx.Err() == nil {
 		current.finished = req.digest
 		current.outcome = outcome
