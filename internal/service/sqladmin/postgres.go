@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -46,6 +47,8 @@ type postgresSession struct {
 	owner string
 	// roleIdent, ownerIdent and databaseIdent are quoted.
 	roleIdent, ownerIdent, databaseIdent string
+	// verifier returns the password as the server is to store it. The first call takes a millisecond or more.
+	verifier func() string
 
 	// facts are from inspect, and probe is from the last login.
 	facts pgFacts
@@ -66,6 +69,7 @@ func newPostgresSession(tenant Tenant, steps stepRunner) *postgresSession {
 		roleIdent:     pgtext.Identifier(role),
 		ownerIdent:    pgtext.Identifier(owner),
 		databaseIdent: pgtext.Identifier(tenant.database()),
+		verifier:      sync.OnceValue(func() string { return pgtext.SCRAMVerifier(tenant.Password) }),
 	}
 }
 
@@ -198,6 +202,8 @@ func (p *postgresSession) writeMark(ctx context.Context, m mark) error {
 
 func (p *postgresSession) setUp(ctx context.Context, found state) error {
 	if !found.hasDatabase {
+		// It is needed next, and can be worked out while the server copies the template.
+		go p.verifier()
 		if err := p.createDatabase(ctx); err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 func (p *postgresSession) passwordStatement() string {
-	return "ALTER ROLE " + p.roleIdent + " PASSWORD " + pgtext.Literal(pgtext.SCRAMVerifier(p.Password))
+	return "ALTER ROLE " + p.roleIdent + " PASSWORD " + pgtext.Literal(p.verifier())
 }
 
 func (p *postgresSession) enableLogin(ctx context.Context, found state) error {
