@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/statehook/statehook/internal/service/server"
@@ -12,12 +13,14 @@ import (
 const (
 	// A call takes milliseconds, so two at once answer more than Metacontroller's rate limit lets it ask.
 	callsAtOnce = 2
-	// Next to nothing outlives a call, so collecting twice as often as Go's default costs little.
-	gcPercent = 50
+	// Next to nothing outlives a call, so collecting four times as often as Go's default costs little.
+	gcPercent = 25
 )
 
 // collectGarbageEarly keeps the heap small, unless the user has set GOGC.
 func collectGarbageEarly() {
+	// The service offers no heap profile, whose table would take more than a MiB.
+	runtime.MemProfileRate = 0
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
