@@ -11,6 +11,10 @@ func (s *State) RequestedStops() []contract.Stop {
 	var stops []contract.Stop
 	toCluster := map[string]string{contract.ClusterLabel: s.Name}
 	for _, request := range mc.ConfigMaps.AllRelated(s.Objects, s.Namespace, toCluster) {
+		if len(request.OwnerReferences) == 0 {
+			// Its Backup was deleted with --cascade=orphan, and takes no snapshots any more.
+			continue
+		}
 		var stop contract.Stop
 		err := bounded.Unmarshal([]byte(request.Annotations[contract.StopAnnotation]), &stop)
 		if err == nil && stop.IsInForce(s.Objects.Now) {
