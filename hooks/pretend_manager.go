@@ -206,7 +206,9 @@ func pretendAdoption(world *simulator.World) {
 			continue
 		}
 		container, _ := containers[0].(map[string]any)
-		if container["name"] != handover.ContainerName {
+		// Nobody deletes a Job that was orphaned, but it runs only once.
+		isSpent := len(job.GetOwnerReferences()) == 0 && job.Object["status"] != nil
+		if container["name"] != handover.ContainerName || isSpent {
 			continue
 		}
 		arguments, _, _ := unstructured.NestedStringSlice(container, "args")

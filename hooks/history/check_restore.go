@@ -73,9 +73,10 @@ func (g *generations) isUnused(generation int) bool {
 	return (isRestored || isUpgraded) && !g.hadClients[generation]
 }
 
-// isSpare is true of the claims of those that were replicas when an upgrade took over.
+// isSpare is true of the claims of the former version's replicas, also of one that a staged undo has added.
 func (g *generations) isSpare(claim *object) bool {
-	return g.upgrades.spare[label(claim, instanceLabel)]
+	former := g.upgrades.formerPrimary
+	return former != "" && generationOf(claim) == contract.GenerationOf(former) && label(claim, instanceLabel) != former
 }
 
 // hasHadAnother reports whether a Job has ever been made for another generation than the first.

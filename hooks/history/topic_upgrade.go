@@ -62,8 +62,8 @@ func pickUpgradeAction(p *picker, random *rand.Rand) string {
 type upgrades struct {
 	// copies are the generations that an upgrade's Job was made for.
 	copies map[int]upgradedCopy
-	// spare names the instances that were replicas when the upgrade in force took over.
-	spare map[string]bool
+	// formerPrimary is the instance from which the upgrade in force took over, or "".
+	formerPrimary string
 	// lastPrimary is the last Pod that accepted writes, and major its version.
 	lastPrimary string
 	major       int
@@ -79,11 +79,11 @@ type upgradedCopy struct {
 }
 
 func newUpgrades() upgrades {
-	return upgrades{copies: map[int]upgradedCopy{}, spare: map[string]bool{}, archives: map[string]int{}}
+	return upgrades{copies: map[int]upgradedCopy{}, archives: map[string]int{}}
 }
 
 func (u upgrades) clone() upgrades {
-	u.copies, u.spare, u.archives = maps.Clone(u.copies), maps.Clone(u.spare), maps.Clone(u.archives)
+	u.copies, u.archives = maps.Clone(u.copies), maps.Clone(u.archives)
 	return u
 }
 
@@ -166,14 +166,10 @@ func (c *writeChecker) recordWriter(pod *object) {
 		g.last = request{}
 		c.verdict.count(ReachedUpgradeUndone)
 	}
-	if major > u.major && u.lastPrimary != "" {
-		u.spare = map[string]bool{}
-		for _, claim := range c.world.All(mc.Claims.Resource) {
-			instance := label(claim, instanceLabel)
-			u.spare[instance] = generationOf(claim) == contract.GenerationOf(u.lastPrimary) && instance != u.lastPrimary
-		}
+	if major > u.major {
+		u.formerPrimary = u.lastPrimary
 	} else if major < u.major {
-		u.spare = map[string]bool{}
+		u.formerPrimary = ""
 	}
 	u.lastPrimary, u.major = pod.GetName(), major
 }

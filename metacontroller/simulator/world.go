@@ -137,13 +137,18 @@ func (w *World) Lag(resource mc.Resource) { w.caches.stop(kindOfResource(resourc
 func (w *World) Lags(resource mc.Resource) bool { return w.caches.isStopped(kindOfResource(resource)) }
 
 // Deliver gives a stopped cache its next event.
-func (w *World) Deliver(resource mc.Resource) { w.caches.deliverOne(kindOfResource(resource)) }
+func (w *World) Deliver(resource mc.Resource) {
+	kind := kindOfResource(resource)
+	w.notice(w.caches.undelivered(kind))
+	w.caches.deliverOne(kind)
+}
 
 // CatchUp makes the cache of a kind follow the API server again.
-func (w *World) CatchUp(resource mc.Resource) {
-	delivered := w.caches.resume(kindOfResource(resource))
-	// Events that cancel each other out leave nothing to see, but still cause a sync.
-	if delivered > 1 {
+func (w *World) CatchUp(resource mc.Resource) { w.notice(w.caches.resume(kindOfResource(resource))) }
+
+// notice has late events cause a sync, even if the next ones cancel them out and leave nothing to see.
+func (w *World) notice(events int) {
+	if events > 0 {
 		w.controller.requeueAll()
 	}
 }
