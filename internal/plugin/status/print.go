@@ -84,8 +84,11 @@ func (s *Status) site() string {
 	default:
 		line += ", from its archive"
 	}
-	if *replica.LagSeconds == 0 {
+	switch {
+	case *replica.LagSeconds == 0 && replica.Streaming:
 		return line + ", at most about a minute behind"
+	case *replica.LagSeconds == 0:
+		return line + ", behind by what the source has not archived yet"
 	}
 	return fmt.Sprintf("%s, at least %s behind", line, time.Duration(*replica.LagSeconds)*time.Second)
 }
