@@ -127,5 +127,6 @@ func TestLeftoversOfATransientKindAreSoughtOnlyDuringADeletion(t *testing.T) {
 	}
 	const living = `"name": "w", "namespace": "ns"`
 	assert.NotContains(t, rules(living), "jobs")
-	assert.Contains(t, rules(living+`, "deletionTimestamp": "2030-01-01T00:00:00Z"`), "jobs", "it may show an orphaning")
+	const deleted = living + `, "deletionTimestamp": "2030-01-01T00:00:00Z"`
+	assert.Contains(t, rules(deleted), "jobs", "it may show an orphaning")
 }
