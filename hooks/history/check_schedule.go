@@ -109,7 +109,8 @@ func (c scheduleChecker) checkAtRest(parent *object) {
 	limit, _, _ := unstructured.NestedInt64(parent.Object, "spec", "historyLimit")
 	var names []string
 	for k, made := range c.world.All(backup.Type.Resource) {
-		if metav1.IsControlledBy(made, parent) {
+		// The limit is on finished Backups. A suspended schedule is Ready beside one that still runs.
+		if metav1.IsControlledBy(made, parent) && c.requests.did[finishedRun(k.Name)] {
 			names = append(names, k.Name)
 		}
 	}
