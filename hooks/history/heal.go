@@ -75,6 +75,7 @@ func (h *healer) bringToRest() []key {
 			h.unblockBackend(parent)
 			h.waitOutStop(parent)
 			h.waitOutDrainPause(parent)
+			h.waitOutLostPod(parent)
 		}
 	}
 	return restless
@@ -91,6 +92,13 @@ func (h *healer) waitOutStop(parent key) {
 func (h *healer) waitOutDrainPause(parent key) {
 	if h.world.readyCondition(parent).Reason == "DrainInterrupted" {
 		h.world.Now = h.world.Now.Add(10 * time.Minute)
+	}
+}
+
+// waitOutLostPod lets the 15 minutes pass for which a change of authority waits for a Pod that has lost its data.
+func (h *healer) waitOutLostPod(parent key) {
+	if h.world.readyCondition(parent).Reason == "DataLost" && h.world.hasReason(parent, "ChangingAuthority") {
+		h.world.Now = h.world.Now.Add(15 * time.Minute)
 	}
 }
 
