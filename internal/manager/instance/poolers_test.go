@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -313,13 +314,18 @@ func TestFullReadersNoticeNoRestartOfAReplica(t *testing.T) {
 }
 
 func TestFullAClusterWithoutAPoolerLooksForNoneBeforeItStops(t *testing.T) {
-	p := newPod(t)
-	p.Plan.Restart = p.Instance
-	p.Spec.PostgreSQL.Parameters = map[string]string{"log_statement": "all"}
-	p.WriteInput()
-	require.Zero(t, p.Do("init"))
-	require.Empty(t, p.run())
-	p.Stop()
-	require.Contains(t, p.Log(), "statement: ")
-	assert.NotContains(t, p.Log(), contract.PoolerWatching)
+	for name, hasPoolers := range map[string]bool{"with Poolers": true, "without": false} {
+		t.Run(name, func(t *testing.T) {
+			p := newPod(t)
+			p.Plan.Restart = p.Instance
+			p.Plan.Poolers.Exist = hasPoolers
+			// The manager's sessions turn log_statement off.
+			p.Spec.PostgreSQL.Parameters = map[string]string{"auto_explain.log_min_duration": "0"}
+			p.WriteInput()
+			require.Zero(t, p.Do("init"))
+			require.Empty(t, p.run())
+			p.Stop()
+			assert.Equal(t, hasPoolers, strings.Contains(p.Log(), contract.PoolerWatching))
+		})
+	}
 }
