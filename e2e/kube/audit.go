@@ -84,8 +84,11 @@ func (l AuditLog) Activity(t *testing.T, namespace string) Activity {
 // RequireQuiet shows that several resyncs of each parent, given as "plural/name", write nothing.
 func (l AuditLog) RequireQuiet(t *testing.T, namespace string, parents ...string) {
 	t.Helper()
-	// A sync that began before the parent settled may still be writing.
-	before := l.awaitSyncs(t, namespace, parents, 2)
+	// A sync may still be writing, or begin from a cache that lacks the last status. One that has failed is repeated at
+	// once, so the count of syncs alone does not show that the cache has caught up.
+	l.awaitSyncs(t, namespace, parents, 2)
+	time.Sleep(time.Second)
+	before := l.awaitSyncs(t, namespace, parents, 1)
 	require.NotEmpty(t, before.Writes, "the audit log shows no write at all, so it proves nothing")
 	after := l.awaitSyncs(t, namespace, parents, 3)
 	require.Empty(t, after.Writes[len(before.Writes):])
