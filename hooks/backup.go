@@ -16,5 +16,7 @@ func Backup(syncer backup.Syncer) mc.Controller[*v1alpha1.Backup] {
 		Customize: syncer.Customize,
 		Sync:      syncer.Sync,
 		Finalize:  finalize.Backup,
+
+		OnlySetsOwners: func(*v1alpha1.Backup) bool { return true },
 	}
 }

@@ -19,5 +19,7 @@ func Cluster(settings cluster.Settings) mc.Controller[*v1alpha1.Cluster] {
 		Excuse:    settings.Excuse,
 		Adopt:     settings.Adopt,
 		Finalize:  finalize.Cluster,
+
+		OnlySetsOwners: func(*v1alpha1.Cluster) bool { return true },
 	}
 }

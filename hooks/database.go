@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"github.com/statehook/statehook/api"
 	"github.com/statehook/statehook/api/v1alpha1"
 	"github.com/statehook/statehook/finalize"
 	mc "github.com/statehook/statehook/metacontroller"
@@ -17,5 +18,7 @@ func Database(syncer database.Syncer) mc.Controller[*v1alpha1.Database] {
 		Sync:      syncer.Sync,
 		Adopt:     syncer.Adopt,
 		Finalize:  finalize.Database(syncer),
+
+		OnlySetsOwners: func(parent *v1alpha1.Database) bool { return parent.Spec.DeletionPolicy == api.Retain },
 	}
 }

@@ -17,5 +17,7 @@ func ScheduledBackup(syncer schedule.Syncer) mc.Controller[*v1alpha1.ScheduledBa
 		Sync:      syncer.Sync,
 		Adopt:     syncer.Adopt,
 		Finalize:  finalize.ScheduledBackup,
+
+		OnlySetsOwners: func(*v1alpha1.ScheduledBackup) bool { return true },
 	}
 }

@@ -50,6 +50,9 @@ type Controller[P Parent] struct {
 	// Finalize is called once the parent's owner has asked to delete it together with its children.
 	// It calls [Response.Finalized], or says in a condition what it waits for.
 	Finalize HookFunc[P]
+	// OnlySetsOwners, if set, reports whether Finalize would do no more for a parent than set the owners of its
+	// children. That cannot harm an orphan, so it is also called when an orphan deletion is only suspected.
+	OnlySetsOwners func(parent P) bool
 
 	// Events adds an Event to the answer for each transition of a condition, and for each Secret that gets new values.
 	Events bool
@@ -232,9 +235,17 @@ func (c Controller[P]) whyNotToDestroy(req *Request[P]) string {
 		return "the parent has no deletionTimestamp"
 	case !slices.Contains(finalizers, definition.Finalizer()):
 		return "the parent lacks the finalizer " + definition.Finalizer()
-	case slices.Contains(finalizers, metav1.FinalizerOrphanDependents),
-		findLeftovers(definition, req.Observed).wereOrphanedBy(req.Parent):
+	case slices.Contains(finalizers, metav1.FinalizerOrphanDependents), c.seemsOrphaned(req):
 		return "the parent was deleted with --cascade=orphan"
 	}
 	return ""
+}
+
+// seemsOrphaned goes by leftovers. But one that was handed over and is not yet adopted looks just like an orphan, and
+// the garbage collector would then take the parent's other children before they have their second owner.
+func (c Controller[P]) seemsOrphaned(req *Request[P]) bool {
+	if c.OnlySetsOwners != nil && c.OnlySetsOwners(req.Parent) && req.hasChildren() {
+		return false
+	}
+	return findLeftovers(c.Definition(), req.Observed).wereOrphanedBy(req.Parent)
 }

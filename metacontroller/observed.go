@@ -126,6 +126,15 @@ func (t Type[T]) Applied(o *Observed, name string) T {
 	return applied
 }
 
+func (o *Observed) hasChildren() bool {
+	for _, children := range o.children {
+		if len(children) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // NamespaceTerminating reports whether the parent's namespace is being deleted. Nothing can be
 // created there any more, so a finalize hook must not wait for a Job.
 func (o *Observed) NamespaceTerminating() bool {
