@@ -2,6 +2,7 @@ package metacontroller
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/statehook/statehook/api"
@@ -21,29 +22,48 @@ const uneditedGeneration = 2
 const stampPatience = 5 * time.Minute
 
 // AwaitFresh is for a finalize hook. It returns, as "Kind name", the children that the request may show as they were
-// before a sync of an earlier spec changed them. It has those stamped, so that a later request can tell.
+// before a sync changed them, or before Metacontroller adopted them.
 func (r *Response) AwaitFresh(kinds ...Resource) (stale []string) {
-	parent := r.observed.parent
-	if parent.GetGeneration() <= uneditedGeneration || parent.GetDeletionTimestamp() == nil {
+	deleted := r.observed.parent.GetDeletionTimestamp()
+	if deleted == nil {
 		return nil
 	}
-	timeLeft := parent.GetDeletionTimestamp().Add(stampPatience).Sub(r.observed.Now)
+	timeLeft := deleted.Add(stampPatience).Sub(r.observed.Now)
 	if timeLeft <= 0 {
 		return nil
 	}
 	for _, kind := range kinds {
-		for _, child := range r.observed.children[kind.key()] {
-			isFresh := child.GetAnnotations()[stampAnnotation] == stampOf(parent)
-			if !isFresh && child.GetDeletionTimestamp() == nil {
-				r.children.stamp(child)
-				stale = append(stale, kind.Kind+" "+child.GetName())
-			}
-		}
+		stale = slices.Concat(stale, r.stampChildren(kind), r.observed.handedOver(kind))
 	}
 	if len(stale) > 0 {
 		r.ResyncAfter(timeLeft)
 	}
 	return stale
+}
+
+// stampChildren returns those that lack the stamp so far.
+func (r *Response) stampChildren(kind Resource) (unstamped []string) {
+	parent := r.observed.parent
+	if parent.GetGeneration() <= uneditedGeneration {
+		return nil
+	}
+	for _, child := range r.observed.children[kind.key()] {
+		if child.GetAnnotations()[stampAnnotation] != stampOf(parent) && child.GetDeletionTimestamp() == nil {
+			r.children.stamp(child)
+			unstamped = append(unstamped, kind.Kind+" "+child.GetName())
+		}
+	}
+	return unstamped
+}
+
+// handedOver returns the objects that have the parent's UID and no owner. They may be its children by now.
+func (o *Observed) handedOver(kind Resource) (names []string) {
+	for _, object := range o.related[kind.key()] {
+		if hasOnlyTheLabelOf(o.parent, object) && object.GetDeletionTimestamp() == nil {
+			names = append(names, kind.Kind+" "+object.GetName())
+		}
+	}
+	return names
 }
 
 func stampOf(parent Object) string { return fmt.Sprint(parent.GetUID(), "/", parent.GetGeneration()) }

@@ -162,10 +162,12 @@ func (l leftoverList) ownedByPredecessor(kind string, parent Object) leftoverLis
 
 // wereOrphanedBy detects an orphan deletion whose finalizer came and went between two calls.
 func (l leftoverList) wereOrphanedBy(parent Object) bool {
-	return slices.ContainsFunc(l, func(leftover Leftover) bool {
-		wasChild := leftover.Object.GetLabels()[ControllerUIDLabel] == string(parent.GetUID())
-		return wasChild && len(leftover.Object.GetOwnerReferences()) == 0
-	})
+	return slices.ContainsFunc(l, func(leftover Leftover) bool { return hasOnlyTheLabelOf(parent, leftover.Object) })
+}
+
+// hasOnlyTheLabelOf is true of a child that was orphaned, and of an object that is about to be adopted.
+func hasOnlyTheLabelOf(parent, object Object) bool {
+	return object.GetLabels()[ControllerUIDLabel] == string(parent.GetUID()) && len(object.GetOwnerReferences()) == 0
 }
 
 func (l leftoverList) join(separator string) string {
