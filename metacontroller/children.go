@@ -41,36 +41,27 @@ func newDesiredChildren(definition Definition, observed *Observed) desiredChildr
 }
 
 func (d *desiredChildren) want(child Object) {
-	id, err := d.identify(child)
-	if err != nil {
-		d.bugs = append(d.bugs, err)
-		return
+	if id, ok := d.identify(child); ok {
+		d.wanted[id] = child
+		delete(d.released, id)
 	}
-	d.wanted[id] = child
-	delete(d.released, id)
 }
 
 func (d *desiredChildren) release(child Object) {
-	id, err := d.identify(child)
-	if err != nil {
-		d.bugs = append(d.bugs, err)
-		return
+	if id, ok := d.identify(child); ok {
+		d.released[id] = true
+		delete(d.wanted, id)
 	}
-	d.released[id] = true
-	delete(d.wanted, id)
 }
 
 func (d *desiredChildren) stamp(child Object) {
-	id, err := d.identify(child)
-	if err != nil {
-		d.bugs = append(d.bugs, err)
-		return
+	if id, ok := d.identify(child); ok {
+		d.stamped[id] = true
 	}
-	d.stamped[id] = true
 }
 
-// identify refuses a child that this parent must not have.
-func (d *desiredChildren) identify(child Object) (childID, error) {
+// identify refuses a child that this parent must not have, and records that as a bug.
+func (d *desiredChildren) identify(child Object) (id childID, ok bool) {
 	kindIndex := slices.IndexFunc(d.definition.Children, func(resource Resource) bool {
 		return resource.goType == reflect.TypeOf(child) && d.observed.Manages(resource)
 	})
@@ -83,9 +74,10 @@ func (d *desiredChildren) identify(child Object) (childID, error) {
 	case child.GetName() == "":
 		fault = "has no name"
 	default:
-		return childID{kindIndex, child.GetName()}, nil
+		return childID{kindIndex, child.GetName()}, true
 	}
-	return childID{}, fmt.Errorf("child %T %q %s", child, child.GetName(), fault)
+	d.bugs = append(d.bugs, fmt.Errorf("child %T %q %s", child, child.GetName(), fault))
+	return childID{}, false
 }
 
 // withholdConflicts drops each new child whose name another owner's object has taken, and each new child
