@@ -301,6 +301,47 @@ func TestThePresentInstancesServeWhileThePVCsCannotRecordACutOver(t *testing.T) 
 	assert.Equal(t, []string{"pg-101"}, w.endpoints("pg-rw"))
 }
 
+func TestTheServicesSelectAGenerationOnceItsPodsAreLabelledAndBeforeItsCutOver(t *testing.T) {
+	w := restorableWorld(t)
+	w.Pending["Job/pg-102-join"] = true
+	w.Refuse = func(verb simulator.Verb, key simulator.Key) bool {
+		return verb == simulator.Update && key.Kind == mc.Pods.Kind && key.Name == "pg-1"
+	}
+	w.editYAML(t, restoreToNoon)
+	for range 20 {
+		w.MustStep()
+		require.Equal(t, []string{"pg-1"}, w.endpoints("pg-rw"))
+	}
+
+	w.Refuse = nil
+	assert.Equal(t, []string{"pg-1"}, w.stepWatchingClients(t))
+	for _, name := range []string{"pg-rw", "pg-ro", "pg-r"} {
+		selector := hooktest.Get(w.Harness, mc.Services, "demo", name).Spec.Selector
+		assert.Equal(t, "0", selector[api.KeyPrefix+"generation"], name)
+	}
+}
+
+func TestAClusterIsNotReadyWhileItsServicesCannotFollowACutOver(t *testing.T) {
+	w := restorableWorld(t)
+	w.Pending["Job/pg-102-join"] = true
+	w.editYAML(t, restoreToNoon)
+	w.MustSettle()
+
+	w.Refuse = func(verb simulator.Verb, key simulator.Key) bool {
+		return verb == simulator.Update && key.Kind == mc.Services.Kind
+	}
+	clear(w.Pending)
+	for range 40 {
+		w.MustStep()
+	}
+	require.Empty(t, w.endpoints("pg-rw"))
+	w.requireFinding(t, cluster.ConditionServicesReady, "Applying", "Service pg-rw", false)
+
+	w.Refuse = nil
+	assert.Equal(t, []string{"pg-101"}, w.stepWatchingClients(t))
+	w.RequireReady(pg)
+}
+
 func TestKeptVolumesWithWALThatTheArchiveLacksAreNamed(t *testing.T) {
 	w := restorableWorld(t)
 	w.Pending["Job/pg-102-join"] = true

@@ -100,3 +100,19 @@ func TestAnAdditionalServiceFollowsAFailoverAndARestoreInPlace(t *testing.T) {
 	assert.Equal(t, []string{w.status().CurrentPrimary}, w.endpoints("outside"))
 	assert.Equal(t, uid, w.service("outside").UID, "a load balancer would lose its address")
 }
+
+func TestAClusterWhoseDefaultServiceIsRefusedIsNotReady(t *testing.T) {
+	w := newWorld(t)
+	w.editYAML(t, "instances: 1")
+	w.Refuse = func(verb simulator.Verb, key simulator.Key) bool {
+		return verb == simulator.Create && key.Kind == mc.Services.Kind
+	}
+	for range 20 {
+		w.MustStep()
+	}
+	w.requireFinding(t, cluster.ConditionServicesReady, "Applying", "Service pg-rw", false)
+
+	w.Refuse = nil
+	w.MustSettle()
+	w.RequireReady(pg)
+}

@@ -16,6 +16,8 @@ import (
 	"github.com/statehook/statehook/sync/cluster/internal/spechash"
 )
 
+const seeEvents = "`kubectl describe` shows its answer among the Cluster's Events."
+
 // offerAdditionalServices carries out spec.managed.services.additional. While the spec is invalid it deletes none:
 // the last valid one may be seen late, and a load balancer's address does not come back.
 func offerAdditionalServices(state *observe.State, d *draft) {
@@ -47,7 +49,6 @@ func offerAdditionalService(entry v1alpha1.AdditionalService, state *observe.Sta
 		d.Services = append(d.Services, wanted)
 	}
 
-	const seeEvents = "`kubectl describe` shows its answer among the Cluster's Events."
 	switch {
 	case observed == nil && isNameTaken(wanted.Name, state):
 		d.conditions.Hold(condition.ServicesReady, mc.ReasonNameConflict,

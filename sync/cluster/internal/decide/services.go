@@ -44,7 +44,21 @@ func offerDefaultService(name string, selector v1alpha1.ServiceSelector, state *
 		d.Release(mc.Services.Child(state.Objects, name))
 		return
 	}
-	d.Services = append(d.Services, plan.Service{Name: name, Selector: servingLabels(selector, state)})
+	wanted := plan.Service{Name: name, Selector: servingLabels(selector, state)}
+	d.Services = append(d.Services, wanted)
+	if state.Initialized {
+		awaitDefaultService(wanted, state, d)
+	}
+}
+
+// awaitDefaultService keeps a Cluster from being Ready while its clients cannot reach it.
+func awaitDefaultService(wanted plan.Service, state *observe.State, d *draft) {
+	switch observed := mc.Services.Child(state.Objects, wanted.Name); {
+	case observed == nil:
+		awaitService(wanted.Name, "The API server keeps refusing it, as for a quota. "+seeEvents, state, d)
+	case observed.Spec.Selector[names.GenerationLabel] != wanted.Selector[names.GenerationLabel]:
+		awaitService(wanted.Name, "The API server keeps refusing its new selector. "+seeEvents, state, d)
+	}
 }
 
 func offerAnyService(state *observe.State, d *draft) {
@@ -85,9 +99,20 @@ func servingLabels(selector v1alpha1.ServiceSelector, state *observe.State) map[
 	case v1alpha1.SelectAll:
 		labels[names.PodRoleLabel] = names.PodRoleInstance
 	}
-	if state.HasHadRestore() {
-		// A former primary on a lost node keeps its label.
+	if selectsGeneration(state) {
 		labels[names.GenerationLabel] = strconv.Itoa(state.Generation)
 	}
 	return labels
+}
+
+// selectsGeneration is true well before the first cut-over, so that one write moves a Service from one primary to the
+// other. The former one may still have its role then: on a lost node, or in a Pod that the cache does not show yet.
+func selectsGeneration(state *observe.State) bool {
+	if state.HasHadRestore() {
+		return true
+	}
+	isUnlabelled := func(one *observe.Instance) bool {
+		return one.Pod != nil && one.Pod.Labels[names.GenerationLabel] == ""
+	}
+	return state.Restores.HighestGeneration > 0 && !state.Instances.Any(isUnlabelled)
 }
