@@ -66,6 +66,7 @@ func TestFullPublicationsAndSubscriptions(t *testing.T) {
 	c.AwaitGone(t, subscriptions, "orders")
 	hibernateSource("off")
 	c.AwaitReady(t, publications, "orders")
+	c.AwaitReady(t, clusters, "source")
 	source := primaryOf(t, c, "source")
 	writeAndCompare(source, "sink-2")
 
