@@ -75,7 +75,22 @@ func TestFullWhatReloadsAndWhatReplacesThePods(t *testing.T) {
 		assert.Equal(t, replaces, pod != w.pod(), fields)
 	}
 	reports := hooktest.Get(w.Harness, mc.ConfigMaps, "demo", contract.PoolerReportsName("pool")).Annotations
-	assert.Len(t, reports, 2, "the last applied one, and the report of the one Pod that is left")
+	assert.Len(t, reports, 3, "Metacontroller's and the hooks' own, and the report of the one Pod that is left")
+}
+
+func TestTheReportOfAPodThatIsGoneTakesNoOtherWithIt(t *testing.T) {
+	w := readyWorld(t)
+	w.withoutReports = true
+	name := contract.PoolerReportsName("pool")
+	hooktest.Edit(w.Harness, mc.ConfigMaps, "demo", name, func(reports *corev1.ConfigMap) {
+		reports.Annotations[contract.PoolerReportPrefix+"former"] = contract.PoolerReport{Applied: "a"}.String()
+	})
+	w.MustSettle()
+
+	reports := hooktest.Get(w.Harness, mc.ConfigMaps, "demo", name).Annotations
+	assert.NotContains(t, reports, contract.PoolerReportPrefix+"former")
+	assert.Contains(t, reports, contract.PoolerReportPrefix+w.pod())
+	w.RequireReady(pool)
 }
 
 func TestAnUpgradeReplacesNoPod(t *testing.T) {

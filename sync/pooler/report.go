@@ -14,6 +14,10 @@ import (
 // withdrawn takes the place of the report of a Pod that is gone.
 const withdrawn = "gone"
 
+// descriptionAnnotation is always on the ConfigMap of the reports. With the last annotation that it has applied,
+// Metacontroller would remove all the others too.
+const descriptionAnnotation = "kubernetes.io/description"
+
 func pods(req *Request) []*corev1.Pod {
 	return mc.Pods.AllRelated(req.Observed, req.Parent.Namespace, selector(req.Parent))
 }
@@ -22,6 +26,7 @@ func pods(req *Request) []*corev1.Pod {
 // report that a Pod has left behind is first overwritten, and left out in the next sync.
 func reports(req *Request) *corev1.ConfigMap {
 	wanted := &corev1.ConfigMap{ObjectMeta: metadata(req.Parent, contract.PoolerReportsName(req.Parent.Name))}
+	wanted.Annotations[descriptionAnnotation] = "Each Pod of the Pooler reports in an annotation of this ConfigMap."
 	if !mc.Pods.Known(req.Observed) {
 		return wanted
 	}

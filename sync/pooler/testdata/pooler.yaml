@@ -45,6 +45,9 @@ children:
 - apiVersion: v1
   kind: ConfigMap
   metadata:
+    annotations:
+      kubernetes.io/description: Each Pod of the Pooler reports in an annotation of
+        this ConfigMap.
     labels:
       app.kubernetes.io/component: pooler
       app.kubernetes.io/instance: pool
